@@ -1,0 +1,1 @@
+//! Statements, signing and verifying.

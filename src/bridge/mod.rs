@@ -1,0 +1,1 @@
+//! Other systems' queues, turned into jobs through the client.

@@ -1,0 +1,94 @@
+//! One file a command. Errors are printed, and become exit codes, here.
+
+mod apply;
+mod bridge;
+mod check;
+mod demo;
+mod eval;
+mod export;
+mod jobs;
+mod lenses;
+mod login;
+mod queue;
+mod review;
+mod serve;
+mod show;
+mod submit;
+mod token;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::config::Settings;
+use crate::printable;
+
+/// Review and sign off on AI work. With no command, open the queue.
+#[derive(Parser)]
+#[command(name = "signoff", version)]
+struct Cli {
+    #[command(flatten)]
+    queue: queue::Args,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Demo(demo::Args),
+    Review(review::Args),
+    Show(show::Args),
+    Submit(submit::Args),
+    Apply(apply::Args),
+    Jobs(jobs::Args),
+    Export(export::Args),
+    Check(check::Args),
+    Serve(serve::Args),
+    Token(token::Args),
+    Login(login::Args),
+    Verify(verify::Args),
+    Lenses(lenses::Args),
+    Eval(eval::Args),
+    Bridge(bridge::Args),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    /// Flagged, rejected, stopped, or a failed check.
+    Failed = 1,
+    Error = 2,
+    /// No verdict yet, or one still unsent.
+    Pending = 3,
+}
+
+pub fn main() -> ExitCode {
+    let exit = run(Cli::parse()).unwrap_or_else(|error| {
+        eprintln!("signoff: {}", printable::block(&format!("{error:#}")));
+        Exit::Error
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn run(cli: Cli) -> anyhow::Result<Exit> {
+    let settings = Settings::load()?;
+    match cli.command {
+        None => queue::run(cli.queue, settings),
+        Some(Command::Demo(args)) => demo::run(args, settings),
+        Some(Command::Review(args)) => review::run(args, settings),
+        Some(Command::Show(args)) => show::run(args, settings),
+        Some(Command::Submit(args)) => submit::run(args, settings),
+        Some(Command::Apply(args)) => apply::run(args, settings),
+        Some(Command::Jobs(args)) => jobs::run(args, settings),
+        Some(Command::Export(args)) => export::run(args, settings),
+        Some(Command::Check(args)) => check::run(args, settings),
+        Some(Command::Serve(args)) => serve::run(args, settings),
+        Some(Command::Token(args)) => token::run(args, settings),
+        Some(Command::Login(args)) => login::run(args, settings),
+        Some(Command::Verify(args)) => verify::run(args, settings),
+        Some(Command::Lenses(args)) => lenses::run(args, settings),
+        Some(Command::Eval(args)) => eval::run(args, settings),
+        Some(Command::Bridge(args)) => bridge::run(args, settings),
+    }
+}

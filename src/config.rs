@@ -1,0 +1,75 @@
+//! Settings: a flag, then the environment, then `config.toml`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub url: Option<String>,
+    pub token: Option<String>,
+    pub signing_key: Option<PathBuf>,
+    pub database_url: Option<String>,
+    pub undo_seconds: Option<u64>,
+    pub theme: Theme,
+    pub mouse: Option<bool>,
+    /// Ring when work arrives in an empty queue.
+    pub bell: Option<bool>,
+    /// A command's name, and the keys that replace its own.
+    pub keys: BTreeMap<String, Vec<String>>,
+    /// The model for a lens or step that names none.
+    pub model: Option<String>,
+    /// Read by the lenses, which know what a model needs.
+    pub models: toml::Table,
+    #[serde(skip)]
+    pub config_dir: PathBuf,
+    #[serde(skip)]
+    pub data_dir: PathBuf,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum Theme {
+    /// Follow the terminal's background.
+    #[default]
+    Auto,
+    Dark,
+    Light,
+}
+
+impl Settings {
+    pub fn load() -> Result<Self> {
+        let (config_dir, data_dir) = match variable("SIGNOFF_HOME") {
+            Some(home) => (PathBuf::from(&home), PathBuf::from(home)),
+            None => directories::ProjectDirs::from("", "", "signoff")
+                .map(|dirs| (dirs.config_dir().into(), dirs.data_local_dir().into()))
+                .context("there is no home folder; set SIGNOFF_HOME to a folder for settings and data")?,
+        };
+        let path = config_dir.join("config.toml");
+        let file: Self = match std::fs::read_to_string(&path) {
+            Ok(text) => toml::from_str(&text).with_context(|| format!("{} has a mistake", path.display()))?,
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Self::default(),
+            Err(error) => return Err(error).with_context(|| format!("cannot read {}", path.display())),
+        };
+        Ok(Self {
+            url: variable("SIGNOFF_URL").or(file.url),
+            token: variable("SIGNOFF_TOKEN").or(file.token),
+            signing_key: variable("SIGNOFF_SIGNING_KEY").map(PathBuf::from).or(file.signing_key),
+            database_url: variable("SIGNOFF_DATABASE_URL").or(file.database_url),
+            config_dir,
+            data_dir,
+            ..file
+        })
+    }
+
+    pub fn undo_time(&self) -> std::time::Duration {
+        std::time::Duration::from_secs(self.undo_seconds.unwrap_or(5))
+    }
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}

@@ -1,0 +1,1 @@
+//! Service files, their check, and the step machine.

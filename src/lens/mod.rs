@@ -1,0 +1,1 @@
+//! Running lenses, and the model clients.

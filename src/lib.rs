@@ -1,0 +1,15 @@
+//! Where a person signs off on AI work. Each module imports only those listed after it here:
+//! `cli`, `tui`, `bridge`, `client`, `server`, `lens`, `flow`, `attest`, `work`, `packet`, then the two leaves.
+
+pub mod attest;
+pub mod bridge;
+pub mod cli;
+pub mod client;
+pub mod config;
+pub mod flow;
+pub mod lens;
+pub mod packet;
+pub mod printable;
+pub mod server;
+pub mod tui;
+pub mod work;

@@ -1,0 +1,22 @@
+//! What happened, as it is streamed.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{JobState, Review, Task};
+
+/// The data of one server-sent event. `type` is also the event's name: `task.opened`, `task.claimed`,
+/// `task.released`, `task.closed`, `review.done`, or `job.` and a state.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct Event {
+    #[serde(rename = "type")]
+    pub name: String,
+    pub job: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<Task>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<JobState>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub review: Option<Review>,
+}

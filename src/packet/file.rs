@@ -1,0 +1,47 @@
+//! A job's files: work, its sources, and references.
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{content, is_false};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct File {
+    pub name: String,
+    #[serde(flatten, with = "content")]
+    #[schema(value_type = content::Content)]
+    pub bytes: Bytes,
+    /// The name of the file that this one was made from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub reference: bool,
+    /// There is nowhere to write a fix back to, as with standard input.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub read_only: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FileRole {
+    Work,
+    Source,
+    Reference,
+}
+
+impl File {
+    pub fn new(name: impl Into<String>, bytes: impl Into<Bytes>) -> Self {
+        Self { name: name.into(), bytes: bytes.into(), ..Self::default() }
+    }
+}
+
+/// The role of each of `files`, in their order.
+pub fn file_roles(files: &[File]) -> Vec<FileRole> {
+    let sources: std::collections::HashSet<_> = files.iter().filter_map(|file| file.source.as_deref()).collect();
+    let role = |file: &File| match file {
+        file if sources.contains(file.name.as_str()) => FileRole::Source,
+        file if file.reference => FileRole::Reference,
+        _ => FileRole::Work,
+    };
+    files.iter().map(role).collect()
+}

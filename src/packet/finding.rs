@@ -1,0 +1,123 @@
+//! What a lens or a person says is wrong, and where.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Extra, is_false};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Low,
+    #[default]
+    Medium,
+    High,
+}
+
+impl Severity {
+    pub const ALL: [Self; 3] = [Self::Low, Self::Medium, Self::High];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Ruling {
+    Confirmed,
+    Dismissed,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Finding {
+    /// Unique in the job; given when the finding is taken in.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub id: String,
+    #[serde(default)]
+    pub lens: String,
+    #[serde(default)]
+    pub severity: Severity,
+    pub says: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<Place>,
+    /// Replaces the quote, or with no quote the whole segment.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suggest: Option<String>,
+    /// Where `at` was found to be. Worked out by us, and never believed.
+    #[serde(default, skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub placed: Option<Placed>,
+    /// How sure a model's blind check was that there is such a problem.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub probability: Option<f64>,
+    /// The segments that a model ranked next, likeliest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub runners_up: Vec<RunnerUp>,
+    /// It is on a part of a file that the diff does not change, so it flags nothing.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub outside_change: bool,
+    /// Its tool was told to ignore it, so it flags nothing.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub suppressed: bool,
+    /// A person dismissed it in an earlier round, on text that has not changed since.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub dismissed_earlier: bool,
+    #[serde(flatten)]
+    #[schema(ignore, value_type = Object)]
+    pub extra: Extra,
+}
+
+impl Finding {
+    /// Whether it flags the work.
+    pub fn reaches(&self, bar: Severity) -> bool {
+        self.severity >= bar && !(self.outside_change || self.suppressed || self.dismissed_earlier)
+    }
+
+    pub fn quote(&self) -> Option<&str> {
+        self.at.as_ref()?.quote.as_deref().filter(|quote| !quote.is_empty())
+    }
+}
+
+/// Where a finding says that it is. Numbers count from 1.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Place {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub end_line: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quote: Option<String>,
+    /// Which of the quote's non-overlapping matches there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub occurrence: Option<usize>,
+    /// A segment's number, for what no line or key names, such as a line that a diff removes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub segment: Option<usize>,
+    #[serde(flatten)]
+    #[schema(ignore, value_type = Object)]
+    pub extra: Extra,
+}
+
+/// `start` and `end` are code points from the start of the segment's text. A quote that runs on into later
+/// segments counts one for each break between them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Placed {
+    pub file: String,
+    pub segment: usize,
+    pub start: usize,
+    pub end: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct RunnerUp {
+    pub at: Place,
+    pub probability: f64,
+}

@@ -1,0 +1,99 @@
+//! What one round of a review step found and decided.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Edit, Extra, Finding, Ruling};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ReviewKind {
+    #[default]
+    Adversarial,
+    Affirmative,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Pass,
+    /// Send it back.
+    Flagged,
+    /// Stop the job.
+    Rejected,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Flagged => "flagged",
+            Self::Rejected => "rejected",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Review {
+    #[serde(default)]
+    pub step: String,
+    /// The step whose work was reviewed.
+    #[serde(default)]
+    pub of: String,
+    #[serde(default)]
+    pub kind: ReviewKind,
+    #[serde(default)]
+    pub round: u32,
+    #[serde(default)]
+    pub lenses: Vec<String>,
+    pub findings: Vec<Finding>,
+    /// True: a finding reaches the bar. False: the lens saw all of the work and has none. Null: it could not tell.
+    #[serde(default)]
+    pub signals: BTreeMap<String, Option<bool>>,
+    /// Why a lens could not tell.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub errors: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
+    /// The bytes that were reviewed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub digest: Option<String>,
+    /// In an affirmative review, the additions that the lenses offered.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub offers: Vec<Offer>,
+    /// The person, in a person's review.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub rulings: BTreeMap<String, Ruling>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Edit>,
+    /// With edits, the bytes that the verdict is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result_digest: Option<String>,
+    #[serde(flatten)]
+    #[schema(ignore, value_type = Object)]
+    pub extra: Extra,
+}
+
+/// One lens's addition to the work. A person rules on it by its `id`, as on a finding: `confirmed` merges it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Offer {
+    pub id: String,
+    pub lens: String,
+    /// Its author's reason.
+    pub says: String,
+    pub file: String,
+    /// The words to add.
+    pub text: String,
+    /// Absent until it has been attacked or ruled on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub merged: Option<bool>,
+    /// What felled it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub objection: Option<String>,
+}

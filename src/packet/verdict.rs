@@ -1,0 +1,82 @@
+//! What a person posts about a task.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Edit, Finding, Ruling, Verdict};
+
+/// A verdict, with all that goes with it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Decision {
+    /// Chosen by the sender, so that a repeat is known for one.
+    pub id: String,
+    pub digest: String,
+    pub verdict: Verdict,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub rulings: BTreeMap<String, Ruling>,
+    /// The person's own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<Finding>,
+    /// Findings that the person moved to where they belong, by id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub moved: BTreeMap<String, super::Place>,
+    /// Fixes that could not be made in read-only work, by the id of the finding that each answers.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub suggestions: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Edit>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result_digest: Option<String>,
+    /// The items that were ticked, word for word.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checklist: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attestation: Option<Attestation>,
+}
+
+impl Decision {
+    pub fn new(digest: &str, verdict: Verdict) -> Self {
+        Self {
+            id: super::new_id("verdict"),
+            digest: digest.into(),
+            verdict,
+            rulings: BTreeMap::new(),
+            findings: Vec::new(),
+            moved: BTreeMap::new(),
+            suggestions: BTreeMap::new(),
+            edits: Vec::new(),
+            result_digest: None,
+            checklist: Vec::new(),
+            note: None,
+            attestation: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Attestation {
+    /// The in-toto statement, as the exact text that was signed.
+    pub statement: String,
+    /// An armoured SSHSIG.
+    pub signature: String,
+}
+
+/// What a person thought before they saw the lenses' findings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct FirstLook {
+    pub digest: String,
+    pub verdict: Verdict,
+    #[serde(default)]
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct HandOff {
+    pub role: String,
+    #[serde(default)]
+    pub note: String,
+}

@@ -1,0 +1,10 @@
+//! Every test, in one binary. Those that need more than SQLite and this checkout are ignored by default.
+
+mod bridge;
+mod commands;
+mod flow;
+mod lens;
+mod server;
+mod support;
+mod tui;
+mod work;
