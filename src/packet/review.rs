@@ -55,6 +55,21 @@ pub struct Review {
     /// Why a lens could not tell.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub errors: BTreeMap<String, String>,
+    /// The version of each lens's definition, by which its statistics are kept.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub versions: BTreeMap<String, String>,
+    /// What each lens spent, in US dollars.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub costs: BTreeMap<String, f64>,
+    /// The model that answered for each model lens.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub models: BTreeMap<String, String>,
+    /// What each lens was not shown in one piece, and where it stopped looking for more.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub cut: BTreeMap<String, Vec<String>>,
+    /// The sandbox made it up.
+    #[serde(default, skip_serializing_if = "super::is_false")]
+    pub simulated: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
     /// The bytes that were reviewed.
