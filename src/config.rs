@@ -24,6 +24,8 @@ pub struct Settings {
     pub model: Option<String>,
     /// Read by the lenses, which know what a model needs.
     pub models: toml::Table,
+    /// Lenses that `--lens` may name, defined as in a service file.
+    pub lens: toml::Table,
     #[serde(skip)]
     pub config_dir: PathBuf,
     #[serde(skip)]
@@ -42,6 +44,11 @@ pub enum Theme {
 
 impl Settings {
     pub fn load() -> Result<Self> {
+        Self::load_with(None, None)
+    }
+
+    /// With the address and token that flags gave.
+    pub fn load_with(url: Option<String>, token: Option<String>) -> Result<Self> {
         let (config_dir, data_dir) = match variable("SIGNOFF_HOME") {
             Some(home) => (PathBuf::from(&home), PathBuf::from(home)),
             None => directories::ProjectDirs::from("", "", "signoff")
@@ -54,9 +61,12 @@ impl Settings {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => Self::default(),
             Err(error) => return Err(error).with_context(|| format!("cannot read {}", path.display())),
         };
+        let url = url.or_else(|| variable("SIGNOFF_URL"));
+        // The token that was kept for one host is not offered to another.
+        let same_host = url.as_deref().zip(file.url.as_deref()).is_none_or(|(given, kept)| host(given) == host(kept));
         Ok(Self {
-            url: variable("SIGNOFF_URL").or(file.url),
-            token: variable("SIGNOFF_TOKEN").or(file.token),
+            url: url.or(file.url),
+            token: token.or_else(|| variable("SIGNOFF_TOKEN")).or(file.token.filter(|_| same_host)),
             signing_key: variable("SIGNOFF_SIGNING_KEY").map(PathBuf::from).or(file.signing_key),
             database_url: variable("SIGNOFF_DATABASE_URL").or(file.database_url),
             config_dir,
@@ -72,4 +82,8 @@ impl Settings {
 
 fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn host(url: &str) -> Option<String> {
+    Some(url::Url::parse(url).ok()?.host_str()?.into())
 }

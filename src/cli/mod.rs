@@ -3,6 +3,7 @@
 mod apply;
 mod bridge;
 mod check;
+pub mod connect;
 mod demo;
 mod eval;
 mod export;
@@ -28,8 +29,12 @@ use crate::printable;
 #[derive(Parser)]
 #[command(name = "signoff", version)]
 struct Cli {
-    #[command(flatten)]
-    queue: queue::Args,
+    /// The job service's address. With none, signoff runs its own
+    #[arg(id = "service_url", long = "url", value_name = "URL", global = true, help_heading = "Service")]
+    url: Option<String>,
+    /// The token for that service. Others can see a command line, so prefer SIGNOFF_TOKEN or `signoff login`
+    #[arg(id = "service_token", long = "token", value_name = "TOKEN", global = true, help_heading = "Service")]
+    token: Option<String>,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -72,9 +77,9 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> anyhow::Result<Exit> {
-    let settings = Settings::load()?;
+    let settings = Settings::load_with(cli.url, cli.token)?;
     match cli.command {
-        None => queue::run(cli.queue, settings),
+        None => queue::run(settings),
         Some(Command::Demo(args)) => demo::run(args, settings),
         Some(Command::Review(args)) => review::run(args, settings),
         Some(Command::Show(args)) => show::run(args, settings),

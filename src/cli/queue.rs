@@ -1,9 +1,6 @@
 use super::Exit;
 use crate::config::Settings;
 
-#[derive(clap::Args)]
-pub struct Args {}
-
-pub fn run(_args: Args, _settings: Settings) -> anyhow::Result<Exit> {
+pub fn run(_settings: Settings) -> anyhow::Result<Exit> {
     anyhow::bail!("`queue` is not built yet")
 }

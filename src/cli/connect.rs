@@ -1,0 +1,70 @@
+//! Reaching the configured service or, with none, starting one inside this process.
+
+use anyhow::{Context, Result};
+use tokio::runtime::{Builder, Runtime};
+
+use crate::client::{self, Client, Unsent};
+use crate::config::Settings;
+use crate::{printable, server};
+
+pub struct Connection {
+    pub client: Client,
+    embedded: Option<server::Running>,
+}
+
+impl Connection {
+    pub async fn open(settings: &Settings) -> Result<Self> {
+        let Some(url) = &settings.url else { return Self::embed(server::Options::embedded(settings)).await };
+        // A bad address is the first thing to put right, with a token or without.
+        let client = Client::new(url, settings.token.as_deref().unwrap_or_default())?;
+        anyhow::ensure!(
+            settings.token.is_some(),
+            "there is no token for {url}; run `signoff login {url}`, or set SIGNOFF_TOKEN"
+        );
+        Ok(Self { client, embedded: None })
+    }
+
+    pub async fn embed(options: server::Options) -> Result<Self> {
+        let running = server::start(options).await?;
+        Ok(Self { client: Client::new(&running.url, &running.token)?, embedded: Some(running) })
+    }
+
+    pub async fn close(self) {
+        // Its idle connections would hold up the server's shutdown.
+        drop(self.client);
+        if let Some(running) = self.embedded {
+            running.shutdown().await;
+        }
+    }
+}
+
+/// Two threads, whatever the machine: a command waits for others far more than it computes, and each costs start time.
+pub fn runtime() -> Result<Runtime> {
+    Builder::new_multi_thread().worker_threads(2).enable_all().build().context("cannot start threads")
+}
+
+/// Runs a command that has no screen against the service, after sending the verdicts that earlier runs left.
+pub fn with_service<T>(settings: &Settings, command: impl AsyncFnOnce(&Client) -> Result<T>) -> Result<T> {
+    runtime()?.block_on(async {
+        let connection = Connection::open(settings).await?;
+        match client::send_unsent(&connection.client, settings).await {
+            Ok(unsent) => report_unsent(&unsent),
+            // The command's own request will say that.
+            Err(why) if why.is_transient() || why.problem().is_some() => {}
+            Err(why) => eprintln!("signoff: the outbox was not sent: {}", printable::line(&why.to_string())),
+        }
+        let result = command(&connection.client).await;
+        connection.close().await;
+        result
+    })
+}
+
+pub fn report_unsent(unsent: &[Unsent]) {
+    for Unsent { task, refused, .. } in unsent {
+        let fate = match refused {
+            Some(problem) => format!("was refused: {problem}. Run `signoff` to see it or discard it"),
+            None => "is not sent yet. It leaves when signoff next reaches the service".into(),
+        };
+        eprintln!("signoff: {}", printable::line(&format!("your verdict on {} ({}) {fate}", task.job, task.title)));
+    }
+}
