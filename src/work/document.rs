@@ -1,14 +1,24 @@
 //! One file as a list of segments, whatever its format.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::packet::{Edit, FileRole};
+use serde::{Deserialize, Serialize};
+
+use super::encoding::Charset;
+use super::format::Format;
+use super::grid;
+use super::lookup::Lookup;
+use super::strings::Entry;
+use crate::packet::FileRole;
 
 /// How a document's segments are laid out for reading.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Layout {
     /// Lines or paragraphs.
+    #[default]
     Prose,
     /// Lines, coloured as the file's name suggests.
     Code,
@@ -16,11 +26,12 @@ pub enum Layout {
     Strings,
     /// One section a changed file, coloured as the section's name suggests.
     Diff,
-    /// One section a sheet, and one segment a cell, row by row.
+    /// One section a sheet, and one segment a cell, row by row. A workbook's empty cells have none.
     Grid,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Kind {
     #[default]
     Plain,
@@ -55,7 +66,7 @@ pub struct Segment {
 }
 
 /// A sheet, or one file of a diff. Sections are in order, none is empty, and together they cover the document.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Section {
     pub name: String,
     /// Such as "hidden", "binary" or "renamed from a.rs".
@@ -67,7 +78,7 @@ pub struct Section {
     pub header: Range<usize>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Column {
     /// Of its widest value below the title rows, in cells.
     pub width: usize,
@@ -75,11 +86,27 @@ pub struct Column {
 }
 
 /// A tracked change. The segment's text holds the signs that tell it apart; this is for colour.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tracked {
     /// Bytes of the segment's text.
     pub range: Range<usize>,
     pub inserted: bool,
+}
+
+/// What only a few of a document's segments have.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Remarks {
+    pub keys: BTreeMap<usize, String>,
+    pub notes: BTreeMap<usize, String>,
+    pub tracked: BTreeMap<usize, Vec<Tracked>>,
+    pub formulas: BTreeMap<usize, String>,
+}
+
+/// The file's text, and after it the values that do not stand there as they read.
+#[derive(Debug, Default)]
+pub(super) struct Buffer {
+    pub file: String,
+    pub decoded: String,
 }
 
 #[derive(Debug)]
@@ -100,10 +127,53 @@ pub struct Document {
     pub not_shown: Vec<String>,
     /// What the reader should know, such as why it is shown as plain text.
     pub notices: Vec<String>,
-    pub(super) buffer: String,
+    /// The language that a string table says it is in.
+    pub language: Option<String>,
+    pub(super) format: Format,
+    pub(super) charset: Charset,
+    pub(super) buffer: Buffer,
+    /// In a string table, one for each segment.
+    pub(super) entries: Vec<Entry>,
+    pub(super) remarks: Remarks,
+    /// For each segment, its pair in the source. Empty if they do not pair.
+    pub(super) pairs: Vec<Option<u32>>,
+    /// In a source: the first document that pairs with it, and each segment's pair there.
+    pub(super) beside: Option<(usize, Vec<Option<u32>>)>,
+    pub(super) lookup: Lookup,
 }
 
 impl Document {
+    pub(super) fn empty(name: &str, role: FileRole) -> Self {
+        Self {
+            name: name.into(),
+            role,
+            layout: Layout::Prose,
+            editable: false,
+            source: None,
+            paired: false,
+            segments: Vec::new(),
+            sections: Vec::new(),
+            not_shown: Vec::new(),
+            notices: Vec::new(),
+            language: None,
+            format: Format::Text,
+            charset: Charset::default(),
+            buffer: Buffer::default(),
+            entries: Vec::new(),
+            remarks: Remarks::default(),
+            pairs: Vec::new(),
+            beside: None,
+            lookup: Lookup::default(),
+        }
+    }
+
+    /// Keeps text that is not a part of `file`, the file's text, and gives its range in the buffer.
+    pub(super) fn store(&mut self, file: &str, text: &str) -> Range<u32> {
+        let start = file.len() + self.buffer.decoded.len();
+        self.buffer.decoded.push_str(text);
+        span(start..start + text.len())
+    }
+
     pub fn len(&self) -> usize {
         self.segments.len()
     }
@@ -112,32 +182,67 @@ impl Document {
         self.segments.is_empty()
     }
 
+    /// What it was read as, which may not be what its name says.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The name of its encoding, unless that is UTF-8.
+    pub fn encoding(&self) -> Option<&'static str> {
+        self.charset.name()
+    }
+
     /// The decoded value, as a person reads it.
     pub fn text(&self, segment: usize) -> &str {
         let Range { start, end } = self.segments[segment].text;
-        &self.buffer[start as usize..end as usize]
+        let (start, end, Buffer { file, decoded }) = (start as usize, end as usize, &self.buffer);
+        if start < file.len() { &file[start..end] } else { &decoded[start - file.len()..end - file.len()] }
     }
 
-    pub fn key(&self, _segment: usize) -> Option<Cow<'_, str>> {
-        None
+    pub fn key(&self, segment: usize) -> Option<Cow<'_, str>> {
+        match self.layout {
+            Layout::Strings => Some(self.entries[segment].key.as_str().into()),
+            Layout::Grid => Some(grid::key(self, segment).into()),
+            _ => self.remarks.keys.get(&segment).map(Into::into),
+        }
     }
 
     /// A note for translators, or a comment on a cell or paragraph.
-    pub fn note(&self, _segment: usize) -> Option<&str> {
-        None
+    pub fn note(&self, segment: usize) -> Option<&str> {
+        let note = self.entries.get(segment).map(|entry| &entry.note).or_else(|| self.remarks.notes.get(&segment));
+        note.map(String::as_str).filter(|note| !note.is_empty())
     }
 
-    pub fn tracked(&self, _segment: usize) -> &[Tracked] {
-        &[]
+    pub fn tracked(&self, segment: usize) -> &[Tracked] {
+        self.remarks.tracked.get(&segment).map_or(&[], Vec::as_slice)
     }
 
-    /// The edits, against the file's bytes, after which each of these segments reads as its new text.
-    /// The segments are in order. The error says why a text cannot be written to this file.
-    pub fn splice(&self, changes: &[(usize, &str)]) -> Result<Vec<Edit>, String> {
-        let edit = |&(segment, text): &(usize, &str)| {
-            let Range { start, end } = self.segments[segment].text;
-            Edit { file: self.name.clone(), start: start as usize, end: end as usize, bytes: text.to_owned().into() }
-        };
-        Ok(changes.iter().map(edit).collect())
+    /// The most characters that this file or its source allows a string.
+    pub fn max_length(&self, segment: usize) -> Option<usize> {
+        self.entries.get(segment)?.max_length
     }
+
+    /// Which plural form a string is: `0`, `1`… in gettext, and `one`, `other`… elsewhere.
+    pub fn plural(&self, segment: usize) -> Option<&str> {
+        self.entries.get(segment)?.plural.as_ref().map(|plural| plural.form.as_str())
+    }
+
+    /// Such as `python-format`, `fuzzy`, `untranslatable`, `unformatted`, `literal` (not a string) or an XLIFF state.
+    pub fn flags(&self, segment: usize) -> &[String] {
+        self.entries.get(segment).map_or(&[], |entry| &entry.flags)
+    }
+
+    /// A workbook cell's formula, without its `=`.
+    pub fn formula(&self, segment: usize) -> Option<&str> {
+        self.remarks.formulas.get(&segment).map(String::as_str)
+    }
+
+    pub fn section_of(&self, segment: usize) -> Option<&Section> {
+        self.sections.get(self.sections.partition_point(|section| section.segments.end <= segment))
+    }
+}
+
+/// The limits on a file keep every offset inside 32 bits.
+pub(super) fn span(range: Range<usize>) -> Range<u32> {
+    range.start as u32..range.end as u32
 }

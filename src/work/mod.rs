@@ -1,11 +1,33 @@
 //! Bytes as segments, one file a format; taking in an order; placing findings.
 
+mod contain;
+mod diff;
 mod document;
+mod encoding;
+mod format;
+mod grid;
+mod input;
+mod intake;
+mod json;
+mod lookup;
+mod names;
+mod pair;
 mod place;
+mod settle;
+mod splice;
+mod strings;
 mod text;
 
+use std::sync::OnceLock;
+
+pub use contain::contain_parsers;
 pub use document::*;
+pub use encoding::decode;
+pub use format::Format;
+pub use input::{read_findings, read_orders};
+pub use intake::{Intake, check_files, intake, intake_lean};
 pub use place::Spot;
+pub use settle::settle;
 
 use crate::packet::{File, FileRole, file_roles};
 
@@ -14,6 +36,7 @@ use crate::packet::{File, FileRole, file_roles};
 pub struct Work {
     /// One for each file, in the files' order.
     pub documents: Vec<Document>,
+    names: OnceLock<names::Names>,
 }
 
 /// A segment of one of the documents. Both are indexes, from 0.
@@ -26,14 +49,17 @@ pub struct Position {
 impl Work {
     /// Never fails: what cannot be read is named in the document's `notices` or `not_shown`.
     pub fn read(files: &[File]) -> Self {
-        let read = |(file, role): (&File, FileRole)| text::read(file, role);
-        let mut documents: Vec<_> = files.iter().zip(file_roles(files)).map(read).collect();
-        for (index, file) in files.iter().enumerate() {
-            let source = files.iter().position(|other| Some(&other.name) == file.source.as_ref());
-            documents[index].source = source;
-            documents[index].paired = source.is_some_and(|source| documents[source].len() == documents[index].len());
-        }
-        Self { documents }
+        Self::read_only_those(files, &vec![true; files.len()])
+    }
+
+    /// The files that are not `wanted` become empty documents.
+    fn read_only_those(files: &[File], wanted: &[bool]) -> Self {
+        let read = |((file, role), &wanted): ((&File, FileRole), &bool)| {
+            if wanted { format::read(file, role) } else { Document::empty(&file.name, role) }
+        };
+        let mut documents: Vec<_> = files.iter().zip(file_roles(files)).zip(wanted).map(read).collect();
+        pair::with_sources(files, &mut documents);
+        Self { documents, names: OnceLock::new() }
     }
 
     pub fn text(&self, at: Position) -> &str {
@@ -42,18 +68,26 @@ impl Work {
 
     /// What a segment was made from: its pair in the source file, or the source that its own file holds.
     pub fn source_text(&self, at: Position) -> Option<&str> {
-        self.source_of(at).map(|source| self.text(source))
+        let own = self.documents[at.document].entries.get(at.segment).and_then(|entry| entry.source.as_deref());
+        let paired = self.source_of(at).map(|source| self.text(source));
+        paired.filter(|text| !text.is_empty()).or(own).or(paired)
     }
 
     /// A work segment's pair in the source file.
     pub fn source_of(&self, at: Position) -> Option<Position> {
         let document = &self.documents[at.document];
-        Some(Position { document: document.source.filter(|_| document.paired)?, segment: at.segment })
+        Some(Position { document: document.source?, segment: (*document.pairs.get(at.segment)?)? as usize })
     }
 
     /// The work segment that a source segment is shown beside.
     pub fn beside(&self, source: Position) -> Option<Position> {
-        let document = self.documents.iter().position(|work| work.paired && work.source == Some(source.document))?;
-        Some(Position { document, segment: source.segment })
+        let (document, pairs) = self.documents[source.document].beside.as_ref()?;
+        Some(Position { document: *document, segment: (*pairs.get(source.segment)?)? as usize })
+    }
+
+    /// What no segment holds, over all files. Each line names its file.
+    pub fn not_shown(&self) -> Vec<String> {
+        let parts = self.documents.iter().flat_map(|file| file.not_shown.iter().map(move |part| (&file.name, part)));
+        parts.map(|(name, part)| format!("{name}: {part}")).collect()
     }
 }

@@ -1,0 +1,143 @@
+//! Which format a file is in, and what happens when it turns out not to be.
+
+use serde::{Deserialize, Serialize};
+
+use super::encoding::{self, Charset};
+use super::{Document, diff, json, text};
+use crate::packet::{File, FileRole};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    Text,
+    Markdown,
+    Code,
+    Diff,
+    Json,
+    Arb,
+    Po,
+    Xliff,
+    Android,
+    Csv,
+    Xlsx,
+    Docx,
+    Pdf,
+    /// Of no kind that we can show.
+    Binary,
+}
+
+const CODE: &str = "asm bash bat c cc cfg cjs clj cmake conf cpp cs css cts cxx dart dockerfile el erl ex exs fish fs \
+    go gradle graphql groovy h hcl hh hpp hs htm html ini ipynb java jl js json5 jsonc jsonl jsx kt kts less lisp lua m \
+    makefile mjs mk ml mm mts ndjson nim nix php pl pm properties proto ps1 py pyi r rb rs sarif sass scala scss sh sol \
+    sql svelte svg swift tf toml ts tsx v vb vue xml yaml yml zig zsh";
+
+impl Format {
+    /// What the name promises, if anything.
+    pub(super) fn named(name: &str) -> Option<Self> {
+        Some(match extension(name).as_str() {
+            "txt" | "text" | "rst" | "adoc" => Self::Text,
+            "md" | "markdown" | "mdx" => Self::Markdown,
+            "diff" | "patch" => Self::Diff,
+            "json" => Self::Json,
+            "arb" => Self::Arb,
+            "po" | "pot" => Self::Po,
+            "xlf" | "xliff" => Self::Xliff,
+            "csv" | "tsv" => Self::Csv,
+            "xlsx" | "xlsm" => Self::Xlsx,
+            "docx" | "docm" | "dotx" => Self::Docx,
+            "pdf" => Self::Pdf,
+            other if CODE.split(' ').any(|code| code == other) => Self::Code,
+            _ => return None,
+        })
+    }
+
+    /// What a text seems to be, where its name says nothing.
+    fn sniffed(text: &str) -> Self {
+        match text.trim_start().as_bytes().first() {
+            _ if diff::looks_like(text) => Self::Diff,
+            Some(b'{') => Self::Json,
+            _ => Self::Text,
+        }
+    }
+
+    /// As a person would name it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::Markdown => "Markdown",
+            Self::Code => "code",
+            Self::Diff => "a diff",
+            Self::Json => "JSON",
+            Self::Arb => "ARB",
+            Self::Po => "gettext PO",
+            Self::Xliff => "XLIFF",
+            Self::Android => "Android strings",
+            Self::Csv => "CSV",
+            Self::Xlsx => "XLSX",
+            Self::Docx => "DOCX",
+            Self::Pdf => "PDF",
+            Self::Binary => "binary",
+        }
+    }
+}
+
+/// In lower case. A name with no dot, such as `Makefile`, is its own.
+pub fn extension(name: &str) -> String {
+    name.rsplit(['.', '/']).next().unwrap_or_default().to_ascii_lowercase()
+}
+
+/// Why a text is not in its format.
+#[derive(Debug)]
+pub struct Fault {
+    pub line: usize,
+    pub why: String,
+}
+
+impl Fault {
+    /// At byte `at` of `text`.
+    pub fn at(text: &str, at: usize, why: impl Into<String>) -> Self {
+        Self { line: text::LineCounter::new(text).line_of(at) as usize, why: why.into() }
+    }
+}
+
+pub fn read(file: &File, role: FileRole) -> Document {
+    let mut document = Document::empty(&file.name, role);
+    let named = Format::named(&file.name);
+    if encoding::is_binary(&file.bytes) {
+        document.format = Format::Binary;
+        document.not_shown.push(format!("all of it: {} bytes that are not text", file.bytes.len()));
+        return document;
+    }
+    let (text, charset) = Charset::decode(&file.bytes);
+    let format = named.unwrap_or_else(|| Format::sniffed(&text));
+    if let Err(Fault { line, why }) = parse(format, &text, &mut document) {
+        document = Document::empty(&file.name, role);
+        text::read(&text, &mut document);
+        if named.is_some() {
+            let format = format.name();
+            document.notices.push(format!("Shown as text, because it does not read as {format}: line {line}: {why}"));
+        }
+    }
+    if charset.damaged {
+        document.notices.push("Some bytes are not valid in its encoding. They show as �, and it is read-only".into());
+    }
+    document.editable = role == FileRole::Work
+        && !file.read_only
+        && document.format != Format::Diff
+        && charset.restores(&text, &file.bytes);
+    document.charset = charset;
+    document.buffer.file = text.into_owned();
+    document
+}
+
+fn parse(format: Format, text: &str, document: &mut Document) -> Result<(), Fault> {
+    document.format = format;
+    match format {
+        Format::Diff => diff::read(text, document),
+        Format::Json | Format::Arb => json::read(text, document),
+        _ => {
+            text::read(text, document);
+            Ok(())
+        }
+    }
+}

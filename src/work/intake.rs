@@ -1,0 +1,130 @@
+//! Taking in an order: the one place where limits, names, pairing, finding ids and signals are decided.
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Format, Work, json, settle};
+use crate::packet::limits::{FILE_BYTES, FILES, FINDINGS, MIB, NESTING, ORDER_BYTES};
+use crate::packet::{File, Order, Problem, Severity, digest};
+
+#[derive(Debug)]
+pub struct Intake {
+    /// With its reviews settled.
+    pub order: Order,
+    pub digest: String,
+    pub work: Work,
+    /// The number of the next finding's id.
+    pub next_finding: usize,
+}
+
+/// `first_finding` is 1 for a new job, and for a later round the number after the job's last finding's.
+pub fn intake(order: Order, bar: Severity, first_finding: usize) -> Result<Intake, Problem> {
+    take_in(order, bar, first_finding, |order| Work::read(&order.files))
+}
+
+/// The same order and digest as `intake` gives, but in `work` the files that no finding is about are left empty.
+pub fn intake_lean(order: Order, bar: Severity, first_finding: usize) -> Result<Intake, Problem> {
+    take_in(order, bar, first_finding, |order| Work::read_only_those(&order.files, &named_by_findings(order)))
+}
+
+fn take_in(mut order: Order, bar: Severity, first: usize, read: impl Fn(&Order) -> Work) -> Result<Intake, Problem> {
+    check_findings(order.reviews.iter().map(|review| review.findings.len()).sum())?;
+    check_files(&order.files)?;
+    let (work, mut next_finding) = (read(&order), first.max(1));
+    for finding in order.reviews.iter_mut().flat_map(|review| &mut review.findings) {
+        // An earlier round may have used any id but those from `first` on.
+        if first > 1 && settle::number_of(&finding.id).is_none_or(|number| number < first) {
+            finding.id.clear();
+        }
+    }
+    settle::number(order.reviews.iter_mut().flat_map(|review| &mut review.findings), &mut next_finding);
+    for review in &mut order.reviews {
+        settle(review, &work, bar, &mut next_finding);
+    }
+    Ok(Intake { digest: digest(&order.files), order, work, next_finding })
+}
+
+fn named_by_findings(order: &Order) -> Vec<bool> {
+    let index: HashMap<_, _> = order.files.iter().enumerate().map(|(index, file)| (&file.name, index)).collect();
+    let mut wanted = vec![false; order.files.len()];
+    for at in order.reviews.iter().flat_map(|review| &review.findings).filter_map(|finding| finding.at.as_ref()) {
+        let Some(&named) = at.file.as_ref().and_then(|name| index.get(name)) else { return vec![true; wanted.len()] };
+        wanted[named] = true;
+        if let Some(&source) = order.files[named].source.as_ref().and_then(|name| index.get(name)) {
+            wanted[source] = true;
+        }
+    }
+    wanted
+}
+
+pub fn check_findings(count: usize) -> Result<(), Problem> {
+    if count > FINDINGS {
+        return Err(Problem::too_large(format!("{count} findings are over the limit of 50,000: split the order")));
+    }
+    Ok(())
+}
+
+/// Refuses files that are past a limit, badly named, or made from a source that is not among them.
+pub fn check_files(files: &[File]) -> Result<(), Problem> {
+    if files.len() > FILES {
+        return Err(Problem::too_large(format!("{} files are over the limit of 5,000: split the order", files.len())));
+    }
+    if let Some(file) = files.iter().find(|file| file.bytes.len() > FILE_BYTES) {
+        let (name, limit) = (&file.name, FILE_BYTES / MIB);
+        return Err(Problem::too_large(format!("{name} is over the limit of {limit} MiB for a file: split it")));
+    }
+    if files.iter().map(|file| file.bytes.len()).sum::<usize>() > ORDER_BYTES {
+        let limit = ORDER_BYTES / MIB;
+        return Err(Problem::too_large(format!("the files are over the limit of {limit} MiB for an order: split it")));
+    }
+    let mut names = HashSet::default();
+    for file in files {
+        let bad = |why: &str| Problem::invalid("bad_name", format!("the file name {:?} {why}", file.name));
+        name_fault(&file.name).map_or(Ok(()), |why| Err(bad(why)))?;
+        if !names.insert(file.name.as_str()) {
+            return Err(bad("is given twice: give each file a name of its own"));
+        }
+    }
+    for File { name, source, .. } in files {
+        if let Some(folder) = name.match_indices('/').map(|(at, _)| &name[..at]).find(|folder| names.contains(folder)) {
+            return Err(Problem::invalid("bad_name", format!("{folder} is both a file and the folder of {name}")));
+        }
+        let Some(source) = source else { continue };
+        if source == name || !names.contains(source.as_str()) {
+            let detail = format!("the source of {name}, {source:?}, is not another of the order's files: add it");
+            return Err(Problem::invalid("bad_source", detail));
+        }
+    }
+    if !files.is_empty()
+        && !crate::packet::file_roles(files).contains(&crate::packet::FileRole::Work)
+        && files.iter().any(|file| file.source.is_some())
+    {
+        return Err(Problem::invalid("bad_source", "every file is a source or a reference, so none is the work"));
+    }
+    files.iter().try_for_each(check_contents)
+}
+
+fn name_fault(name: &str) -> Option<&'static str> {
+    if name.len() > 1024 {
+        Some("is longer than 1,024 bytes")
+    } else if name.contains(|c: char| c.is_control() || c == '\\') {
+        Some("has a backslash or a control character: use letters, and / between folders")
+    } else if name.split('/').any(|part| matches!(part, "" | "." | "..")) || name.get(1..3) == Some(":/") {
+        Some("must be a relative path with no empty, `.` or `..` part")
+    } else {
+        None
+    }
+}
+
+fn check_contents(file: &File) -> Result<(), Problem> {
+    let too_deep = match Format::named(&file.name) {
+        Some(Format::Json | Format::Arb) => json::too_deep(&super::decode(&file.bytes)).is_some(),
+        _ => false,
+    };
+    if too_deep {
+        return Err(Problem::invalid(
+            "too_deep",
+            format!("{} is past the nesting limit of {NESTING}: flatten it", file.name),
+        ));
+    }
+    Ok(())
+}
