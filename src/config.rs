@@ -1,7 +1,7 @@
 //! Settings: a flag, then the environment, then `config.toml`.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -43,12 +43,8 @@ pub enum Theme {
 }
 
 impl Settings {
-    pub fn load() -> Result<Self> {
-        Self::load_with(None, None)
-    }
-
     /// With the address and token that flags gave.
-    pub fn load_with(url: Option<String>, token: Option<String>) -> Result<Self> {
+    pub fn load(url: Option<String>, token: Option<String>) -> Result<Self> {
         let (config_dir, data_dir) = match variable("SIGNOFF_HOME") {
             Some(home) => (PathBuf::from(&home), PathBuf::from(home)),
             None => directories::ProjectDirs::from("", "", "signoff")
@@ -56,18 +52,17 @@ impl Settings {
                 .context("there is no home folder; set SIGNOFF_HOME to a folder for settings and data")?,
         };
         let path = config_dir.join("config.toml");
-        let file: Self = match std::fs::read_to_string(&path) {
-            Ok(text) => toml::from_str(&text).with_context(|| format!("{} has a mistake", path.display()))?,
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Self::default(),
-            Err(error) => return Err(error).with_context(|| format!("cannot read {}", path.display())),
-        };
+        let text = read(&path)?;
+        let file: Self = toml::from_str(&text).map_err(|why| mistake(&path, &text, &why))?;
         let url = url.or_else(|| variable("SIGNOFF_URL"));
         // The token that was kept for one host is not offered to another.
         let same_host = url.as_deref().zip(file.url.as_deref()).is_none_or(|(given, kept)| host(given) == host(kept));
         Ok(Self {
             url: url.or(file.url),
             token: token.or_else(|| variable("SIGNOFF_TOKEN")).or(file.token.filter(|_| same_host)),
-            signing_key: variable("SIGNOFF_SIGNING_KEY").map(PathBuf::from).or(file.signing_key),
+            signing_key: variable("SIGNOFF_SIGNING_KEY")
+                .map(PathBuf::from)
+                .or(file.signing_key.map(|key| locate(key, &config_dir))),
             database_url: variable("SIGNOFF_DATABASE_URL").or(file.database_url),
             config_dir,
             data_dir,
@@ -80,7 +75,29 @@ impl Settings {
     }
 }
 
-fn variable(name: &str) -> Option<String> {
+/// The text of `config.toml`, which need not be there.
+pub fn read(path: &Path) -> Result<String> {
+    match std::fs::read_to_string(path) {
+        Ok(text) => Ok(text.trim_start_matches('\u{feff}').into()),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(String::new()),
+        Err(error) => Err(error).with_context(|| format!("cannot read {} as UTF-8 text", path.display())),
+    }
+}
+
+/// Names the line and does not quote it, since it may hold the token.
+fn mistake(path: &Path, text: &str, why: &toml::de::Error) -> anyhow::Error {
+    let before = why.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+    anyhow::anyhow!("{} has a mistake on line {}: {}", path.display(), before.split('\n').count(), why.message())
+}
+
+/// No shell has seen a path in the file, so `~` is ours to expand, and it is relative to the file.
+fn locate(path: PathBuf, config_dir: &Path) -> PathBuf {
+    let from_home = path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+    from_home.unwrap_or_else(|| config_dir.join(path))
+}
+
+/// One that is empty counts as unset.
+pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 

@@ -1,9 +1,76 @@
-use super::Exit;
+//! `signoff apply`: write passed fixes back to the files that were submitted from here.
+
+use anyhow::{Context, Result};
+
+use super::connect::with_service;
+use super::output::say;
+use super::submitted::{Ledger, Submitted};
+use super::write_back::Current;
+use super::{Exit, outcome};
+use crate::client::Client;
 use crate::config::Settings;
+use crate::packet::JobState;
 
+/// Write passed fixes back to the files that were submitted from here
+///
+/// A job's files are replaced all together or not at all, and never if one that has a fix has changed since.
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// With none, every job whose fixes have not been written yet
+    #[arg(value_name = "JOB")]
+    jobs: Vec<String>,
+    /// Write nothing, and leave these jobs out from now on unless they are named
+    #[arg(long, requires = "jobs")]
+    forget: bool,
+}
 
-pub fn run(_args: Args, _settings: Settings) -> anyhow::Result<Exit> {
-    anyhow::bail!("`apply` is not built yet")
+pub fn run(args: Args, settings: Settings) -> Result<Exit> {
+    with_service(&settings, async |client| {
+        let ledger = Ledger::new(&settings, &client.me().await?);
+        let find = |job: &String| {
+            ledger.find(job)?.with_context(|| {
+                format!("{job} was not submitted from files here; get its files with `signoff export {job} DIR`")
+            })
+        };
+        let named = !args.jobs.is_empty();
+        let jobs = if named { args.jobs.iter().map(find).collect::<Result<_>>()? } else { ledger.all_open()? };
+        if jobs.is_empty() {
+            say("no job submitted from here has fixes left to write");
+        }
+        let mut exit = Exit::Done;
+        for submitted in &jobs {
+            if args.forget {
+                ledger.close(&submitted.job)?;
+            } else {
+                exit = exit.and(apply(client, &ledger, submitted, named).await?);
+            }
+        }
+        Ok(exit)
+    })
+}
+
+async fn apply(client: &Client, ledger: &Ledger, submitted: &Submitted, named: bool) -> Result<Exit> {
+    let job = client.job(&submitted.job).await?;
+    let id = &job.id;
+    if !outcome::passed(&job) {
+        if matches!(job.state, JobState::Done | JobState::Stopped) {
+            ledger.close(id)?;
+        }
+        let exit = outcome::explain_no_pass(&job);
+        return Ok(if named { exit } else { Exit::Done });
+    }
+    let current = Current::fetch(client, &job, submitted).await?;
+    if let Err(why) = current.write() {
+        say(format_args!(
+            "the fixes of {id} were not written: {why:#}. \
+             Get them with `signoff export {id} DIR`, or give them up with `signoff apply --forget {id}`"
+        ));
+        return Ok(Exit::Failed);
+    }
+    say(format_args!(
+        "{id} passed {}",
+        if current.fixed.is_empty() { "with no fixes" } else { "with fixes, which its files have" }
+    ));
+    ledger.close(id)?;
+    Ok(Exit::Done)
 }

@@ -3,9 +3,10 @@
 use anyhow::{Context, Result};
 use tokio::runtime::{Builder, Runtime};
 
+use super::output::say;
 use crate::client::{self, Client, Unsent};
 use crate::config::Settings;
-use crate::{printable, server};
+use crate::server;
 
 pub struct Connection {
     pub client: Client,
@@ -51,7 +52,7 @@ pub fn with_service<T>(settings: &Settings, command: impl AsyncFnOnce(&Client) -
             Ok(unsent) => report_unsent(&unsent),
             // The command's own request will say that.
             Err(why) if why.is_transient() || why.problem().is_some() => {}
-            Err(why) => eprintln!("signoff: the outbox was not sent: {}", printable::line(&why.to_string())),
+            Err(why) => say(format_args!("the outbox was not sent: {why}")),
         }
         let result = command(&connection.client).await;
         connection.close().await;
@@ -65,6 +66,6 @@ pub fn report_unsent(unsent: &[Unsent]) {
             Some(problem) => format!("was refused: {problem}. Run `signoff` to see it or discard it"),
             None => "is not sent yet. It leaves when signoff next reaches the service".into(),
         };
-        eprintln!("signoff: {}", printable::line(&format!("your verdict on {} ({}) {fate}", task.job, task.title)));
+        say(format_args!("your verdict on {} ({}) {fate}", task.job, task.title));
     }
 }

@@ -4,6 +4,6 @@ use crate::config::Settings;
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub fn run(_args: Args, _settings: Settings) -> anyhow::Result<Exit> {
+pub fn run(_args: Args, _token: Option<String>, _settings: Settings) -> anyhow::Result<Exit> {
     anyhow::bail!("`login` is not built yet")
 }

@@ -3,31 +3,51 @@
 mod apply;
 mod bridge;
 mod check;
-pub mod connect;
+mod connect;
 mod demo;
 mod eval;
 mod export;
 mod jobs;
 mod lenses;
 mod login;
+mod manual;
+mod names;
+mod order;
+mod outcome;
+mod output;
 mod queue;
 mod review;
 mod serve;
 mod show;
 mod submit;
+mod submitted;
+mod times;
 mod token;
 mod verify;
+mod write_back;
 
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::config::Settings;
 use crate::printable;
 
 /// Review and sign off on AI work. With no command, open the queue.
 #[derive(Parser)]
-#[command(name = "signoff", version)]
+#[command(
+    name = "signoff",
+    version,
+    after_help = "\
+Exit codes:
+  0  done
+  1  flagged, rejected, stopped, or a failed check
+  2  bad usage or input, or an error
+  3  no verdict yet, or one still unsent
+
+New here? Try `signoff demo`."
+)]
 struct Cli {
     /// The job service's address. With none, signoff runs its own
     #[arg(id = "service_url", long = "url", value_name = "URL", global = true, help_heading = "Service")]
@@ -44,7 +64,7 @@ enum Command {
     Demo(demo::Args),
     Review(review::Args),
     Show(show::Args),
-    Submit(submit::Args),
+    Submit(Box<submit::Args>),
     Apply(apply::Args),
     Jobs(jobs::Args),
     Export(export::Args),
@@ -56,6 +76,8 @@ enum Command {
     Lenses(lenses::Args),
     Eval(eval::Args),
     Bridge(bridge::Args),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,32 +90,47 @@ enum Exit {
     Pending = 3,
 }
 
+impl Exit {
+    /// For a command about several jobs: a failure outweighs a wait, and both outweigh success.
+    fn and(self, other: Self) -> Self {
+        [Self::Error, Self::Failed, Self::Pending].into_iter().find(|exit| [self, other].contains(exit)).unwrap_or(self)
+    }
+}
+
 pub fn main() -> ExitCode {
+    if let Some(exit) = crate::work::contain_parsers() {
+        return exit;
+    }
     let exit = run(Cli::parse()).unwrap_or_else(|error| {
-        eprintln!("signoff: {}", printable::block(&format!("{error:#}")));
+        let reader_left = error.downcast_ref::<std::io::Error>().is_some_and(|why| why.kind() == ErrorKind::BrokenPipe);
+        if !reader_left {
+            writeln!(std::io::stderr(), "signoff: {}", printable::block(&format!("{error:#}"))).ok();
+        }
         Exit::Error
     });
     ExitCode::from(exit as u8)
 }
 
 fn run(cli: Cli) -> anyhow::Result<Exit> {
-    let settings = Settings::load_with(cli.url, cli.token)?;
+    let settings = Settings::load(cli.url, cli.token.clone())?;
     match cli.command {
         None => queue::run(settings),
         Some(Command::Demo(args)) => demo::run(args, settings),
         Some(Command::Review(args)) => review::run(args, settings),
         Some(Command::Show(args)) => show::run(args, settings),
-        Some(Command::Submit(args)) => submit::run(args, settings),
+        Some(Command::Submit(args)) => submit::run(*args, settings),
         Some(Command::Apply(args)) => apply::run(args, settings),
         Some(Command::Jobs(args)) => jobs::run(args, settings),
         Some(Command::Export(args)) => export::run(args, settings),
         Some(Command::Check(args)) => check::run(args, settings),
         Some(Command::Serve(args)) => serve::run(args, settings),
         Some(Command::Token(args)) => token::run(args, settings),
-        Some(Command::Login(args)) => login::run(args, settings),
+        Some(Command::Login(args)) => login::run(args, cli.token, settings),
         Some(Command::Verify(args)) => verify::run(args, settings),
         Some(Command::Lenses(args)) => lenses::run(args, settings),
         Some(Command::Eval(args)) => eval::run(args, settings),
         Some(Command::Bridge(args)) => bridge::run(args, settings),
+        Some(Command::Completions(args)) => manual::completions(args, Cli::command()),
+        Some(Command::Man(args)) => manual::man(args, Cli::command()),
     }
 }

@@ -40,6 +40,7 @@ fn tidy(path: &Path) -> PathBuf {
 
 fn spell(path: &Path) -> String {
     let parts = path.components().filter(|part| matches!(part, Component::Normal(_)));
-    let parts = parts.map(|part| part.as_os_str().to_string_lossy().replace(|c: char| c == '\\' || c.is_control(), "_"));
+    let parts =
+        parts.map(|part| part.as_os_str().to_string_lossy().replace(|c: char| c == '\\' || c.is_control(), "_"));
     parts.collect::<Vec<_>>().join("/")
 }

@@ -55,7 +55,10 @@ impl WorkArgs {
     /// One order, or with `--order` as many as the file holds.
     pub fn read(&self) -> Result<Vec<Given>> {
         let all = self.files.iter().chain(&self.source).chain(&self.references).chain(&self.findings);
-        ensure!(all.filter(|path| is_stdin(path)).count() < 2, "`-` is given twice, and standard input can be read once");
+        ensure!(
+            all.filter(|path| is_stdin(path)).count() < 2,
+            "`-` is given twice, and standard input can be read once"
+        );
         let Some(path) = &self.order else { return Ok(vec![self.read_files(false)?]) };
         let orders = work::read_orders(&read(path, BATCH_BYTES, "a file of orders")?.0).with_context(|| label(path))?;
         ensure!(!orders.is_empty(), "{} holds no order", label(path));
@@ -66,7 +69,8 @@ impl WorkArgs {
     pub fn read_each(&self) -> Result<Vec<Given>> {
         let Given { order: whole, paths, work } = self.read_files(true)?;
         let roles = file_roles(&whole.files);
-        let (own, shared): (Vec<_>, Vec<_>) = whole.files.iter().zip(roles).partition(|(_, role)| *role == FileRole::Work);
+        let (own, shared): (Vec<_>, Vec<_>) =
+            whole.files.iter().zip(roles).partition(|(_, role)| *role == FileRole::Work);
         let mut orders: Vec<_> = own.iter().map(|_| Order::default()).collect();
         let by_name: HashMap<_, _> = own.iter().enumerate().map(|(index, (file, _))| (&file.name, index)).collect();
         // A finding that is about no one work file goes with all of them.
@@ -77,9 +81,13 @@ impl WorkArgs {
         };
         for mut review in whole.reviews {
             let findings = std::mem::take(&mut review.findings);
-            // These were about all of the files, and are worked out again for each.
-            review.signals.retain(|_, signal| *signal != Some(true));
-            review.verdict = None;
+            // What the findings led to is worked out again for each file.
+            for finding in &findings {
+                if review.signals.get(&finding.lens) == Some(&Some(true)) {
+                    review.signals.insert(finding.lens.clone(), Some(false));
+                }
+            }
+            review.verdict = review.verdict.filter(|_| findings.is_empty());
             let mut parts: Vec<Review> = vec![review; orders.len()];
             for finding in findings {
                 match owner(&finding) {
@@ -91,7 +99,8 @@ impl WorkArgs {
         }
         let given = orders.into_iter().zip(&own).map(|(order, (file, _))| {
             let files: Vec<_> = std::iter::once(*file).chain(shared.iter().map(|(file, _)| *file)).cloned().collect();
-            let paths = files.iter().filter_map(|file| Some((file.name.clone(), paths.get(&file.name)?.clone()))).collect();
+            let paths =
+                files.iter().filter_map(|file| Some((file.name.clone(), paths.get(&file.name)?.clone()))).collect();
             Given { order: Order { files, ..order }, paths, work: None }
         });
         Ok(given.collect())
@@ -107,7 +116,8 @@ impl WorkArgs {
         );
         let here = std::env::current_dir().context("cannot tell the current folder")?;
         let stdin = self.stdin_name.as_deref().unwrap_or("stdin");
-        let absolute: Vec<_> = inputs.iter().map(|(path, _)| here.join(if is_stdin(path) { stdin.as_ref() } else { *path })).collect();
+        let absolute: Vec<_> =
+            inputs.iter().map(|(path, _)| here.join(if is_stdin(path) { stdin.as_ref() } else { *path })).collect();
         let names = wire_names(&absolute, &here);
         let source = inputs.iter().zip(&names).find(|((_, role), _)| *role == FileRole::Source).map(|(_, name)| name);
         let (mut given, mut total) = (Given::default(), 0);

@@ -15,6 +15,7 @@ use crate::config::Settings;
 use crate::packet::{Me, Task};
 
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "the large one is also the commonest")]
 pub enum Notice {
     /// A page of a fresh listing, in rank order. `first` replaces what came before.
     Queue {

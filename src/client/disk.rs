@@ -42,6 +42,14 @@ pub fn private_folder(path: &Path) -> Result<()> {
     builder.recursive(true).create(path).map_err(Error::disk("create", path))
 }
 
+pub fn private_file() -> fs::OpenOptions {
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true);
+    options
+}
+
 /// `bytes` in a private file beside `path`, ready to take its place.
 pub fn stage(path: &Path, bytes: &[u8], keep: Keep) -> io::Result<NamedTempFile> {
     let mut file = NamedTempFile::new_in(folder_of(path))?;

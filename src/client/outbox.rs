@@ -218,10 +218,7 @@ fn remove(path: &Path) -> Result<()> {
 
 fn try_lock(path: &Path) -> Result<Option<File>> {
     let path = lock_path(path);
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let file = options.create(true).truncate(false).write(true).open(&path).map_err(Error::disk("create", &path))?;
+    let file = disk::private_file().create(true).open(&path).map_err(Error::disk("create", &path))?;
     match file.try_lock() {
         Ok(()) => Ok(Some(file)),
         Err(TryLockError::WouldBlock) => Ok(None),

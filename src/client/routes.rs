@@ -34,12 +34,32 @@ impl Client {
         self.get(&["me"], &()).await
     }
 
-    pub async fn services(&self) -> Result<serde_json::Value> {
+    pub async fn services(&self) -> Result<Vec<serde_json::Value>> {
         self.get(&["services"], &()).await
     }
 
     pub async fn submit(&self, order: &Order) -> Result<Job> {
         self.post(&["jobs"], order).await
+    }
+
+    /// Refuses what `submit` would, and stores nothing.
+    pub async fn check(&self, order: &Order) -> Result<()> {
+        self.body(self.send_json(&["jobs", "check"], order).await?).await.map(drop)
+    }
+
+    /// With every field that the service sent.
+    pub async fn job_json(&self, job: &str) -> Result<serde_json::Value> {
+        self.get(&["jobs", job], &()).await
+    }
+
+    /// The job, once it is no longer `working`, however long that takes.
+    pub async fn job_at_rest(&self, job: &str) -> Result<Job> {
+        loop {
+            let job = self.wait_for_job(job, 50).await?;
+            if job.state != JobState::Working {
+                return Ok(job);
+            }
+        }
     }
 
     pub async fn job(&self, job: &str) -> Result<Job> {
