@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 
 use super::{Edit, Finding, Ruling, Verdict};
@@ -29,8 +29,9 @@ pub struct Decision {
     pub edits: Vec<Edit>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub result_digest: Option<String>,
-    /// The items that were ticked, word for word.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    /// The items that were ticked, each word for word or as `#` and its number. A list of booleans in the
+    /// checklist's order, or an object from item to boolean, is taken too.
+    #[serde(default, deserialize_with = "ticked_items", skip_serializing_if = "Vec::is_empty")]
     pub checklist: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
@@ -55,6 +56,31 @@ impl Decision {
             attestation: None,
         }
     }
+
+    /// Whether the checklist's `item`, at `index` from 0, was ticked.
+    pub fn ticks(&self, index: usize, item: &str) -> bool {
+        self.checklist.iter().any(|ticked| ticked == item || *ticked == numbered_item(index))
+    }
+}
+
+fn numbered_item(index: usize) -> String {
+    format!("#{}", index + 1)
+}
+
+fn ticked_items<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "a checklist is a list of the ticked items' texts, or of a boolean for each item")]
+    enum Ticks {
+        Texts(Vec<String>),
+        InOrder(Vec<bool>),
+        ByText(BTreeMap<String, bool>),
+    }
+    Ok(match Option::deserialize(deserializer)? {
+        None => Vec::new(),
+        Some(Ticks::Texts(items)) => items,
+        Some(Ticks::InOrder(ticks)) => (0..ticks.len()).filter(|&index| ticks[index]).map(numbered_item).collect(),
+        Some(Ticks::ByText(ticks)) => ticks.into_iter().filter_map(|(item, ticked)| ticked.then_some(item)).collect(),
+    })
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
