@@ -10,7 +10,10 @@ use super::{NAMESPACE, Signed};
 
 /// The key in a `.pub` file, without its comment.
 pub fn public_key(text: &str) -> Result<String> {
-    ensure!(!text.contains("PRIVATE KEY"), "that is a private key; give its `.pub` file, and keep this one to yourself");
+    ensure!(
+        !text.contains("PRIVATE KEY"),
+        "that is a private key; give its `.pub` file, and keep this one to yourself"
+    );
     let key = PublicKey::from_openssh(text.trim()).context("that is not a public key in OpenSSH's format")?;
     Ok(PublicKey::from(key.key_data().clone()).to_openssh()?)
 }
@@ -38,14 +41,16 @@ struct Entry {
 
 impl AllowedSigners {
     pub fn parse(text: &str) -> Result<Self> {
-        let lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
+        let lines =
+            (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
         let read = |(number, line)| Entry::parse(line).with_context(|| format!("line {number}"));
         lines.map(read).collect::<Result<_>>().map(Self)
     }
 
     /// Why the signer is not to be believed, if they are not.
     pub fn refusal(&self, signed: &Signed) -> Option<String> {
-        let (name, time, key) = (&signed.statement.predicate.name, signed.statement.predicate.time, signed.fingerprint());
+        let (name, time, key) =
+            (&signed.statement.predicate.name, signed.statement.predicate.time, signed.fingerprint());
         let mut entries: Vec<_> = self.0.iter().filter(|entry| !entry.is_authority).collect();
         let mut narrow = |keep: &dyn Fn(&Entry) -> bool, why: String| {
             entries.retain(|entry| keep(entry));
@@ -55,7 +60,12 @@ impl AllowedSigners {
         let is_valid = |entry: &Entry| (entry.valid_after..=entry.valid_before).contains(&time);
         narrow(&is_key, format!("the signers file does not list the key {key}, which signed as {name}"))
             .or_else(|| narrow(&|entry| matches(&entry.names, name), format!("the key {key} is not listed for {name}")))
-            .or_else(|| narrow(&|entry| matches(&entry.namespaces, NAMESPACE), format!("{name}'s key is not listed for `{NAMESPACE}`")))
+            .or_else(|| {
+                narrow(
+                    &|entry| matches(&entry.namespaces, NAMESPACE),
+                    format!("{name}'s key is not listed for `{NAMESPACE}`"),
+                )
+            })
             .or_else(|| narrow(&is_valid, format!("{name}'s key was not valid at {time}")))
     }
 }

@@ -33,7 +33,8 @@ impl Signer {
     /// The `key` from the settings; else the first of ours, ssh-agent's and those in `~/.ssh` that is the `registered`
     /// one, or the first of all if none is registered.
     pub fn find(key: Option<&Path>, config_dir: &Path, registered: Option<&str>) -> Result<Option<Self>> {
-        let registered = registered.map(PublicKey::from_openssh).transpose().context("the registered key is unreadable")?;
+        let registered =
+            registered.map(PublicKey::from_openssh).transpose().context("the registered key is unreadable")?;
         let fits = |signer: &Self| registered.as_ref().is_none_or(|key| key.key_data() == signer.public.key_data());
         if let Some(path) = key {
             let signer = Self::read(path).with_context(|| format!("cannot sign with {}", path.display()))?;
@@ -45,7 +46,8 @@ impl Signer {
             return Ok(Some(signer));
         }
         let ours = config_dir.join(OUR_KEY);
-        let ours = ours.exists().then(|| Self::read(&ours).with_context(|| format!("cannot sign with {}", ours.display())));
+        let ours =
+            ours.exists().then(|| Self::read(&ours).with_context(|| format!("cannot sign with {}", ours.display())));
         Ok(ours.transpose()?.filter(fits).or_else(|| {
             let in_agent = agent_keys().into_iter().map(|public| Self { public, private: None });
             in_agent.chain(home_keys().iter().filter_map(|path| Self::read(path).ok())).find(fits)
@@ -84,11 +86,15 @@ impl Signer {
             return match in_agent(&public) {
                 Some(public) => Ok(Self { public, private: None }),
                 None if private != path && private.exists() => Self::read(&private),
-                None => bail!("it is a public key, and ssh-agent does not hold its private half; add that with `ssh-add`"),
+                None => {
+                    bail!("it is a public key, and ssh-agent does not hold its private half; add that with `ssh-add`")
+                }
             };
         }
         let key = PrivateKey::from_openssh(text.trim()).map_err(|why| {
-            anyhow!("it is not a private key in OpenSSH's format ({why}); `ssh-keygen -p -f FILE` converts an older one")
+            anyhow!(
+                "it is not a private key in OpenSSH's format ({why}); `ssh-keygen -p -f FILE` converts an older one"
+            )
         })?;
         let on_token = key.algorithm().as_str().starts_with("sk-");
         match (key.is_encrypted() || on_token).then(|| in_agent(key.public_key())).flatten() {
@@ -105,7 +111,9 @@ impl Signer {
     /// Slow, on purpose of the key's format.
     pub fn unlock(&self, passphrase: &str) -> Result<Self> {
         match self.private.as_ref().filter(|key| key.is_encrypted()) {
-            Some(key) => key.decrypt(passphrase).map(Self::holding).map_err(|_| anyhow!("that is not the key's passphrase")),
+            Some(key) => {
+                key.decrypt(passphrase).map(Self::holding).map_err(|_| anyhow!("that is not the key's passphrase"))
+            }
             None => Ok(self.clone()),
         }
     }

@@ -96,15 +96,16 @@ pub struct Signed {
 impl Signed {
     /// The error completes "the attestation…".
     pub fn open(statement: &[u8], signature: &[u8]) -> Result<Self, String> {
-        let signature = SshSig::from_pem(signature.trim_ascii()).map_err(|why| format!("has no SSH signature ({why})"))?;
+        let signature =
+            SshSig::from_pem(signature.trim_ascii()).map_err(|why| format!("has no SSH signature ({why})"))?;
         if signature.namespace() != NAMESPACE {
             return Err(format!("was signed for `{}`, not for `{NAMESPACE}`", signature.namespace()));
         }
         let key = PublicKey::from(signature.public_key().clone());
         key.verify(NAMESPACE, statement, &signature)
             .map_err(|_| "does not match its signature: it was changed, or the signature is another statement's")?;
-        let statement: Statement =
-            serde_json::from_slice(statement).map_err(|why| format!("is not a statement that this release knows ({why})"))?;
+        let statement: Statement = serde_json::from_slice(statement)
+            .map_err(|why| format!("is not a statement that this release knows ({why})"))?;
         if statement.kind != STATEMENT_TYPE || statement.predicate_type != PREDICATE_TYPE {
             return Err(format!("is of type {}, and this release knows {PREDICATE_TYPE}", statement.predicate_type));
         }
@@ -117,7 +118,8 @@ impl Signed {
 
     /// `verify` makes this again and compares, so its wording belongs to the predicate's version and cannot change.
     pub fn receipt(&self) -> String {
-        let Predicate { name, role, time, attests, checklist, not_shown, job, step, digest } = &self.statement.predicate;
+        let Predicate { name, role, time, attests, checklist, not_shown, job, step, digest } =
+            &self.statement.predicate;
         let mut lines = vec![
             "Attestation".into(),
             String::new(),
@@ -136,7 +138,10 @@ impl Signed {
         section("Checklist", checklist.iter().map(|item| format!("  [x] {item}")).collect());
         section("Not shown to the signer", not_shown.iter().map(|part| format!("  {part}")).collect());
         section("Files, by SHA-256", self.statement.subjects().map(|(name, hash)| format!("{hash}  {name}")).collect());
-        lines.extend([String::new(), format!("This is a reading of attestation/{step}.json, which is what was signed.")]);
+        lines.extend([
+            String::new(),
+            format!("This is a reading of attestation/{step}.json, which is what was signed."),
+        ]);
         // Nobody's text may start a line of its own, or reorder one.
         let misleads = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
         lines.iter().map(|line| line.replace(misleads, " ") + "\n").collect()
@@ -150,13 +155,17 @@ pub fn accept(attestation: &Attestation, packet: &Packet, name: &str, key: Optio
     let signed = Signed::open(statement.as_bytes(), signature.as_bytes())
         .map_err(|why| Problem::invalid("bad_signature", format!("the attestation {why}")))?;
     if key.is_some_and(|key| !PublicKey::from_openssh(key).is_ok_and(|key| key.key_data() == signed.key.key_data())) {
-        let detail = format!("{} is not the key that is registered for {name}; sign with that one", signed.fingerprint());
+        let detail =
+            format!("{} is not the key that is registered for {name}; sign with that one", signed.fingerprint());
         return Err(Problem::invalid("wrong_key", detail));
     }
     let given = &signed.statement.predicate;
     let asked = Statement::new(packet, name, &given.not_shown, given.time);
     if given.checklist != asked.predicate.checklist {
-        return Err(Problem::invalid("checklist_unticked", "the signed statement must list every checklist item, in order"));
+        return Err(Problem::invalid(
+            "checklist_unticked",
+            "the signed statement must list every checklist item, in order",
+        ));
     }
     let mut subjects = signed.statement.subject.clone();
     subjects.sort();

@@ -25,7 +25,8 @@ pub fn verify(export: &Path, signers: &AllowedSigners) -> Result<Verified> {
     std::fs::read_dir(export).with_context(|| format!("cannot read the folder {}", export.display()))?;
     let mut hashes = Hashes::new();
     for folder in ["work", "review", "attestation"].into_iter().filter(|folder| export.join(folder).is_dir()) {
-        hash_folder(export, folder, &mut hashes).with_context(|| format!("cannot read {folder} in {}", export.display()))?;
+        hash_folder(export, folder, &mut hashes)
+            .with_context(|| format!("cannot read {folder} in {}", export.display()))?;
     }
     let mut verified = Verified::default();
     let names = under(&hashes, "attestation/");
@@ -93,7 +94,9 @@ fn differences(export: &Path, stem: &str, signed: &Signed, hashes: &Hashes) -> V
     for (name, hash) in signed.statement.subjects() {
         match hashes.get(name) {
             None => faults.push(format!("{name} is missing")),
-            Some(found) if found.as_deref() != Some(hash) => faults.push(format!("{name} has changed since it was signed")),
+            Some(found) if found.as_deref() != Some(hash) => {
+                faults.push(format!("{name} has changed since it was signed"))
+            }
             Some(_) => {}
         }
     }
@@ -123,7 +126,8 @@ fn exported_job(export: &Path, hashes: &Hashes) -> Option<String> {
 
 /// `review/<step>.json` is signed by being a copy of its step's last round.
 fn check_other_reviews(hashes: &Hashes, verified: &mut Verified) {
-    let covered: HashSet<_> = verified.signed.iter().flat_map(|signed| signed.statement.subjects()).map(|(name, _)| name).collect();
+    let covered: HashSet<_> =
+        verified.signed.iter().flat_map(|signed| signed.statement.subjects()).map(|(name, _)| name).collect();
     let step_and_round = |name: &str| {
         let (step, round) = name.strip_suffix(".json")?.rsplit_once('.')?;
         Some((format!("{step}.json"), round.parse::<u32>().ok()?))
@@ -134,7 +138,8 @@ fn check_other_reviews(hashes: &Hashes, verified: &mut Verified) {
         let last = last_rounds.entry(copy).or_insert((round, name));
         *last = (round, name).max(*last);
     }
-    let signers: HashSet<_> = verified.signed.iter().map(|signed| format!("review/{}.json", signed.statement.predicate.step)).collect();
+    let signers: HashSet<_> =
+        verified.signed.iter().map(|signed| format!("review/{}.json", signed.statement.predicate.step)).collect();
     let signed_steps: HashSet<_> = covered.iter().filter_map(|name| Some(step_and_round(name)?.0)).collect();
     for name in under(hashes, "review/").filter(|name| !covered.contains(name)) {
         match (last_rounds.get(name), step_and_round(name)) {

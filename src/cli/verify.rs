@@ -32,7 +32,8 @@ pub fn run(args: Args, _settings: Settings) -> anyhow::Result<Exit> {
         return Ok(Exit::Failed);
     }
     for signed in &verified.signed {
-        let Predicate { name, role, time, attests, checklist, not_shown, job, step, digest } = &signed.statement.predicate;
+        let Predicate { name, role, time, attests, checklist, not_shown, job, step, digest } =
+            &signed.statement.predicate;
         say("verified", &format!("{job}, step {step}: signed by {name}, as {role}, at {time}"))?;
         say("attests", attests)?;
         checklist.iter().try_for_each(|item| say("ticked", item))?;

@@ -28,11 +28,19 @@ pub enum Input<'a> {
     /// How the job's effect came out.
     Outcome(Outcome),
     /// On the open task. The caller has checked the person's role and lease.
-    Verdict { by: &'a Me, decision: &'a Decision },
-    HandOff { by: &'a str, hand_off: &'a HandOff },
+    Verdict {
+        by: &'a Me,
+        decision: &'a Decision,
+    },
+    HandOff {
+        by: &'a str,
+        hand_off: &'a HandOff,
+    },
     /// The submitter's next round.
     Work(NextRound),
-    Cancel { why: String },
+    Cancel {
+        why: String,
+    },
 }
 
 /// All that one input changes, to be committed together. It closes the open task or effect, if there is one.
@@ -103,11 +111,21 @@ pub enum Action {
 /// `files` are added to the job's, or replace those of the same name.
 #[derive(Clone, Debug)]
 pub enum Outcome {
-    Made { files: Vec<File> },
+    Made {
+        files: Vec<File>,
+    },
     /// Its findings are placed and its signals set. The machine gives it ids, its step, round, digest and verdict.
-    Reviewed { review: Box<Review>, files: Vec<File> },
+    Reviewed {
+        review: Box<Review>,
+        files: Vec<File>,
+    },
     /// The probability that there was no progress; none if no model could say.
-    Compared { stalled: Option<f64> },
+    Compared {
+        stalled: Option<f64>,
+    },
     /// Any effect may end so.
-    Failed { why: String, out_of_budget: bool },
+    Failed {
+        why: String,
+        out_of_budget: bool,
+    },
 }

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use super::machine::Machine;
 use super::reviews::folded;
 use super::{Action, Next, Origin};
+use crate::attest;
 use crate::packet::{
     Decision, File, FileRole, Finding, Me, Offer, Packet, Problem, Review, Ruling, TaskKind, Verdict, apply_edits,
     digest, file_roles, limits,
 };
 use crate::work::{self, Work};
-use crate::attest;
 
 fn refuse<T>(code: &str, detail: impl Into<String>) -> Result<T, Problem> {
     Err(Problem::invalid(code, detail))
@@ -52,7 +52,8 @@ impl Machine<'_> {
         if to_merge == 0 {
             self.state.pending.retain(|index| !ruled_on.contains(index));
         }
-        self.note(Some(verdict)).folded = (kind == TaskKind::Affirmative && verdict == Verdict::Pass).then_some(to_merge);
+        self.note(Some(verdict)).folded =
+            (kind == TaskKind::Affirmative && verdict == Verdict::Pass).then_some(to_merge);
         if kind == TaskKind::Adversarial {
             let step = self.turn().step;
             self.state.passed = (verdict == Verdict::Pass).then(|| self.state.digest.clone());
@@ -93,7 +94,9 @@ impl Machine<'_> {
         let known: HashSet<_> = findings.map(|finding| &finding.id).chain(offers).collect();
         let mut named = decision.rulings.keys().chain(decision.moved.keys()).chain(decision.suggestions.keys());
         match named.find(|id| !known.contains(id)) {
-            Some(id) => refuse("unknown_finding", format!("the job has no finding or offer {id}; use the packet's ids")),
+            Some(id) => {
+                refuse("unknown_finding", format!("the job has no finding or offer {id}; use the packet's ids"))
+            }
             None => Ok(()),
         }
     }
@@ -125,7 +128,10 @@ impl Machine<'_> {
         };
         if by.key.is_none() && !by.embedded {
             let name = &by.name;
-            return refuse("no_key", format!("{name} has no key here; an owner adds one with `token add --key FILE.pub`"));
+            return refuse(
+                "no_key",
+                format!("{name} has no key here; an owner adds one with `token add --key FILE.pub`"),
+            );
         }
         let mut packet = Packet { files: self.files().to_vec(), ..self.packet() };
         packet.task.job = self.stored.job.into();

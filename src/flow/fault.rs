@@ -32,7 +32,8 @@ impl Fault {
     pub fn render(&self, path: &str, text: &str) -> String {
         let level = if self.is_warning { Level::WARNING } else { Level::ERROR };
         let place = Snippet::source(text).path(path).annotation(AnnotationKind::Primary.span(self.span.clone()));
-        let report = level.primary_title(&self.says).id(self.code).element(place).element(Level::HELP.message(&self.fix));
+        let report =
+            level.primary_title(&self.says).id(self.code).element(place).element(Level::HELP.message(&self.fix));
         printable::block(&Renderer::plain().render(&[report])).into_owned()
     }
 }
@@ -40,5 +41,8 @@ impl Fault {
 /// The one of `known` that `word` is most likely a slip for.
 pub(super) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let distance = |other: &str| strsim::osa_distance(&word.to_lowercase(), &other.to_lowercase());
-    known.into_iter().min_by_key(|other| distance(other)).filter(|other| distance(other) <= (word.len() / 3).clamp(1, 2))
+    known
+        .into_iter()
+        .min_by_key(|other| distance(other))
+        .filter(|other| distance(other) <= (word.len() / 3).clamp(1, 2))
 }

@@ -6,7 +6,9 @@ use std::collections::{HashMap, HashSet};
 use super::plan::Turn;
 use super::state::{Sandbox, Taken};
 use super::{Action, Actor, Change, Effect, Exhausted, Input, Next, Outcome, Service, Simulation, State, Step, Stored};
-use crate::packet::{File, FileRole, JobState, NextRound, Order, Problem, Review, TaskKind, Verdict, digest, file_roles};
+use crate::packet::{
+    File, FileRole, JobState, NextRound, Order, Problem, Review, TaskKind, Verdict, digest, file_roles,
+};
 use crate::work;
 
 /// How sure the blind check must be that a redo made no progress.
@@ -372,7 +374,8 @@ impl<'a> Machine<'a> {
             return self.disappoint("the redo changed nothing".into(), true);
         }
         let sender = self.state.sender.as_ref().map(|sender| sender.step);
-        let asked_again = |step: usize| self.service.steps[step].role().is_none() && self.state.progress[step].redos > 1;
+        let asked_again =
+            |step: usize| self.service.steps[step].role().is_none() && self.state.progress[step].redos > 1;
         if self.step().actor() == Actor::Ai && !self.state.is_sandbox() && sender.is_some_and(asked_again) {
             return self.ask(Action::Compare);
         }

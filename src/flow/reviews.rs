@@ -139,7 +139,9 @@ impl Machine<'_> {
         let judged: Vec<_> = brought.map(|index| self.review(index)).chain([&review]).collect();
         let doubt = judged.iter().find_map(|review| doubt(review));
         let flagging = || judged.iter().flat_map(|review| &review.findings).filter(|finding| finding.reaches(bar));
-        let objects = |review: &&Review| review.findings.is_empty() && review.verdict.is_some_and(|verdict| verdict != Verdict::Pass);
+        let objects = |review: &&Review| {
+            review.findings.is_empty() && review.verdict.is_some_and(|verdict| verdict != Verdict::Pass)
+        };
         let passes = doubt.is_none() && flagging().next().is_none() && !judged.iter().any(objects);
         let unplaced = flagging().any(|finding| finding.probability.is_some() && finding.at.is_none());
 
@@ -163,7 +165,8 @@ impl Machine<'_> {
     }
 
     pub fn take_affirmed(&mut self, review: Review, merged: Vec<File>) -> Result<Next, String> {
-        let files = if merged.is_empty() { None } else { Some(self.with_files(merged).map_err(|problem| problem.detail)?) };
+        let files =
+            if merged.is_empty() { None } else { Some(self.with_files(merged).map_err(|problem| problem.detail)?) };
         Ok(self.judge_affirmed(review, files))
     }
 

@@ -31,7 +31,9 @@ impl Services {
         let mut files = ServiceFiles::default();
         for path in service_files(folder)? {
             let (service, faults) = files.check(&path)?;
-            let Some(service) = service else { bail!("{} fails `signoff check`\n{}", path.display(), faults.join("\n\n")) };
+            let Some(service) = service else {
+                bail!("{} fails `signoff check`\n{}", path.display(), faults.join("\n\n"))
+            };
             services.0.insert(service.name.clone(), Arc::new(service));
         }
         Ok(services)

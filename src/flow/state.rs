@@ -128,7 +128,11 @@ impl State {
 
     pub fn from_json(json: &str) -> Result<Self, Problem> {
         let unreadable = |why: String| {
-            Problem::new(500, "unreadable_job", format!("{why}; use the release of signoff that stored it, or a later one"))
+            Problem::new(
+                500,
+                "unreadable_job",
+                format!("{why}; use the release of signoff that stored it, or a later one"),
+            )
         };
         match serde_json::from_str::<Self>(json) {
             Ok(state) if state.format == FORMAT => Ok(state),

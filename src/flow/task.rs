@@ -27,7 +27,8 @@ impl Machine<'_> {
         self.state.handed_to = Some(hand_off.role.clone());
         let mut packet = self.packet();
         packet.task.why = format!("{by} handed it off");
-        packet.handed_note = Some(hand_off.note.trim()).filter(|note| !note.is_empty()).map(|note| format!("{by}: {note}"));
+        packet.handed_note =
+            Some(hand_off.note.trim()).filter(|note| !note.is_empty()).map(|note| format!("{by}: {note}"));
         Ok(Next::Task(Box::new(packet)))
     }
 
@@ -121,8 +122,11 @@ impl Machine<'_> {
     }
 
     fn history(&self) -> Vec<Visit> {
-        let visit = |step: usize, redo, verdict, when| {
-            Visit { step: self.service.steps[step].name.clone(), redo, verdict, when }
+        let visit = |step: usize, redo, verdict, when| Visit {
+            step: self.service.steps[step].name.clone(),
+            redo,
+            verdict,
+            when,
         };
         let mut history: Vec<_> =
             self.state.past.iter().map(|taken| visit(taken.step, taken.redo, taken.verdict, When::Past)).collect();

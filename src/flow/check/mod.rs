@@ -67,9 +67,11 @@ fn unreadable(error: &toml::de::Error) -> Fault {
         Some((key, _)) if message.starts_with("missing field") => {
             ("missing_key", format!("`{key}` is missing"), format!("add `{key} = …`"))
         }
-        _ if message.starts_with("invalid type") || message.starts_with("invalid value") => {
-            ("bad_value", message.into(), "text goes in quotes, a list in [brackets], and each step under [[step]]".into())
-        }
+        _ if message.starts_with("invalid type") || message.starts_with("invalid value") => (
+            "bad_value",
+            message.into(),
+            "text goes in quotes, a list in [brackets], and each step under [[step]]".into(),
+        ),
         _ => ("bad_toml", message.into(), "a service file is TOML; mend the syntax here".into()),
     };
     Fault { code, says, fix, span: error.span().unwrap_or_default(), is_warning: false }
@@ -105,7 +107,13 @@ impl Checker<'_> {
         value.span()
     }
 
-    fn error(&mut self, path: &[Part], code: &'static str, says: impl Into<String>, fix: impl Into<String>) -> &mut Fault {
+    fn error(
+        &mut self,
+        path: &[Part],
+        code: &'static str,
+        says: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> &mut Fault {
         let span = self.span(path);
         self.faults.push_mut(Fault { code, says: says.into(), fix: fix.into(), span, is_warning: false })
     }
@@ -126,7 +134,12 @@ impl Checker<'_> {
             let fix = "use up to 64 letters, digits, `-` and `_`";
             self.error(&at("name"), "bad_name", format!("`{name}` cannot be part of an address"), fix);
         } else if ROUTES.contains(&name.as_str()) {
-            self.error(&at("name"), "bad_name", format!("/{name} is one of the server's routes"), "choose another name");
+            self.error(
+                &at("name"),
+                "bad_name",
+                format!("/{name} is one of the server's routes"),
+                "choose another name",
+            );
         }
         self.in_range(&at("price"), Some(*price), None);
         self.in_range(&at("budget"), *budget, None);
@@ -137,7 +150,8 @@ impl Checker<'_> {
             self.error(&at("step"), "too_many_steps", says, "split it into several services");
         }
         let default_keys = [("review", review.is_some()), ("lenses", !lenses.is_empty())];
-        for (key, _) in default_keys.into_iter().filter(|&(_, given)| given && self.added.is_none()).collect::<Vec<_>>() {
+        for (key, _) in default_keys.into_iter().filter(|&(_, given)| given && self.added.is_none()).collect::<Vec<_>>()
+        {
             let says = format!("`{key}` here is for the default review, which this service does not get");
             self.error(&at(key), "misplaced_key", says, "move it into a review step, or remove it");
         }

@@ -13,7 +13,14 @@ use crate::packet::TaskKind;
 const NOT_ROLES: [&str; 2] = ["ai", "submitter"];
 
 impl Checker<'_> {
-    fn fault(&mut self, step: usize, key: &str, code: &'static str, says: String, fix: impl Into<String>) -> &mut Fault {
+    fn fault(
+        &mut self,
+        step: usize,
+        key: &str,
+        code: &'static str,
+        says: String,
+        fix: impl Into<String>,
+    ) -> &mut Fault {
         let path = match self.added {
             Some(added) if step == added => vec![Key(if key == "lenses" { key } else { "review" })],
             added => vec![Key("step"), Item(step - usize::from(added.is_some_and(|added| step > added))), Key(key)],
@@ -85,7 +92,9 @@ impl Checker<'_> {
                 format!("`{name}` asks nothing of its person"),
                 "add `review = \"adversarial\"`, a `prompt`, a `checklist` or `attest`",
             ),
-            (Actor::Person(_), TaskKind::Attest) if step.attest.as_deref().is_some_and(|says| says.trim().is_empty()) => {
+            (Actor::Person(_), TaskKind::Attest)
+                if step.attest.as_deref().is_some_and(|says| says.trim().is_empty()) =>
+            {
                 ("attest", "bad_value", format!("`{name}` attests nothing"), "write the sentence that is signed")
             }
             (Actor::Person(_), _) => return,
@@ -116,7 +125,12 @@ impl Checker<'_> {
         let judges = !person && kind == TaskKind::Adversarial;
         let keys = [
             ("lenses", !step.lenses.is_empty(), reviews, "a review step"),
-            ("builtin", step.builtin, judges && step.lenses.is_empty(), "an automatic adversarial review with no `lenses`"),
+            (
+                "builtin",
+                step.builtin,
+                judges && step.lenses.is_empty(),
+                "an automatic adversarial review with no `lenses`",
+            ),
             ("bar", step.bar.is_some(), reviews, "a review step"),
             ("of", step.of.is_some(), !makes, "a step that reviews, signs or ticks"),
             ("rounds", step.rounds.is_some(), !makes, "a step that can send work back"),
@@ -166,13 +180,15 @@ impl Checker<'_> {
                 }
                 Some(other) => {
                     let says = format!("`{other}` and `{lens}` ask the same question, which is one check and not two");
-                    self.fault(index, "lenses", "same_question", says, "give each a concern of its own").is_warning = true;
+                    self.fault(index, "lenses", "same_question", says, "give each a concern of its own").is_warning =
+                        true;
                 }
                 None if known().any(|known| known == lens) => {}
                 None => {
                     let Some(meant) = nearest(lens, known()) else { continue };
                     let says = format!("`{lens}` is not defined, so a model is asked about it");
-                    self.fault(index, "lenses", "near_lens", says, format!("did you mean `{meant}`?")).is_warning = true;
+                    self.fault(index, "lenses", "near_lens", says, format!("did you mean `{meant}`?")).is_warning =
+                        true;
                 }
             }
         }
@@ -233,7 +249,13 @@ impl Checker<'_> {
             self.fault(index, "audit", "out_of_range", says, "for one job in ten, use 0.1");
         } else if step.audit.is_some() && !matches!(service.exhausted(index), Exhausted::Person(_)) {
             let says = format!("`{name}` has nobody to audit its passes");
-            self.fault(index, "audit", "audit_without_person", says, "set `exhausted` to a step where a person reviews");
+            self.fault(
+                index,
+                "audit",
+                "audit_without_person",
+                says,
+                "set `exhausted` to a step where a person reviews",
+            );
         }
         if step.when.is_some() && !(0..index).any(|review| service.exhausted(review) == Exhausted::Person(index)) {
             let fix = format!("add `exhausted = \"{name}\"` to an earlier review, or remove `when`");
@@ -254,7 +276,9 @@ impl Checker<'_> {
                     format!("the work of `{maker}`"),
                     format!("add a step with `review = \"adversarial\"` between `{maker}` and `{name}`"),
                 ),
-                None => ("the order's work".into(), format!("add a step with `review = \"adversarial\"` before `{name}`")),
+                None => {
+                    ("the order's work".into(), format!("add a step with `review = \"adversarial\"` before `{name}`"))
+                }
             };
             let says = format!("`{name}` could sign {what}, which no adversarial review has passed");
             self.fault(signer, "attest", "review_after_attest", says, fix);
@@ -267,7 +291,8 @@ impl Checker<'_> {
             let Some(later) = (signer..steps.len()).find(|&index| changes(&steps[index])) else { return };
             let (name, signer) = (&steps[later].name, &steps[signer].name);
             let says = format!("if `{name}` changes the work, the signature from `{signer}` will not verify");
-            self.fault(later, "name", "change_after_attest", says, format!("move it before `{signer}`")).is_warning = true;
+            self.fault(later, "name", "change_after_attest", says, format!("move it before `{signer}`")).is_warning =
+                true;
         }
     }
 }
