@@ -105,6 +105,9 @@ pub struct Offer {
     pub file: String,
     /// The words to add.
     pub text: String,
+    /// The number of the segment that they follow; the file's last if absent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after: Option<usize>,
     /// Absent until it has been attacked or ruled on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub merged: Option<bool>,
