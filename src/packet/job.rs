@@ -66,3 +66,14 @@ pub struct Export {
     /// Named by their path in the export, such as `work/de.json`.
     pub files: Vec<File>,
 }
+
+/// A service that can be ordered from.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct ServiceInfo {
+    pub name: String,
+    /// As `signoff check` reads them aloud.
+    pub steps: String,
+    /// Whether a person may decide a job that they submitted.
+    pub self_review: bool,
+}

@@ -1,8 +1,36 @@
 //! The job service: routes, auth, the store, the runner that carries out the flow's effects, events and quality.
 
+mod access;
+mod app;
+mod blind;
+mod budget;
+mod change;
+mod decide;
+mod events;
+mod export;
+mod failure;
+mod history;
+mod job;
+mod listen;
+mod orders;
+mod people;
+mod quality;
+mod queue;
+mod routes;
+mod runner;
+mod store;
+mod view;
+
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context;
+use tokio::task::JoinHandle;
+
+use self::app::App;
+use self::failure::{Failure, Result};
+pub use self::people::{People, Person};
 use crate::config::Settings;
 
 #[derive(Clone)]
@@ -16,7 +44,7 @@ pub struct Options {
     pub sandbox: bool,
     /// Inside another command: one person, who holds every role, with a token that lasts as long as the process.
     pub embedded: bool,
-    /// How long a person or a runner holds work without renewing.
+    /// How long a person holds a task without renewing. A runner's lease is no longer.
     pub lease: Duration,
 }
 
@@ -37,6 +65,10 @@ impl Options {
     pub fn embedded(settings: &Settings) -> Self {
         Self { database: None, embedded: true, ..Self::shared(settings) }
     }
+
+    fn location(&self) -> anyhow::Result<store::Location> {
+        store::Location::new(self.database.as_deref(), &self.settings.data_dir)
+    }
 }
 
 pub struct Running {
@@ -44,13 +76,38 @@ pub struct Running {
     pub url: String,
     /// The embedded person's. Empty at a shared service.
     pub token: String,
+    app: Arc<App>,
+    tasks: [JoinHandle<()>; 3],
 }
 
 impl Running {
-    /// Finishes the requests in flight, and gives up the runner's leases.
-    pub async fn shutdown(self) {}
+    /// Waits until this process has no step to run. A short-lived command calls it before `shutdown`, since nothing
+    /// else may be there to run the steps that it set off.
+    pub async fn settle(&self) {
+        self.app.runner.idle().await;
+    }
+
+    /// Finishes the requests in flight, gives running steps a moment, and leaves the rest to the next runner.
+    pub async fn shutdown(self) {
+        self.app.stopping.cancel();
+        for task in self.tasks {
+            task.await.ok();
+        }
+        self.app.store.close().await;
+    }
 }
 
-pub async fn start(_options: Options) -> anyhow::Result<Running> {
-    anyhow::bail!("the job service is not built yet")
+pub async fn start(options: Options) -> anyhow::Result<Running> {
+    let token = if options.embedded { people::new_token() } else { String::new() };
+    let app = Arc::new(App::open(&options, &token).await?);
+    let listener = tokio::net::TcpListener::bind(&options.listen)
+        .await
+        .with_context(|| format!("cannot listen on {}; give another address with --listen", options.listen))?;
+    let url = format!("http://{}", listener.local_addr()?);
+    let tasks = [
+        tokio::spawn(listen::serve(listener, routes::router(app.clone()), app.stopping.clone())),
+        tokio::spawn(runner::run(app.clone())),
+        tokio::spawn(events::follow_other_processes(app.clone())),
+    ];
+    Ok(Running { url, token, app, tasks })
 }
