@@ -1,1 +1,45 @@
-//! The terminal UI.
+//! The terminal UI. `App` turns events into effects and draws itself; the driver does all of the I/O.
+
+mod app;
+mod colour;
+mod command;
+mod driver;
+mod event;
+mod field;
+mod glyph;
+mod key;
+mod overlay;
+mod pace;
+mod queue;
+mod reading;
+mod text;
+mod theme;
+mod view;
+mod words;
+
+use std::pin::Pin;
+
+pub use app::App;
+pub use command::key_table;
+pub use driver::run;
+pub use event::{Effect, Event, Now};
+pub use reading::{Loaded, Reading};
+pub use theme::Theme;
+
+use crate::client::Desk;
+use crate::config::Settings;
+use crate::packet::Packet;
+use crate::work::Work;
+
+pub struct Launch {
+    pub settings: Settings,
+    /// For `review`: a packet made from the bytes in hand, painted before `connect` is polled.
+    pub first: Option<(Packet, Work)>,
+    pub connect: Pin<Box<dyn Future<Output = anyhow::Result<Connected>> + Send>>,
+}
+
+pub struct Connected {
+    pub desk: Desk,
+    /// For `review`: the real task, which takes the first packet's place.
+    pub task: Option<String>,
+}

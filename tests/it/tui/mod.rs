@@ -1,1 +1,3 @@
-//! Tests of `tui`.
+//! Tests of the terminal UI.
+
+pub mod pty;

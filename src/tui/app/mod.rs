@@ -1,0 +1,275 @@
+//! The UI's state, and how events change it. Nothing here waits, reads a clock or touches a file.
+
+mod commands;
+mod dialogs;
+mod input;
+mod packets;
+mod unsent;
+mod verdict;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use ratatui::layout::Rect;
+
+use super::command::{Command, Keymap};
+use super::event::{Effect, Event, Now, Outcome};
+use super::overlay::{Overlay, Page, pages};
+use super::pace::Pace;
+use super::queue::Queue;
+use super::reading::Reading;
+use super::text::{Text, Tone};
+use super::theme::Theme;
+use crate::attest::Signer;
+use crate::client::{Notice, Unsent};
+use crate::config::Settings;
+use crate::packet::{LensReport, Me, Task};
+use crate::work::Position;
+
+/// What a click lands on.
+#[derive(Clone, Copy)]
+pub enum Hit {
+    Task(usize),
+    Segment(Position),
+    Finding(usize),
+    Lens(usize),
+    /// A row of the file list.
+    File(usize),
+    Command(Command),
+    /// A row of the top overlay.
+    Item(usize),
+}
+
+/// The packet on screen.
+pub struct Open {
+    pub task: Task,
+    /// Why a verdict on it may be refused.
+    pub warning: Option<String>,
+    /// It came up by itself, so it may give way to the next if another person has it.
+    unasked: bool,
+}
+
+/// A verdict that has been given here, and is not known to have left.
+pub struct Given {
+    pub task: Task,
+    pub id: String,
+    pub says: Text,
+    pub until: Instant,
+}
+
+pub struct App {
+    pub(super) keymap: Keymap,
+    pub(super) theme: Theme,
+    pub(super) now: Now,
+    pub(super) me: Option<Me>,
+    pub(super) online: bool,
+    /// There is one packet and no queue, as in `review`.
+    pub(super) single: bool,
+    pub(super) queue: Queue,
+    pub(super) open: Option<Open>,
+    pub(super) readings: HashMap<String, Reading>,
+    /// Why a packet could not be fetched.
+    pub(super) failed: HashMap<String, String>,
+    pub(super) overlays: Vec<Overlay>,
+    /// Said until the next key.
+    pub(super) message: Option<Text>,
+    pub(super) outbox: Vec<Unsent>,
+    pub(super) given: Vec<Given>,
+    pub(super) quality: Option<LensReport>,
+    pub(super) signer: Option<Signer>,
+    pub(super) hits: Vec<(Rect, Hit)>,
+    /// The rows that the queue had when it was last drawn.
+    pub(super) queue_rows: usize,
+    /// The screen shows a time that passes.
+    pub(super) shows_time: bool,
+    loading: HashSet<String>,
+    /// Tasks that are kept out of the queue while their verdict is unsent.
+    parked: HashMap<String, Task>,
+    undone: HashSet<String>,
+    pace: Pace,
+    save_at: Option<Instant>,
+    undo_time: Duration,
+    rings: bool,
+    effects: Vec<Effect>,
+}
+
+impl App {
+    pub fn new(settings: &Settings, theme: Theme, first: Option<Reading>, now: Now) -> Result<Self, String> {
+        Ok(Self {
+            keymap: Keymap::new(&settings.keys)?,
+            theme,
+            now,
+            me: None,
+            online: true,
+            single: first.is_some(),
+            queue: Queue::default(),
+            open: first.as_ref().map(|first| Open { task: first.packet().task.clone(), warning: None, unasked: false }),
+            readings: first.into_iter().map(|first| (first.packet().task.id.clone(), first)).collect(),
+            failed: HashMap::new(),
+            overlays: Vec::new(),
+            message: None,
+            outbox: Vec::new(),
+            given: Vec::new(),
+            quality: None,
+            signer: None,
+            hits: Vec::new(),
+            queue_rows: 1,
+            shows_time: false,
+            loading: HashSet::new(),
+            parked: HashMap::new(),
+            undone: HashSet::new(),
+            pace: Pace::default(),
+            save_at: None,
+            undo_time: settings.undo_time(),
+            rings: settings.bell.unwrap_or(true),
+            effects: Vec::new(),
+        })
+    }
+
+    pub fn update(&mut self, event: Event, now: Now) -> Vec<Effect> {
+        self.now = now;
+        match event {
+            Event::Terminal(event) => self.terminal(event),
+            Event::Background(colour) => self.theme.set_background(colour),
+            Event::Tick => self.tick(),
+            Event::Quit => self.quit(),
+            Event::Connected(me) => {
+                self.me = Some(me);
+                self.effects.push(Effect::LoadQuality);
+            }
+            Event::Notice(notice) => self.notice(*notice),
+            Event::Loaded(task, reading) => self.loaded(task, reading),
+            Event::Reloaded(reading) => self.reloaded(reading),
+            Event::NotHeld(task, why) => self.not_held(&task, why),
+            Event::Posted(outcome) => self.posted(outcome),
+            Event::Undone(verdict, outcome) => self.undone(verdict, outcome),
+            Event::HandedOff(task, outcome) => self.handed_off(&task, outcome),
+            Event::Replaced(task, outcome) => self.replaced(&task, outcome),
+            Event::Coloured(loaded, chunk) => {
+                let is_for = |reading: &&mut Reading| Arc::ptr_eq(&reading.loaded.work, &loaded.work);
+                self.readings
+                    .values_mut()
+                    .find(is_for)
+                    .map(|reading| reading.colours.insert(chunk))
+                    .unwrap_or_default();
+            }
+            Event::Found(query, matches) => {
+                self.reading_mut().map(|reading| reading.found(&query, matches)).unwrap_or_default()
+            }
+            Event::Compared(lines) => self.fill_page(dialogs::CHANGES, lines),
+            Event::SignerFound(signer) => self.signer_found(signer),
+            Event::SignerMade(signer) => self.signer_made(signer),
+            Event::Signed(outcome) => self.signed(outcome),
+            Event::Quality(report) => {
+                self.fill_page(
+                    dialogs::QUALITY,
+                    report.as_ref().map_or_else(|why| vec![Text::new(why, Tone::Warn)], pages::quality),
+                );
+                self.quality = report.ok();
+            }
+            Event::History(page) => self.history(page),
+            Event::Reopened(reading) => self.reopened(reading),
+            Event::Said(outcome) => self.tell(outcome.map(Some)),
+        }
+        if self.save_at.is_none() && self.reading().is_some_and(|reading| reading.unsaved) {
+            self.save_at = Some(now.instant + packets::SAVE_AFTER);
+        }
+        std::mem::take(&mut self.effects)
+    }
+
+    /// When `Event::Tick` is next due. An idle screen with no time on it never wakes.
+    pub fn next_wake(&self) -> Option<Instant> {
+        let enter = self
+            .overlays
+            .iter()
+            .find_map(|overlay| if let Overlay::Sheet(sheet) = overlay { sheet.enter_at } else { None });
+        let countdown = self.undoable().map(|given| {
+            let whole_seconds = (given.until - self.now.instant).saturating_sub(Duration::from_millis(1)).as_secs();
+            given.until - Duration::from_secs(whole_seconds)
+        });
+        let clock = self.shows_time.then(|| self.now.instant + Duration::from_secs(20));
+        [enter, countdown, clock, self.save_at].into_iter().flatten().min()
+    }
+
+    fn tick(&mut self) {
+        let now = self.now.instant;
+        if self.sheet().is_some_and(|sheet| sheet.enter_at.take_if(|at| *at <= now).is_some()) {
+            self.decide();
+        }
+        if self.save_at.is_some_and(|at| at <= now) {
+            self.save();
+        }
+    }
+
+    fn quit(&mut self) {
+        self.save();
+        self.effects.push(Effect::Quit);
+    }
+
+    fn notice(&mut self, notice: Notice) {
+        match notice {
+            Notice::Queue { tasks, first, last } => {
+                if first {
+                    self.queue.clear();
+                }
+                tasks.into_iter().for_each(|task| self.enqueue(task));
+                self.queue.listed = last;
+            }
+            Notice::Task(task) => {
+                let was_idle = self.queue.listed && self.queue.total() == 0 && self.open.is_none();
+                self.enqueue(task);
+                if was_idle && self.rings && self.queue.total() > 0 {
+                    self.effects.push(Effect::Ring);
+                }
+            }
+            Notice::Closed(task) => {
+                self.forget(&task);
+                self.not_held(&task, "This task has been closed elsewhere".into());
+            }
+            Notice::Online(online) => {
+                self.online = online;
+                self.failed.retain(|_, _| !online);
+            }
+            Notice::Outbox(outbox) => self.outbox_changed(outbox),
+            Notice::Accepted { verdict, task } => {
+                self.given.retain(|given| given.id != verdict);
+                self.forget(&task);
+            }
+            Notice::LeaseLost { task, why } => self.not_held(&task, why),
+        }
+    }
+
+    pub(super) fn reading(&self) -> Option<&Reading> {
+        self.readings.get(&self.open.as_ref()?.task.id)
+    }
+
+    fn reading_mut(&mut self) -> Option<&mut Reading> {
+        self.readings.get_mut(&self.open.as_ref()?.task.id)
+    }
+
+    pub(super) fn name(&self) -> &str {
+        self.me.as_ref().map_or("", |me| &me.name)
+    }
+
+    fn tell(&mut self, answer: Outcome<Option<String>>) {
+        match answer {
+            Ok(None) => {}
+            Ok(Some(news)) => self.message = Some(Text::new(news, Tone::Strong)),
+            Err(why) => self.message = Some(Text::new(format!("! {why}"), Tone::Warn)),
+        }
+    }
+
+    fn show_page(&mut self, title: &'static str, lines: Vec<Text>) {
+        self.overlays.push(Overlay::Page(Page::new(title, lines)));
+    }
+
+    /// Gives a page what it was waiting for, if it is still open.
+    fn fill_page(&mut self, title: &str, lines: Vec<Text>) {
+        if let Some(Overlay::Page(page)) = self.overlays.last_mut()
+            && page.title == title
+        {
+            (page.lines, page.top) = (lines, (0, 0));
+        }
+    }
+}

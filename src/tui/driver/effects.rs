@@ -1,0 +1,252 @@
+//! Carrying out effects away from the UI thread. Each answers with an event.
+
+use std::collections::HashMap;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{self, Receiver};
+use std::thread::JoinHandle;
+use std::time::Instant;
+
+use anyhow::{Context, Result, anyhow};
+use tokio::runtime::Handle;
+
+use super::{Events, Message, files};
+use crate::attest::Signer;
+use crate::client::Desk;
+use crate::config::Settings;
+use crate::packet::{File, Me, Packet};
+use crate::tui::event::Outcome;
+use crate::tui::reading::{self, Loaded, Reading, Saved};
+use crate::tui::{Connected, Effect, Event, colour};
+
+type Draft = ((String, String), Saved);
+
+pub struct Effects {
+    settings: Settings,
+    runtime: Handle,
+    events: Events,
+    desk: Option<Desk>,
+    saver: Option<(mpsc::Sender<Draft>, JoinHandle<()>)>,
+    /// The number of the newest search. Older ones give up.
+    searches: Arc<AtomicU64>,
+    /// Copies that a viewer may still be reading.
+    viewed: Vec<tempfile::TempDir>,
+}
+
+fn explain<T>(result: Result<T, impl Into<anyhow::Error>>) -> Outcome<T> {
+    result.map_err(|error| format!("{:#}", error.into()))
+}
+
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.context("a fault in signoff stopped this")
+}
+
+impl Effects {
+    pub fn new(settings: Settings, runtime: Handle, events: Events) -> Self {
+        Self { settings, runtime, events, desk: None, saver: None, searches: Arc::default(), viewed: Vec::new() }
+    }
+
+    pub fn connect(
+        &self,
+        connect: Pin<Box<dyn Future<Output = Result<Connected>> + Send>>,
+        in_hand: Option<Arc<Loaded>>,
+    ) {
+        let (events, connecting) = (self.events.clone(), self.runtime.spawn(connect));
+        self.runtime.spawn(async move {
+            let Connected { desk, task } = match connecting.await.context("a fault in signoff stopped it from starting")
+            {
+                Ok(Ok(connected)) => connected,
+                Ok(Err(error)) | Err(error) => return events.post(Message::Connected(Err(error)), Instant::now()),
+            };
+            let mut notices = desk.notices();
+            events.post(Message::Connected(Ok(desk.clone())), Instant::now());
+            match task {
+                Some(task) => {
+                    let reading = async { read(&desk, desk.packet(&task).await?, in_hand).await };
+                    events.send(Event::Reloaded(explain(reading.await)));
+                    hold(&desk, task).await.into_iter().for_each(|event| events.send(event));
+                }
+                None => desk.watch_queue(),
+            }
+            drop(desk);
+            while let Some(notice) = notices.recv().await {
+                events.send(Event::Notice(Box::new(notice)));
+            }
+        });
+    }
+
+    pub fn connected(&mut self, desk: Result<Desk>) -> Result<Me> {
+        let desk = self.desk.insert(desk?).clone();
+        let (drafts, inbox) = mpsc::channel();
+        let (me, events) = (desk.me().clone(), self.events.clone());
+        self.saver = Some((
+            drafts,
+            std::thread::Builder::new().name("drafts".into()).spawn(move || save(&desk, &inbox, &events))?,
+        ));
+        Ok(me)
+    }
+
+    /// Waits for the drafts to be saved, and for the connection if the person left before it was made.
+    pub fn finish(&mut self, inbox: &Receiver<(Message, Instant)>) -> Result<Desk> {
+        if let Some((drafts, saver)) = self.saver.take() {
+            drop(drafts);
+            _ = saver.join();
+        }
+        let connected = || {
+            inbox.iter().find_map(|(message, _)| if let Message::Connected(desk) = message { Some(desk) } else { None })
+        };
+        self.desk.take().map(Ok).or_else(connected).unwrap_or_else(|| Err(anyhow!("the service never answered")))
+    }
+
+    fn spawn(&self, work: impl Future<Output = Option<Event>> + Send + 'static) {
+        let events = self.events.clone();
+        self.runtime.spawn(async move { work.await.map(|event| events.send(event)) });
+    }
+
+    fn compute(&self, work: impl FnOnce() -> Event + Send + 'static) {
+        self.spawn(async { Some(blocking(work).await.unwrap_or_else(|fault| Event::Said(explain(Err(fault))))) });
+    }
+
+    pub fn replace(&self, loaded: Arc<Loaded>, old: File, bytes: impl FnOnce() -> Result<Vec<u8>> + Send + 'static) {
+        self.compute(move || {
+            let file = bytes().map(|bytes| Some(File { bytes: bytes.into(), ..old.clone() }).filter(|new| *new != old));
+            let read = file.map(|file| file.map(|file| (file.clone(), Arc::new(loaded.with(&file)))));
+            Event::Replaced(loaded.packet.task.id.clone(), explain(read))
+        });
+    }
+
+    /// Returns the answer of an effect that is over at once.
+    pub fn start(&mut self, effect: Effect) -> Option<Event> {
+        let (key, folder) = (self.settings.signing_key.clone(), self.settings.config_dir.clone());
+        match effect {
+            Effect::Replace { loaded, file, from: Some(path) } => {
+                self.replace(loaded, file, move || files::read_typed(&path))
+            }
+            Effect::View(file) => {
+                let opened = files::view(&file).map(|folder| self.viewed.push(folder));
+                return Some(Event::Said(explain(opened.map(|()| format!("Opened a copy of {}", file.name)))));
+            }
+            Effect::Colour { loaded, document, chunk } => {
+                self.compute(move || {
+                    Event::Coloured(loaded.clone(), colour::colour(&loaded.work.documents[document], document, chunk))
+                });
+            }
+            Effect::Search { loaded, draft, query, pattern } => {
+                let (searches, number) = (self.searches.clone(), self.searches.fetch_add(1, Ordering::Relaxed) + 1);
+                let is_stale = move || searches.load(Ordering::Relaxed) != number;
+                self.spawn(async move {
+                    let matches = blocking(move || reading::search(&loaded, &draft, &pattern, is_stale)).await;
+                    Some(Event::Found(query, matches.ok()??))
+                });
+            }
+            Effect::Compare { loaded, draft } => {
+                self.compute(move || Event::Compared(reading::compare(&loaded, &draft)))
+            }
+            Effect::MakeSigner => self.compute(move || Event::SignerMade(explain(Signer::create(&folder)))),
+            Effect::FindSigner => {
+                let registered = self.desk.as_ref().and_then(|desk| desk.me().key.clone());
+                self.compute(move || {
+                    Event::SignerFound(explain(Signer::find(key.as_deref(), &folder, registered.as_deref())))
+                });
+            }
+            Effect::Save { task, digest, saved } => _ = self.saver.as_ref()?.0.send(((task, digest), saved)),
+            effect => return self.start_at_desk(self.desk.clone()?, effect),
+        }
+        None
+    }
+
+    fn start_at_desk(&self, desk: Desk, effect: Effect) -> Option<Event> {
+        match effect {
+            Effect::Post(verdict) => return Some(Event::Posted(explain(desk.post(&verdict.0, &verdict.1)))),
+            Effect::Undo(verdict) => return Some(Event::Undone(verdict.clone(), explain(desk.undo(&verdict)))),
+            Effect::Discard(verdict) => {
+                return Some(Event::Said(explain(desk.discard(&verdict).map(|()| "Discarded".into()))));
+            }
+            Effect::LetGo(task) => desk.let_go(&task),
+            Effect::Hold(task) => self.spawn(async move { hold(&desk, task).await }),
+            Effect::Load(task) => self.spawn(async move {
+                let reading = async { read(&desk, desk.packet(&task).await?, None).await }.await;
+                Some(Event::Loaded(task, explain(reading)))
+            }),
+            Effect::FirstLook(task, look) => self.spawn(async move {
+                Some(Event::Reloaded(explain(
+                    async { read(&desk, desk.first_look(&task, &look).await?, None).await }.await,
+                )))
+            }),
+            Effect::HandOff(task, hand_off) => self.spawn(async move {
+                let handed = desk.client().hand_off(&task, &hand_off).await.map(drop);
+                Some(Event::HandedOff(task, explain(handed)))
+            }),
+            Effect::LoadQuality => {
+                self.spawn(async move { Some(Event::Quality(explain(desk.client().lenses().await))) })
+            }
+            Effect::LoadHistory(after) => {
+                self.spawn(async move { Some(Event::History(explain(desk.client().decided(after.as_deref()).await))) })
+            }
+            Effect::Reopen(task) => self.spawn(async move {
+                let reading = async {
+                    let reopened = desk.client().reopen(&task).await?;
+                    blocking(|| Box::new(Reading::reopen(reopened))).await
+                };
+                Some(Event::Reopened(explain(reading.await)))
+            }),
+            Effect::Recover(unsent) => {
+                let folder = self.settings.data_dir.join("recovered").join(&unsent.decision.id);
+                self.spawn(async move {
+                    let packet = match desk.packet(&unsent.task.id).await {
+                        Ok(packet) => Some(packet),
+                        Err(_) => {
+                            desk.client().reopen(&unsent.task.id).await.ok().map(|closed| Arc::new(closed.packet))
+                        }
+                    };
+                    let saved = files::recover(&unsent, packet.as_deref(), &folder);
+                    Some(Event::Said(explain(saved.map(|()| format!("Saved in {}", folder.display())))))
+                });
+            }
+            Effect::Sign { signer, passphrase, packet, not_shown } => self.compute(move || {
+                let sign = || -> Result<_> {
+                    let signer = passphrase.map_or(Ok(signer.clone()), |passphrase| signer.unlock(&passphrase))?;
+                    let attestation = signer.attest(&packet, &desk.me().name, &not_shown, jiff::Timestamp::now())?;
+                    Ok((signer, attestation))
+                };
+                Event::Signed(explain(sign()))
+            }),
+            _ => {}
+        }
+        None
+    }
+}
+
+async fn hold(desk: &Desk, task: String) -> Option<Event> {
+    explain(desk.hold(&task).await).err().map(|why| Event::NotHeld(task, why))
+}
+
+/// The packet with its draft. Work that is `in_hand` is not read a second time.
+async fn read(desk: &Desk, packet: Arc<Packet>, in_hand: Option<Arc<Loaded>>) -> Result<Box<Reading>> {
+    let desk = desk.clone();
+    blocking(move || {
+        let saved = desk
+            .load_draft(&packet.task.id, &packet.digest)
+            .and_then(|draft| serde_json::from_value::<Saved>(draft).ok());
+        let is_as_sent = saved.as_ref().is_none_or(|saved| saved.draft.replaced.is_empty());
+        Box::new(match in_hand.filter(|known| is_as_sent && known.files == packet.files) {
+            Some(known) => Reading::new(Loaded::new(packet, known.files.clone(), known.work.clone()), saved),
+            None => Reading::load(packet, saved),
+        })
+    })
+    .await
+}
+
+/// One thread writes the drafts, so that an older one never lands on a newer.
+fn save(desk: &Desk, inbox: &Receiver<Draft>, events: &Events) {
+    while let Ok(first) = inbox.recv() {
+        let newest: HashMap<_, _> = std::iter::once(first).chain(inbox.try_iter()).collect();
+        for ((task, digest), saved) in newest {
+            let write = || -> Result<()> { Ok(desk.save_draft(&task, &digest, &serde_json::to_value(saved)?)?) };
+            if let Err(why) = explain(write().context("Your draft could not be saved")) {
+                events.send(Event::Said(Err(why)));
+            }
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Colours. Text keeps the terminal's own, and tints are mixed from its background, so any palette stays legible.
+
+use ratatui::style::{Color, Modifier, Style};
+
+use super::text::Tone;
+use crate::packet::Severity;
+
+type Rgb = [u8; 3];
+
+#[derive(Clone, Copy)]
+struct Palette {
+    paper: Rgb,
+    ink: Rgb,
+    blue: Rgb,
+    green: Rgb,
+    amber: Rgb,
+    red: Rgb,
+    violet: Rgb,
+    teal: Rgb,
+}
+
+const DARK: Palette = Palette {
+    paper: [30, 30, 30],
+    ink: [224, 224, 224],
+    blue: [112, 174, 255],
+    green: [115, 204, 140],
+    amber: [232, 184, 92],
+    red: [255, 125, 120],
+    violet: [198, 156, 246],
+    teal: [96, 204, 204],
+};
+
+const LIGHT: Palette = Palette {
+    paper: [255, 255, 255],
+    ink: [30, 30, 30],
+    blue: [12, 96, 200],
+    green: [18, 122, 56],
+    amber: [154, 96, 0],
+    red: [196, 36, 44],
+    violet: [124, 62, 200],
+    teal: [0, 116, 128],
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Depth {
+    None,
+    Indexed,
+    True,
+}
+
+#[derive(Clone, Copy)]
+pub struct Theme {
+    palette: Palette,
+    depth: Depth,
+    /// Whether the person chose it, so that the terminal's answer must not change it.
+    chosen: bool,
+}
+
+impl Theme {
+    /// `variable` reads the environment.
+    pub fn new(choice: crate::config::Theme, variable: impl Fn(&str) -> Option<String>) -> Self {
+        use crate::config::Theme::{Auto, Light};
+        let depth = match variable("COLORTERM").as_deref() {
+            _ if variable("NO_COLOR").is_some_and(|value| !value.is_empty()) => Depth::None,
+            Some("truecolor" | "24bit") => Depth::True,
+            _ => Depth::Indexed,
+        };
+        let hinted_light = variable("COLORFGBG").is_some_and(|pair| pair.ends_with(";15") || pair.ends_with(";7"));
+        let palette = if choice == Light || choice == Auto && hinted_light { LIGHT } else { DARK };
+        Self { palette, depth, chosen: choice != Auto }
+    }
+
+    pub fn wants_background(&self) -> bool {
+        !self.chosen && self.depth != Depth::None
+    }
+
+    pub fn set_background(&mut self, paper: Rgb) {
+        let [red, green, blue] = paper.map(u32::from);
+        let is_light = 299 * red + 587 * green + 114 * blue > 128_000;
+        self.palette = Palette { paper, ..if is_light { LIGHT } else { DARK } };
+    }
+
+    fn colour(&self, [red, green, blue]: Rgb) -> Color {
+        match self.depth {
+            Depth::None => Color::Reset,
+            Depth::True => Color::Rgb(red, green, blue),
+            Depth::Indexed => Color::Indexed(nearest_indexed([red, green, blue])),
+        }
+    }
+
+    fn mix(&self, ink: Rgb, percent: u32) -> Color {
+        let channel =
+            |at: usize| (u32::from(ink[at]) * percent + u32::from(self.palette.paper[at]) * (100 - percent)) / 100;
+        self.colour(std::array::from_fn(|at| channel(at) as u8))
+    }
+
+    fn fg(&self, ink: Rgb) -> Style {
+        Style::new().fg(self.colour(ink))
+    }
+
+    /// A tinted background names its ink too, in case the terminal's background is not what we think.
+    fn tint(&self, ink: Rgb, percent: u32) -> Style {
+        self.fg(self.palette.ink).bg(self.mix(ink, percent))
+    }
+
+    /// `style`, or without colour `modifier`.
+    fn or(&self, style: Style, modifier: Modifier) -> Style {
+        if self.depth == Depth::None { Style::new().add_modifier(modifier) } else { style }
+    }
+
+    fn hue(&self, tone: Tone) -> Rgb {
+        let palette = &self.palette;
+        match tone {
+            Tone::Accent | Tone::Key | Tone::Function => palette.blue,
+            Tone::Good | Tone::Inserted | Tone::String => palette.green,
+            Tone::Warn | Tone::Constant => palette.amber,
+            Tone::Bad | Tone::Deleted => palette.red,
+            Tone::Keyword => palette.violet,
+            Tone::Type => palette.teal,
+            Tone::Plain | Tone::Strong | Tone::Muted | Tone::Faint | Tone::Quote | Tone::Comment => palette.ink,
+        }
+    }
+
+    pub fn tone(&self, tone: Tone) -> Style {
+        let hue = self.hue(tone);
+        match tone {
+            Tone::Plain => Style::new(),
+            Tone::Strong => Style::new().bold(),
+            Tone::Quote => Style::new().underlined(),
+            Tone::Muted | Tone::Comment => Style::new().fg(self.mix(hue, 64)),
+            Tone::Faint => Style::new().fg(self.mix(hue, 32)),
+            Tone::Key => self.fg(hue).bold(),
+            Tone::Inserted => self.or(self.fg(hue).bg(self.mix(hue, 14)), Modifier::BOLD),
+            Tone::Deleted => self.fg(hue).bg(self.mix(hue, 14)),
+            _ => self.fg(hue),
+        }
+    }
+
+    /// Paper on a solid colour.
+    pub fn badge(&self, tone: Tone) -> Style {
+        self.or(self.fg(self.palette.paper).bg(self.colour(self.hue(tone))), Modifier::REVERSED).bold()
+    }
+
+    pub fn cursor_row(&self) -> Style {
+        self.tint(self.palette.ink, 8)
+    }
+
+    pub fn selection(&self) -> Style {
+        self.or(self.tint(self.palette.blue, 36), Modifier::REVERSED)
+    }
+
+    pub fn found(&self) -> Style {
+        self.badge(Tone::Keyword)
+    }
+
+    /// What stands for an unprintable character.
+    pub fn mark(&self) -> Style {
+        self.fg(self.palette.violet).bold()
+    }
+
+    pub fn quoted(&self, severity: Severity, is_current: bool) -> Style {
+        let tone = severity.into();
+        if is_current { self.badge(tone) } else { self.tint(self.hue(tone), 22).underlined() }
+    }
+
+    /// A line that a diff adds or removes.
+    pub fn changed_line(&self, added: bool) -> Style {
+        self.tint(if added { self.palette.green } else { self.palette.red }, 11)
+    }
+
+    /// The words that differ within such a line.
+    pub fn changed_words(&self, added: bool) -> Style {
+        self.or(self.tint(if added { self.palette.green } else { self.palette.red }, 32), Modifier::BOLD)
+    }
+
+    /// What lies behind a dialog.
+    pub fn backdrop(&self) -> Style {
+        self.or(Style::new().fg(self.mix(self.palette.ink, 45)), Modifier::DIM)
+    }
+}
+
+fn nearest_indexed([red, green, blue]: Rgb) -> u8 {
+    anstyle_lossy::rgb_to_xterm(anstyle::RgbColor(red, green, blue)).0
+}
