@@ -1,1 +1,153 @@
-pub fn run() {}
+//! Each command from exec to exit, on a small input and a large one, with the embedded service and its durable commits.
+//! The commands with a screen are timed in `terminal`, `eval` in `lenses`, and `serve` in `service`.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+use signoff::attest::Signer;
+use signoff::client::Client;
+use signoff::config::Settings;
+use signoff::packet::{Decision, Edit, Verdict, apply_edits, digest};
+use signoff::server;
+use tempfile::TempDir;
+
+const RUNS: usize = 5;
+
+/// A home with nothing in it, which is also the folder that commands run in.
+struct Home(TempDir);
+
+impl Home {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    fn run(&self, line: &str) -> (Duration, String) {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_signoff"));
+        command.args(line.split(' ')).env_clear().env("SIGNOFF_HOME", self.path("home")).env("HOME", self.0.path());
+        let start = Instant::now();
+        let output = command.current_dir(&self.0).stdin(Stdio::null()).output().unwrap();
+        let time = start.elapsed();
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        (time, String::from_utf8(output.stdout).unwrap().trim().into())
+    }
+
+    fn time(&self, line: &str) -> Duration {
+        median(|_| self.run(line).0)
+    }
+
+    /// Passes a job of the `attest` service with a fix, and signs it. Gives the line of allowed signers.
+    fn fix_and_sign(&self, job: &str) -> String {
+        let settings = Settings { config_dir: self.path("home"), data_dir: self.path("home"), ..Settings::default() };
+        let found = Signer::find(None, &settings.config_dir, None).unwrap().filter(|_| self.path("signers").exists());
+        let signer = found.unwrap_or_else(|| Signer::create(&settings.config_dir).unwrap());
+        tokio::runtime::Runtime::new().unwrap().block_on(async {
+            let running = server::start(server::Options::embedded(&settings)).await.unwrap();
+            let client = Client::new(&running.url, &running.token).unwrap();
+            let packet = async || client.packet(&client.job_at_rest(job).await.unwrap().task.unwrap()).await.unwrap();
+            let review = packet().await;
+            let edits = vec![Edit { file: "work.txt".into(), start: 0, end: 0, bytes: "fixed ".into() }];
+            let result_digest = Some(digest(&apply_edits(&review.files, &edits).unwrap()));
+            let fix = Decision { edits, result_digest, ..Decision::new(&review.digest, Verdict::Pass) };
+            client.verdict(&review.task.id, &fix).await.unwrap();
+            let (sign, name) = (packet().await, client.me().await.unwrap().name);
+            let attestation = Some(signer.attest(&sign, &name, &[], jiff::Timestamp::now()).unwrap());
+            let checklist = sign.task.checklist.clone();
+            let signed = Decision { attestation, checklist, ..Decision::new(&sign.digest, Verdict::Pass) };
+            client.verdict(&sign.task.id, &signed).await.unwrap();
+            drop(client);
+            running.shutdown().await;
+            format!("{name} {}", signer.public())
+        })
+    }
+}
+
+fn median(time: impl FnMut(usize) -> Duration) -> Duration {
+    let mut times: Vec<_> = (0..RUNS).map(time).collect();
+    times.sort();
+    times[RUNS / 2]
+}
+
+fn row(command: &str, input: &str, time: Duration) {
+    println!("| `{command}` | {input} | {:.1} |", time.as_secs_f64() * 1e3);
+}
+
+pub fn run() {
+    println!("| Command | Input | Milliseconds, median of {RUNS} |\n|---|---|--:|");
+    let home = Home::new();
+    row("--version", "", home.time("--version"));
+    row("completions bash", "", home.time("completions bash"));
+    row("man", "", home.time("man"));
+    row("token add", "", median(|n| home.run(&format!("token add person{n} --role reviewer")).0));
+    row("jobs", "no store yet", median(|_| Home::new().run("jobs").0));
+    for lines in [200, 100_000] {
+        one_job(lines);
+    }
+    for jobs in [20, 2_000] {
+        many_jobs(jobs);
+    }
+    for steps in [2, 200] {
+        let step = |n| format!("[[step]]\nname = 'qa{n}'\nreview = 'adversarial'\nby = 'reviewer'\n");
+        let reviews: String = (1..steps).map(step).collect();
+        home.write("long.toml", &format!("name = 'long'\n[[step]]\nname = 'work'\nby = 'submitter'\n{reviews}"));
+        row("check", &format!("{steps} steps"), home.time("check long.toml"));
+    }
+}
+
+fn one_job(lines: usize) {
+    let (home, mut dice) = (Home::new(), fastrand::Rng::with_seed(1));
+    let text: String = (0..lines).map(|n| format!("Clause {n} owes {} to the other party.\n", dice.u32(..))).collect();
+    let finding =
+        |n: usize| json!({"lens": "terms", "says": "Name the party", "at": {"line": n + 1, "quote": "other"}});
+    home.write(
+        "findings.json",
+        &json!({"findings": (0..lines).step_by(20).map(finding).collect::<Vec<_>>()}).to_string(),
+    );
+    home.write("work.txt", &text);
+    let input = format!("{lines} lines, {} findings", lines / 20);
+    for command in ["show", "show --json", "submit"] {
+        row(command, &input, home.time(&format!("{command} work.txt --findings findings.json")));
+    }
+    let mut job = String::new();
+    let apply = median(|_| {
+        job = home.run("submit work.txt --findings findings.json --service attest").1;
+        home.write("signers", &home.fix_and_sign(&job));
+        home.run(&format!("apply {job}")).0
+    });
+    row("apply", &input, apply);
+    row("export", &input, median(|n| home.run(&format!("export {job} out{n}")).0));
+    row("verify", &input, home.time("verify out0 --signers signers"));
+    row("lenses", &format!("{RUNS} such jobs decided"), home.time("lenses"));
+}
+
+fn many_jobs(jobs: usize) {
+    let order = |n| json!({"files": [{"name": "a.txt", "text": format!("Work {n}")}], "reviews": [{"findings": [{"says": "Vague"}]}]});
+    let orders: String = (0..jobs).map(|n| format!("{}\n", order(n))).collect();
+    let names: Vec<_> = (0..jobs).map(|n| format!("{n}.txt")).collect();
+    let mut home = Home::new();
+    let mut in_new_home = |line: &str| {
+        median(|_| {
+            home = Home::new();
+            home.write("orders.jsonl", &orders);
+            names.iter().for_each(|name| home.write(name, name));
+            home.run(line).0
+        })
+    };
+    let input = format!("{jobs} jobs");
+    row("submit", &format!("{jobs} files"), in_new_home(&format!("submit {}", names.join(" "))));
+    row("submit --order", &input, in_new_home("submit --order orders.jsonl"));
+    row("submit --each", &input, in_new_home(&format!("submit --each {}", names.join(" "))));
+    for command in ["jobs", "jobs --json", "apply"] {
+        row(command, &format!("{input} waiting"), home.time(command));
+    }
+}

@@ -15,8 +15,8 @@ use super::write_back::Current;
 use super::{Exit, outcome, times};
 use crate::client::Client;
 use crate::config::Settings;
-use crate::packet::{Job, JobState, NextRound, Order, new_id};
-use crate::work;
+use crate::packet::{Job, JobState, NextRound, Order, Severity, new_id};
+use crate::{lens, work};
 
 /// Queue work for review, and print each job's id
 #[derive(clap::Args)]
@@ -72,31 +72,32 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
                 client.check(&given.order).await.with_context(|| refusal(index, count))?;
             }
         }
-        let mut jobs = Vec::new();
+        let earlier = args.job.as_ref().map(|job| ledger.find(job)).transpose()?.flatten().unwrap_or_default();
+        let (mut jobs, mut working) = (Vec::new(), Vec::new());
         for (index, mut given) in orders.into_iter().enumerate() {
             let job = match &args.job {
-                Some(job) => next_round(client, &ledger, job, &mut given).await?,
+                Some(job) => next_round(client, job, &mut given, &earlier).await?,
                 None if index == 0 => client.submit(&given.order).await?,
                 None => client.submit(&given.order).await.with_context(|| {
                     format!("the first {index} of {count} orders are queued, and the next one failed")
                 })?,
             };
+            let submitted = Submitted::new(&job.id, &given.order.files, &given.paths).after(&earlier);
+            let recorded = if given.paths.is_empty() && args.job.is_none() { Ok(()) } else { ledger.add(&submitted) };
             match (args.json, args.wait) {
                 (false, _) => drop(print_line(&job.id)?),
                 (true, false) => drop(print_json(&client.job_json(&job.id).await?)?),
                 (true, true) => say(format_args!("waiting for {}", job.id)),
             }
-            let submitted = Submitted::new(&job.id, &given.order.files, &given.paths);
-            if !given.paths.is_empty() {
-                ledger.add(&submitted)?;
-            }
-            jobs.push((Job { reviews: Vec::new(), ..job }, submitted));
+            recorded.with_context(|| format!("{} is queued, but `apply` will not know its files", job.id))?;
+            working.extend((job.state == JobState::Working).then_some(job.id));
+            jobs.push(submitted);
         }
         if args.wait {
             return args.wait_for(client, &ledger, &jobs).await;
         }
         if me.embedded {
-            run_steps(client, jobs.into_iter().map(|(job, _)| job)).await?;
+            run_steps(client, &working).await?;
         }
         Ok(Exit::Done)
     })
@@ -104,7 +105,7 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
 
 impl Args {
     /// Each has been checked, and seen by the lenses that were asked for.
-    fn orders(&self, _settings: &Settings) -> Result<Vec<Given>> {
+    fn orders(&self, settings: &Settings) -> Result<Vec<Given>> {
         let mut orders = if self.each { self.work.read_each()? } else { self.work.read()? };
         let count = orders.len();
         ensure!(count == 1 || self.job.is_none(), "--job takes one order, and there are {count}");
@@ -127,7 +128,13 @@ impl Args {
                 bail!("{}: an earlier order has the key {key:?} too; give each its own", refusal(index, count));
             }
         }
-        ensure!(self.work.lenses.is_empty(), "--lens is not built yet");
+        if !self.work.lenses.is_empty() {
+            for given in &mut orders {
+                let mut intake = work::intake(std::mem::take(&mut given.order), Severity::default(), 1)?;
+                lens::review_order(&mut intake, &self.work.lenses, settings)?;
+                given.order = intake.order;
+            }
+        }
         Ok(orders)
     }
 
@@ -143,16 +150,16 @@ impl Args {
         order.replace |= self.replace;
     }
 
-    async fn wait_for(&self, client: &Client, ledger: &Ledger, jobs: &[(Job, Submitted)]) -> Result<Exit> {
+    async fn wait_for(&self, client: &Client, ledger: &Ledger, jobs: &[Submitted]) -> Result<Exit> {
         let start = tokio::time::Instant::now();
         let mut exit = Exit::Done;
-        for (submitted_as, submitted) in jobs {
+        for submitted in jobs {
             let left = self.timeout.unwrap_or(Duration::MAX).saturating_sub(start.elapsed());
             let job = match tokio::time::timeout(left, settled(client, &submitted.job)).await {
                 Ok(job) => job?,
                 Err(_) => match client.job(&submitted.job).await {
                     Err(why) if why.is_transient() => {
-                        say(format_args!("no verdict on {} in time: {why}", submitted_as.id));
+                        say(format_args!("no verdict on {} in time: {why}", submitted.job));
                         exit = exit.and(Exit::Pending);
                         continue;
                     }
@@ -181,10 +188,8 @@ fn refusal(index: usize, count: usize) -> String {
     format!("nothing was submitted, because of order {} of {count}", index + 1)
 }
 
-async fn next_round(client: &Client, ledger: &Ledger, job: &str, given: &mut Given) -> Result<Job> {
-    if let Some(earlier) = ledger.find(job)? {
-        keep_names(given, &earlier);
-    }
+async fn next_round(client: &Client, job: &str, given: &mut Given, earlier: &Submitted) -> Result<Job> {
+    keep_names(given, earlier);
     let Order { files, reviews, .. } = given.order.clone();
     let round = NextRound { id: new_id("round"), digest: client.job(job).await?.digest, files, reviews };
     Ok(client.next_round(job, &round).await?)
@@ -194,7 +199,7 @@ async fn next_round(client: &Client, ledger: &Ledger, job: &str, given: &mut Giv
 fn keep_names(given: &mut Given, earlier: &Submitted) {
     let real = |path: Option<PathBuf>| path?.canonicalize().ok();
     let known: HashMap<_, _> =
-        earlier.files.iter().filter_map(|(name, sent)| Some((real(sent.path())?, name))).collect();
+        earlier.ever_sent().filter_map(|(name, sent)| Some((real(sent.path())?, name))).collect();
     let renamed =
         given.paths.iter().filter_map(|(name, path)| Some((name.clone(), *known.get(&real(Some(path.clone()))?)?)));
     let renamed: HashMap<_, _> = renamed.collect();
@@ -229,11 +234,11 @@ async fn settled(client: &Client, job: &str) -> Result<Job> {
 }
 
 /// The embedded service ends with this process, so its automatic steps have nowhere else to run.
-async fn run_steps(client: &Client, jobs: impl Iterator<Item = Job>) -> Result<()> {
-    for job in jobs.filter(|job| job.state == JobState::Working) {
-        if client.wait_for_job(&job.id, 2).await?.state == JobState::Working {
-            say(format_args!("running the steps of {}. If you stop this, they go on when signoff next runs", job.id));
-            client.job_at_rest(&job.id).await?;
+async fn run_steps(client: &Client, jobs: &[String]) -> Result<()> {
+    for job in jobs {
+        if client.wait_for_job(job, 2).await?.state == JobState::Working {
+            say(format_args!("running the steps of {job}. If you stop this, they go on when signoff next runs"));
+            client.job_at_rest(job).await?;
         }
     }
     Ok(())

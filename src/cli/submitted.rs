@@ -17,6 +17,9 @@ pub struct Submitted {
     pub job: String,
     /// By name in the job.
     pub files: BTreeMap<String, Sent>,
+    /// Those that came with an earlier round only, such as its source.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub earlier: BTreeMap<String, Sent>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -48,7 +51,18 @@ impl Submitted {
         let path =
             |path: &PathBuf| path.clone().into_os_string().into_string().map_or_else(AnyPath::Raw, AnyPath::Text);
         let sent = |file: &File| Sent { sha256: sha256(&file.bytes), path: paths.get(&file.name).map(path) };
-        Self { job: job.into(), files: files.iter().map(|file| (file.name.clone(), sent(file))).collect() }
+        let files = files.iter().map(|file| (file.name.clone(), sent(file))).collect();
+        Self { job: job.into(), files, earlier: BTreeMap::new() }
+    }
+
+    pub fn after(mut self, last_round: &Self) -> Self {
+        let left_out = last_round.ever_sent().filter(|(name, _)| !self.files.contains_key(*name));
+        self.earlier = left_out.map(|(name, sent)| (name.clone(), sent.clone())).collect();
+        self
+    }
+
+    pub fn ever_sent(&self) -> impl Iterator<Item = (&String, &Sent)> {
+        self.earlier.iter().chain(&self.files)
     }
 }
 

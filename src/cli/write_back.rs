@@ -39,7 +39,7 @@ impl<'a> Current<'a> {
         for file in export.files {
             let Some(name) = file.name.strip_prefix("work/") else { continue };
             let Some((name, sent)) = submitted.files.get_key_value(name) else {
-                current.added += 1;
+                current.added += usize::from(!submitted.earlier.contains_key(name));
                 continue;
             };
             let hash = sha256(&file.bytes);

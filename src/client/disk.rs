@@ -19,6 +19,12 @@ struct Stored<T> {
     value: T,
 }
 
+/// All that every later format is sure to have.
+#[derive(Deserialize)]
+struct Marked {
+    version: u32,
+}
+
 /// Whether a file must outlast a power cut, or can be fetched again.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Keep {
@@ -84,13 +90,13 @@ pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let Some(bytes) = unless_missing(fs::read(path)).map_err(Error::disk("read", path))? else { return Ok(None) };
     let path = path.display();
     let damaged = |why| Error::Unusable(format!("{path} is damaged ({why}); move it elsewhere to go on"));
-    let Stored::<&serde_json::value::RawValue> { version, value } = serde_json::from_slice(&bytes).map_err(damaged)?;
+    let Marked { version } = serde_json::from_slice(&bytes).map_err(damaged)?;
     if version > VERSION {
         return Err(Error::Unusable(format!(
             "{path} was written by a newer signoff (format {version}, where this one reads {VERSION}); upgrade signoff"
         )));
     }
-    serde_json::from_str(value.get()).map(Some).map_err(damaged)
+    serde_json::from_slice(&bytes).map(|stored: Stored<T>| Some(stored.value)).map_err(damaged)
 }
 
 pub fn remove(path: &Path) -> Result<()> {

@@ -88,10 +88,7 @@ impl Desk {
                 self.0.packets.forget(&task.id);
                 self.notify(Notice::Closed(task.id));
             }
-            // An owner or a submitter also hears of tasks that are not theirs to do.
-            "task.opened" | "task.claimed" | "task.released"
-                if self.me().embedded || self.me().roles.contains(&task.role) =>
-            {
+            "task.opened" | "task.claimed" | "task.released" => {
                 if !task.blind {
                     self.0.packets.forget_if_blind(&task.id);
                 }

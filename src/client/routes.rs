@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{Client, Result};
 use crate::packet::{DecidedPage, Decision, Event, Export, FirstLook, HandOff, Job, JobPage, JobState, LensReport};
-use crate::packet::{Me, NextRound, Order, Packet, Reopened, Task, TaskPage};
+use crate::packet::{Me, NextRound, Order, Packet, Reopened, ServiceInfo, Task, TaskPage};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct JobQuery {
@@ -34,7 +34,7 @@ impl Client {
         self.get(&["me"], &()).await
     }
 
-    pub async fn services(&self) -> Result<Vec<serde_json::Value>> {
+    pub async fn services(&self) -> Result<Vec<ServiceInfo>> {
         self.get(&["services"], &()).await
     }
 
@@ -156,7 +156,7 @@ impl Client {
     }
 
     pub async fn lenses(&self) -> Result<LensReport> {
-        self.get(&["owner", "lenses"], &()).await
+        self.get(&["lenses"], &()).await
     }
 
     /// What has happened since the position `after`, or from now on.
