@@ -13,9 +13,10 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use super::budget::Purse;
 use super::change::Commit;
-use super::job::StoredJob;
+use super::job::{StoredJob, read_files};
 use super::{App, Failure, Options, Result, store};
 use crate::flow::{Effect, Input, Outcome, Service};
+use crate::lens::{self, Lenses};
 use crate::packet::new_id;
 
 const STEPS_AT_ONCE: usize = 16;
@@ -43,6 +44,7 @@ pub struct Runner {
     /// The count of rings at which there was last nothing to run.
     idle_at: watch::Sender<u64>,
     lease: Duration,
+    lenses: Lenses,
 }
 
 impl Runner {
@@ -52,6 +54,7 @@ impl Runner {
             bell: Bell::default(),
             idle_at: watch::Sender::new(0),
             lease: options.lease.min(LONGEST_LEASE),
+            lenses: Lenses::new(&options.settings)?,
         })
     }
 
@@ -153,7 +156,7 @@ async fn try_turn(app: &App, turn: &Turn) -> Result<()> {
     let mut job = StoredJob::find(&app.store, &turn.job).await?;
     let Some(effect) = job.body.effect.take().filter(|_| job.version == turn.version) else { return Ok(()) };
     let service = app.kept_service(&job.body.service_file).await?;
-    let purse = Purse;
+    let purse = Purse::new(app, &turn.job, turn.version, service.budget);
     let lost = async {
         loop {
             sleep(app.runner.lease / 3).await;
@@ -184,8 +187,28 @@ async fn try_turn(app: &App, turn: &Turn) -> Result<()> {
     }
 }
 
-async fn perform(_: &App, _: StoredJob, _: &Service, _: &Effect, _: &Purse) -> Result<Outcome> {
-    Ok(Outcome::Failed { why: "lenses are not connected to the runner yet".into(), out_of_budget: false })
+async fn perform(
+    app: &App,
+    mut job: StoredJob,
+    service: &Service,
+    effect: &Effect,
+    purse: &Purse<'_>,
+) -> Result<Outcome> {
+    let previous = job.body.changed_files();
+    job.load(&app.store, previous.iter().map(|file| file.hash.clone()).collect()).await?;
+    let (id, previous) = (job.body.id.clone(), read_files(&previous, &job.blobs)?);
+    let contents = super::app::compute(job.blobs.size(), move || job.contents()).await?;
+    tracing::info!(job = id, step = service.steps[effect.step].name, round = effect.round, "step");
+    let job = lens::Job {
+        service,
+        files: &contents.files,
+        previous: &previous,
+        reviews: &contents.reviews,
+        input: &contents.given.input,
+        budget: purse,
+        progress: &|progress| tracing::debug!(job = id, progress),
+    };
+    Ok(app.runner.lenses.perform(job, effect).await)
 }
 
 /// A late outcome changes nothing.
