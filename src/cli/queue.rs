@@ -1,6 +1,62 @@
-use super::Exit;
-use crate::config::Settings;
+//! `signoff`: the queue. Also the life cycle that every command with a screen shares.
 
-pub fn run(_settings: Settings) -> anyhow::Result<Exit> {
-    anyhow::bail!("`queue` is not built yet")
+use anyhow::Result;
+use tokio::runtime::Runtime;
+use tokio::sync::oneshot;
+
+use super::Exit;
+use super::connect::{Connection, report_unsent, runtime};
+use crate::client::{Desk, Unsent};
+use crate::config::Settings;
+use crate::packet::Packet;
+use crate::tui::{self, Connected, Launch};
+use crate::work::Work;
+
+pub fn run(settings: Settings) -> Result<Exit> {
+    work_through(settings.clone(), async move { Connection::open(&settings).await })
+}
+
+/// Shows the queue of the service that `connection` reaches, until the person quits.
+pub fn work_through(
+    settings: Settings,
+    connection: impl Future<Output = Result<Connection>> + Send + 'static,
+) -> Result<Exit> {
+    let runtime = runtime()?;
+    let left = sit(&runtime, settings, None, connection, |_| async { Ok(None) })?;
+    runtime.block_on(left.connection.close());
+    report_unsent(&left.unsent);
+    left.screen.map(|()| if left.unsent.is_empty() { Exit::Done } else { Exit::Pending })
+}
+
+/// What remains once the screen and the desk are closed.
+pub struct Left {
+    pub screen: Result<()>,
+    pub connection: Connection,
+    pub unsent: Vec<Unsent>,
+}
+
+/// Runs the screen. Behind its first frame it connects, opens the desk, and asks `find_task` for the one task to show.
+/// However the screen ends, the desk is closed, which sends its verdicts.
+pub fn sit<Task: Future<Output = Result<Option<String>>> + Send>(
+    runtime: &Runtime,
+    settings: Settings,
+    first: Option<(Packet, Work)>,
+    connection: impl Future<Output = Result<Connection>> + Send + 'static,
+    find_task: impl FnOnce(Desk) -> Task + Send + 'static,
+) -> Result<Left> {
+    let (opened, mut open) = oneshot::channel();
+    let desk_settings = settings.clone();
+    let connect = Box::pin(async move {
+        let connection = connection.await?;
+        let desk = Desk::open(connection.client.clone(), &desk_settings).await?;
+        opened.send((connection, desk.clone())).ok();
+        Ok(Connected { task: find_task(desk.clone()).await?, desk })
+    });
+    let screen = tui::run(Launch { settings, first, connect }, runtime.handle()).map(drop);
+    let Ok((connection, desk)) = open.try_recv() else {
+        return Err(screen
+            .err()
+            .unwrap_or_else(|| anyhow::anyhow!("the screen closed before the service was reached")));
+    };
+    Ok(Left { screen, connection, unsent: runtime.block_on(desk.close()) })
 }

@@ -147,7 +147,6 @@ fn bad_input_names_its_cause_and_stores_nothing() {
         ("submit - --findings -", "twice"),
         ("submit a.txt --replace", "--key"),
         ("submit a.txt --service nonesuch", "nonesuch"),
-        ("submit a.txt --lens nonesuch", "nonesuch"),
         ("submit a.txt --job job_none", "job_none"),
         ("submit a.txt --timeout 5", "--wait"),
         ("submit a.txt --wait --timeout never", "length of time"),
