@@ -71,3 +71,20 @@ CREATE TABLE tallies (
     amount BIGINT NOT NULL,
     PRIMARY KEY (lens, version, week, counter)
 );
+
+-- Webhook events that their receivers have not taken yet.
+CREATE TABLE deliveries (
+    number BIGINT PRIMARY KEY,
+    id TEXT NOT NULL,
+    -- The variable that holds the secret, a space, and the address.
+    receiver TEXT COLLATE "C" NOT NULL,
+    job TEXT COLLATE "C" NOT NULL,
+    payload TEXT NOT NULL,
+    -- The hash of the review that goes with it, or ''.
+    review TEXT NOT NULL,
+    -- When it is next sent, or its lease ends.
+    due BIGINT NOT NULL,
+    attempts BIGINT NOT NULL
+);
+CREATE INDEX deliveries_to_send ON deliveries (receiver, due, number);
+CREATE INDEX deliveries_by_job ON deliveries (job);
