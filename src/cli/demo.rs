@@ -1,9 +1,98 @@
-use super::Exit;
-use crate::config::Settings;
+//! `signoff demo`: the queue, on a throw-away service with sample jobs.
 
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use futures_util::future::try_join_all;
+use jiff::{SignedDuration, Timestamp};
+use serde::Deserialize;
+
+use super::connect::Connection;
+use super::{Exit, queue};
+use crate::attest::Signer;
+use crate::client::Client;
+use crate::config::Settings;
+use crate::packet::{File, JobState, NextRound, Order, Review, new_id};
+use crate::server;
+
+const SERVICES: [&str; 5] = [
+    include_str!("../../assets/demo/services/contract.toml"),
+    include_str!("../../assets/demo/services/listing.toml"),
+    include_str!("../../assets/demo/services/localization.toml"),
+    include_str!("../../assets/demo/services/summary.toml"),
+    include_str!("../../assets/demo/services/tax.toml"),
+];
+
+const SAMPLES: [&str; 7] = [
+    include_str!("../../assets/demo/jobs/rounds.toml"),
+    include_str!("../../assets/demo/jobs/strings.toml"),
+    include_str!("../../assets/demo/jobs/contract.toml"),
+    include_str!("../../assets/demo/jobs/code.toml"),
+    include_str!("../../assets/demo/jobs/blind.toml"),
+    include_str!("../../assets/demo/jobs/tax.toml"),
+    include_str!("../../assets/demo/jobs/listing.toml"),
+];
+
+/// Try the queue on sample jobs. It needs no key or network, and keeps nothing
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub fn run(_args: Args, _settings: Settings) -> anyhow::Result<Exit> {
-    anyhow::bail!("`demo` is not built yet")
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Sample {
+    due_minutes: i64,
+    order: Order,
+    /// What its submitter sends each time that the job comes back.
+    #[serde(default)]
+    redo: Vec<Redo>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Redo {
+    files: Vec<File>,
+    reviews: Vec<Review>,
+}
+
+pub fn run(_args: Args, settings: Settings) -> Result<Exit> {
+    let folder =
+        tempfile::Builder::new().prefix("signoff-demo-").tempdir().context("cannot make a folder for the demo")?;
+    // Only the person's taste carries over: none of their services, stores, models or keys.
+    let Settings { undo_seconds, theme, mouse, bell, keys, .. } = settings;
+    let (config_dir, data_dir) = (folder.path().into(), folder.path().into());
+    let settings = Settings { undo_seconds, theme, mouse, bell, keys, config_dir, data_dir, ..Settings::default() };
+    furnish(folder.path()).context("cannot set up the demo")?;
+    let options = server::Options::embedded(&settings);
+    queue::work_through(settings, async {
+        let connection = Connection::embed(options).await?;
+        try_join_all(SAMPLES.map(|sample| submit(&connection.client, sample))).await?;
+        Ok(connection)
+    })
+}
+
+fn furnish(config_dir: &Path) -> Result<()> {
+    let services = config_dir.join("services");
+    std::fs::create_dir(&services)?;
+    for (index, text) in SERVICES.iter().enumerate() {
+        std::fs::write(services.join(format!("{index}.toml")), text)?;
+    }
+    Signer::create(config_dir).map(drop)
+}
+
+/// Plays the submitter's part until the job waits for a person.
+async fn submit(client: &Client, sample: &str) -> Result<()> {
+    let Sample { due_minutes, order, redo } = toml::from_str(sample)?;
+    let due = Some(Timestamp::now() + SignedDuration::from_mins(due_minutes));
+    let mut job = client.submit(&Order { due, ..order }).await?;
+    let mut redos = redo.into_iter();
+    while job.state != JobState::Waiting {
+        ensure!(matches!(job.state, JobState::Working | JobState::Returned), "{} ended too soon", job.title);
+        job = if job.state == JobState::Working {
+            client.wait_for_job(&job.id, 30).await?
+        } else {
+            let Redo { files, reviews } = redos.next().with_context(|| format!("{} has no more rounds", job.title))?;
+            client.next_round(&job.id, &NextRound { id: new_id("round"), digest: job.digest, files, reviews }).await?
+        };
+    }
+    Ok(())
 }

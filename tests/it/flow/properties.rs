@@ -1,0 +1,161 @@
+//! What holds for every service that `check` accepts, whatever its lenses, makers and people do.
+
+use std::collections::{BTreeMap, HashSet};
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+use signoff::flow::{Action, Next, Outcome, Service};
+use signoff::packet::{File, JobState, TaskKind, Verdict};
+
+use super::job::{Job, finding, order};
+use super::service_text;
+
+pub fn random_service(rng: &mut Rng, head: &str) -> String {
+    let count = rng.usize(2..8);
+    let kinds: Vec<_> = (0..count).map(|index| if index == 0 { rng.u8(0..3) } else { rng.u8(0..12) }).collect();
+    let (mut steps, mut stand_ins) = (Vec::new(), HashSet::new());
+    for (index, &kind) in kinds.iter().enumerate() {
+        let mut keys = vec![String::from(match kind {
+            0 => "by = 'ai'",
+            1 => "by = 'submitter'",
+            2 => "by = 'person'; prompt = 'Write.'",
+            3 | 4 => "review = 'adversarial'; lenses = ['first', 'second']",
+            5 => "review = 'affirmative'; lenses = ['first', 'second']",
+            6 | 7 => "review = 'adversarial'; by = 'person'; hand_off = ['other']",
+            8 => "review = 'affirmative'; by = 'person'",
+            9 => "by = 'person'; checklist = ['Item']",
+            _ => "by = 'person'; attest = 'Fit.'",
+        })];
+        if kind > 2 && rng.bool() {
+            keys.push(format!("rounds = {}", rng.u8(0..4)));
+        }
+        if kind > 2 && rng.u8(0..3) == 0 {
+            let makers: Vec<_> = (0..index).filter(|&maker| kinds[maker] <= 2).collect();
+            keys.push(format!("of = 's{}'", rng.choice(makers).unwrap()));
+        }
+        let people: Vec<_> = (index + 1..count).filter(|&later| matches!(kinds[later], 6..=8)).collect();
+        match rng.choice(people).filter(|_| rng.u8(0..4) > 0) {
+            Some(person) if matches!(kind, 3..=5) => {
+                stand_ins.insert(person);
+                keys.push(format!("exhausted = 's{person}'"));
+                keys.extend((kind != 5 && rng.bool()).then(|| "audit = 0.3".into()));
+            }
+            None if matches!(kind, 3..=5) && rng.u8(0..4) == 0 => keys.push("exhausted = 'deliver'".into()),
+            _ => {}
+        }
+        keys.extend((stand_ins.contains(&index) && rng.bool()).then(|| "when = 'exhausted'".into()));
+        steps.push(format!("s{index} {}", keys.join("; ")));
+    }
+    service_text(head, &steps.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+/// Few texts, so that the same bytes come round again.
+fn text(rng: &mut Rng) -> String {
+    format!("bad {}", rng.u8(0..4))
+}
+
+fn some_findings(rng: &mut Rng) -> Vec<Value> {
+    (0..rng.u8(0..2)).map(|_| finding("l", "bad")).collect()
+}
+
+fn carry_out(job: &mut Job, rng: &mut Rng) {
+    let offer = |merged: Option<bool>| json!({"id": "", "lens": "l", "says": "", "file": "a.txt", "text": "x", "merged": merged});
+    match job.effect().action {
+        _ if rng.u8(0..12) == 0 => job.fails(rng.bool()),
+        Action::Make { .. } | Action::Merge { .. } => job.makes(&text(rng)),
+        Action::Review if rng.u8(0..10) == 0 => {
+            job.reviewed(json!({"findings": [], "signals": {"l": null}}), Vec::new())
+        }
+        Action::Review => job.finds(&some_findings(rng)),
+        Action::Affirm => {
+            job.reviewed(json!({"findings": [], "offers": [offer(Some(true))]}), vec![File::new("a.txt", text(rng))])
+        }
+        Action::Offer => job.reviewed(json!({"findings": [], "offers": [offer(None)]}), Vec::new()),
+        Action::Compare => job.ends(Outcome::Compared { stalled: Some(rng.f64()) }),
+    }
+}
+
+/// Any verdict that the packet offers, all of which must be accepted.
+fn decide(job: &mut Job, rng: &mut Rng) {
+    let packet = job.packet();
+    if !packet.hand_off.is_empty() && rng.u8(0..8) == 0 {
+        return job.hands_off(&packet.hand_off[0]).unwrap();
+    }
+    let wish = [Verdict::Rejected, Verdict::Flagged, Verdict::Pass][usize::from(rng.u8(0..30).div_ceil(12)).min(2)];
+    let verdict = if packet.verdicts.contains(&wish) { wish } else { packet.verdicts[0] };
+    let mut more = if verdict == Verdict::Pass { job.signature() } else { json!({"note": "no"}) };
+    let findings = packet.current_reviews().flat_map(|review| &review.findings).map(|finding| &finding.id);
+    let ids = findings.chain(packet.current_reviews().flat_map(|review| &review.offers).map(|offer| &offer.id));
+    more["rulings"] = ids.map(|id| (id.clone(), if rng.bool() { "confirmed" } else { "dismissed" })).collect();
+    if packet.task.kind == TaskKind::Make || (packet.editable && rng.bool()) {
+        more["edits"] = job.prepending("edited ");
+    }
+    job.decides(verdict, more);
+}
+
+/// Judged from the reviews alone, with none of the machine's own bookkeeping.
+fn was_passed(job: &Job) -> bool {
+    let is_adversarial =
+        |name| job.service.position(name).is_some_and(|at| job.service.steps[at].kind() == TaskKind::Adversarial);
+    let last = job.reviews.iter().rfind(|review| is_adversarial(&review.step));
+    last.is_some_and(|review| {
+        review.verdict == Some(Verdict::Pass)
+            && review.result_digest.as_ref().or(review.digest.as_ref()) == Some(&job.state.digest)
+    })
+}
+
+#[test]
+fn every_job_ends_or_waits_and_nobody_signs_what_no_review_passed() {
+    let mut seen = BTreeMap::<_, usize>::new();
+    let mut count = |what: &'static str| *seen.entry(what).or_default() += 1;
+    for seed in 0..4_000 {
+        let rng = &mut Rng::with_seed(seed);
+        let source = random_service(rng, "name = 't'; price = 5");
+        let service = match Service::parse(&source) {
+            Ok(service) => service,
+            Err(faults) => {
+                count(faults[0].code);
+                continue;
+            }
+        };
+        let mut job = Job::of(service, order("bad 0", &some_findings(rng))).unwrap();
+        let mut unattended = 0;
+        for _ in 0..400 {
+            let story = format!("seed {seed}\n{source}\n{}", job.path());
+            job.dice = rng.f64();
+            unattended = if matches!(job.next, Next::Effect(_)) { unattended + 1 } else { 0 };
+            assert!(unattended < 150, "it runs on by itself: {story}");
+            match (&job.next, job.state.job_state) {
+                (Next::Effect(_), JobState::Working) => carry_out(&mut job, rng),
+                (Next::Task(packet), JobState::Waiting) => {
+                    if packet.task.kind == TaskKind::Attest {
+                        assert!(was_passed(&job), "{story}");
+                        count(if job.path().contains("redo") { "signing after a redo" } else { "signing" });
+                    }
+                    decide(&mut job, rng);
+                }
+                (Next::Rest, JobState::Returned) => job.resubmits(order(&text(rng), &some_findings(rng))).unwrap(),
+                (Next::Rest, JobState::Done | JobState::Stopped) => break,
+                other => panic!("{other:?}: {story}"),
+            }
+        }
+        let story = format!("seed {seed}\n{source}\n{}", job.path());
+        let done = job.state.job_state == JobState::Done;
+        count(job.state.job_state.name());
+        assert_eq!(job.state.charged_usd, if done { 5.0 } else { 0.0 }, "{story}");
+        // That is the machine's own guard, and `check` must leave it nothing to catch.
+        assert!(!job.state.why.as_ref().is_some_and(|why| why.contains("no review has passed")), "{story}");
+        let paths = job.state.review_paths();
+        assert_eq!(paths.iter().collect::<HashSet<_>>().len(), job.reviews.len(), "{story}");
+        if done && job.state.why.is_none() {
+            let ran = |name: &String| job.path().split(", ").any(|entry| entry.split(' ').next() == Some(name));
+            assert!(
+                job.service.steps.iter().all(|step| step.when.is_some() || ran(&step.name)),
+                "a step was jumped: {story}"
+            );
+        }
+    }
+    for what in ["done", "stopped", "signing", "signing after a redo", "review_after_attest"] {
+        assert!(seen.get(what) > Some(&100), "too few of {what}: {seen:?}");
+    }
+}
