@@ -9,6 +9,8 @@ mod jobs;
 mod login;
 mod manual;
 mod outbox;
+#[cfg(unix)]
+mod review;
 mod submit;
 mod transport;
 mod wait;
