@@ -1,5 +1,6 @@
 //! Paying for calls: the worst case is reserved first, and settled when the real cost is known.
 
+use std::future::ready;
 use std::sync::Mutex;
 
 use futures_util::future::BoxFuture;
@@ -22,16 +23,35 @@ pub trait Budget: Send + Sync {
     fn settle(&self, reservation: Reservation, usd: f64) -> BoxFuture<'_, ()>;
 }
 
-/// For lenses that are run outside a job.
-pub struct Uncapped;
+/// A budget in memory, for lenses that are run outside a job. By default it has no cap.
+#[derive(Default)]
+pub struct Allowance {
+    cap: Option<f64>,
+    spent: Mutex<f64>,
+}
 
-impl Budget for Uncapped {
-    fn reserve(&self, _: f64) -> BoxFuture<'_, Result<Reservation, Unpaid>> {
-        Box::pin(async { Ok(Reservation::new()) })
+impl Allowance {
+    pub fn new(cap: Option<f64>) -> Self {
+        Self { cap, ..Self::default() }
     }
 
-    fn settle(&self, _: Reservation, _: f64) -> BoxFuture<'_, ()> {
-        Box::pin(async {})
+    /// Reservations included.
+    pub fn spent(&self) -> f64 {
+        *self.spent.lock().unwrap()
+    }
+}
+
+impl Budget for Allowance {
+    fn reserve(&self, usd: f64) -> BoxFuture<'_, Result<Reservation, Unpaid>> {
+        let mut spent = self.spent.lock().unwrap();
+        let fits = self.cap.is_none_or(|cap| *spent + usd <= cap + 1e-12);
+        *spent += if fits { usd } else { 0.0 };
+        Box::pin(ready(fits.then(|| usd.to_string()).ok_or(Unpaid::Spent)))
+    }
+
+    fn settle(&self, reservation: Reservation, usd: f64) -> BoxFuture<'_, ()> {
+        *self.spent.lock().unwrap() += usd - reservation.parse().unwrap_or(0.0);
+        Box::pin(ready(()))
     }
 }
 

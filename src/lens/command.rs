@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use futures_util::FutureExt;
 
 use super::definition::{Lens, LensKind};
-use super::{Job, Lenses, Run, Uncapped, review};
+use super::{Allowance, Job, Lenses, Run, review};
 use crate::config::Settings;
 use crate::flow::{BUILT_IN_LENSES, Service, Step};
 use crate::packet::ReviewKind;
@@ -46,7 +46,7 @@ pub fn review_order_with(
         previous: &[],
         reviews: &[],
         input: &order.input,
-        budget: &Uncapped,
+        budget: &Allowance::default(),
         progress,
     };
     let run = Run { shared: &lenses.0, job, step: 0, work: &intake.work };

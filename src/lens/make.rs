@@ -248,12 +248,6 @@ fn readable(file: &File, document: &Document) -> String {
 
 /// The probability that the last redo changed nothing that matters, judged on the two versions alone.
 pub async fn stalled(run: Run<'_>) -> Option<f64> {
-    // Having a key is not asking for a model: the work leaves only where the service already sends it to one.
-    let service = run.job.service;
-    let uses_model = |step: &Step| step.makes_work() && step.actor() == Actor::Ai;
-    if service.model.is_none() && run.step().model.is_none() && !service.steps.iter().any(uses_model) {
-        return None;
-    }
     let model = run.model(None).ok()?;
     let changes = blocking(|| changes(run))?;
     let state = json!({"changes": changes});

@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-pub use budget::{Budget, Reservation, Uncapped, Unpaid};
+pub use budget::{Allowance, Budget, Reservation, Unpaid};
 pub use command::{StderrProgress, review_order, review_order_with};
 use tokio::runtime::{Handle, RuntimeFlavor};
 use tokio::sync::Semaphore;
