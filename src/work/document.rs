@@ -174,6 +174,13 @@ impl Document {
         span(start..start + text.len())
     }
 
+    /// Adds a segment to a document that is not a text file, and gives its index. Its line is its number.
+    pub(super) fn push_paragraph(&mut self, text: &str, kind: Kind) -> usize {
+        let (text, index) = (self.store("", text), self.len());
+        self.segments.push(Segment { text, kind, line: index as u32 + 1, ..Segment::default() });
+        index
+    }
+
     pub fn len(&self) -> usize {
         self.segments.len()
     }

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::encoding::{self, Charset};
-use super::{Document, diff, json, text};
+use super::package::Package;
+use super::{Document, android, contain, csv, diff, grid, json, po, text, xliff, xml};
 use crate::packet::{File, FileRole};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,7 +57,19 @@ impl Format {
         match text.trim_start().as_bytes().first() {
             _ if diff::looks_like(text) => Self::Diff,
             Some(b'{') => Self::Json,
+            Some(b'<') => Self::of_xml(text).unwrap_or(Self::Text),
+            _ if text.lines().take(50).any(|line| line.starts_with("msgid \"")) => Self::Po,
             _ => Self::Text,
+        }
+    }
+
+    fn of_xml(text: &str) -> Option<Self> {
+        match xml::root_name(text)?.as_str() {
+            "xliff" => Some(Self::Xliff),
+            "resources" if text.contains("<string") || text.contains("<plurals") || !text.contains(" name=") => {
+                Some(Self::Android)
+            }
+            _ => None,
         }
     }
 
@@ -100,15 +113,46 @@ impl Fault {
     }
 }
 
-pub fn read(file: &File, role: FileRole) -> Document {
-    let mut document = Document::empty(&file.name, role);
-    let named = Format::named(&file.name);
-    if encoding::is_binary(&file.bytes) {
-        document.format = Format::Binary;
-        document.not_shown.push(format!("all of it: {} bytes that are not text", file.bytes.len()));
-        return document;
+pub const ZIP: &[u8] = b"PK\x03\x04";
+
+/// The kind of document that the bytes are, whatever their name.
+pub fn binary(name: &str, bytes: &[u8]) -> Option<Format> {
+    let named = Format::named(name);
+    let start = &bytes[..bytes.len().min(if named == Some(Format::Pdf) { 1024 } else { 5 })];
+    if memchr::memmem::find(start, b"%PDF-").is_some() {
+        return Some(Format::Pdf);
     }
+    let package = bytes.starts_with(ZIP).then(|| Package::open(bytes).ok())?;
+    let has = |part| package.as_ref().is_some_and(|package| package.has(part));
+    let found = has("word/document.xml").then_some(Format::Docx).or(has("xl/workbook.xml").then_some(Format::Xlsx));
+    found.or(named.filter(|named| matches!(named, Format::Docx | Format::Xlsx)))
+}
+
+pub fn read(file: &File, role: FileRole) -> Document {
+    let unreadable =
+        |why: String| Document { format: Format::Binary, not_shown: vec![why], ..Document::empty(&file.name, role) };
+    match binary(&file.name, &file.bytes) {
+        Some(format) => {
+            let mut document = Document { format, ..Document::empty(&file.name, role) };
+            match contain::read(&file.bytes, &mut document) {
+                Ok(()) => document,
+                Err(why) => unreadable(format!("all of it, because it does not read as {}: {why:#}", format.name())),
+            }
+        }
+        None if file.bytes.starts_with(b"\xd0\xcf\x11\xe0") => {
+            unreadable("all of it: it has a password or is in Office's old format, so save it as DOCX or XLSX".into())
+        }
+        None if encoding::is_binary(&file.bytes) => {
+            unreadable(format!("all of it: {} bytes that are not text", file.bytes.len()))
+        }
+        None => read_text(file, role),
+    }
+}
+
+fn read_text(file: &File, role: FileRole) -> Document {
+    let mut document = Document::empty(&file.name, role);
     let (text, charset) = Charset::decode(&file.bytes);
+    let named = (extension(&file.name) == "xml").then(|| Format::of_xml(&text)).flatten().or(Format::named(&file.name));
     let format = named.unwrap_or_else(|| Format::sniffed(&text));
     if let Err(Fault { line, why }) = parse(format, &text, &mut document) {
         document = Document::empty(&file.name, role);
@@ -127,6 +171,9 @@ pub fn read(file: &File, role: FileRole) -> Document {
         && charset.restores(&text, &file.bytes);
     document.charset = charset;
     document.buffer.file = text.into_owned();
+    if document.format == Format::Csv {
+        grid::add_sheet(&mut document, file.name.clone(), None, 0);
+    }
     document
 }
 
@@ -135,7 +182,14 @@ fn parse(format: Format, text: &str, document: &mut Document) -> Result<(), Faul
     match format {
         Format::Diff => diff::read(text, document),
         Format::Json | Format::Arb => json::read(text, document),
-        _ => {
+        Format::Po => po::read(text, document),
+        Format::Xliff => xliff::read(text, document),
+        Format::Android => android::read(text, document),
+        Format::Csv => csv::read(text, document),
+        Format::Xlsx | Format::Docx | Format::Pdf => {
+            Err(Fault { line: 1, why: "it does not start as such a file does".into() })
+        }
+        Format::Text | Format::Markdown | Format::Code | Format::Binary => {
             text::read(text, document);
             Ok(())
         }

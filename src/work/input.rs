@@ -1,10 +1,9 @@
 //! Orders and findings, from the files that people and programs write them in.
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::value::RawValue;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
-use super::{Work, decode, intake, json};
+use super::{Work, decode, intake, json, sarif};
 use crate::packet::limits::NESTING;
 use crate::packet::{Finding, Order, Problem, Review};
 
@@ -23,17 +22,22 @@ pub fn read_orders(bytes: &[u8]) -> Result<Vec<Order>, Problem> {
 }
 
 /// Reviews (one, a list, or JSON Lines), a bare list of findings, or SARIF, whose regions become quotes from `work`.
-pub fn read_findings(bytes: &[u8], _work: &Work) -> Result<Vec<Review>, Problem> {
+pub fn read_findings(bytes: &[u8], work: &Work) -> Result<Vec<Review>, Problem> {
     #[derive(Deserialize)]
     struct Shape {
-        says: Option<Box<RawValue>>,
+        says: Option<IgnoredAny>,
+        findings: Option<IgnoredAny>,
+        version: Option<IgnoredAny>,
+        runs: Option<IgnoredAny>,
     }
     let text = decode(bytes);
     let bad = |why: String| Problem::invalid("bad_findings", format!("not review JSON or SARIF: {why}"));
     let shapes: Vec<Shape> = values(&text).map_err(bad)?;
     let reviews = match shapes.first() {
         None if text.trim().is_empty() => return Err(bad("it is empty; did the tool that writes it fail?".into())),
-        None | Some(Shape { says: Some(_) }) => {
+        Some(Shape { findings: None, version, runs, .. }) if version.or(*runs).is_some() => sarif::read(&text, work)
+            .map_err(|why| Problem::invalid("bad_findings", format!("cannot use this SARIF: {why}")))?,
+        None | Some(Shape { says: Some(_), findings: None, .. }) => {
             vec![Review { findings: values::<Finding>(&text).map_err(bad)?, ..Review::default() }]
         }
         Some(_) => values(&text).map_err(bad)?,

@@ -2,9 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Format, Work, json, settle};
-use crate::packet::limits::{FILE_BYTES, FILES, FINDINGS, MIB, NESTING, ORDER_BYTES};
-use crate::packet::{File, Order, Problem, Severity, digest};
+use super::package::Package;
+use super::{Format, Work, decode, format, json, settle, xml};
+use crate::packet::limits::{FILE_BYTES, FILES, FINDINGS, MIB, NESTING, ORDER_BYTES, UNPACKED_BYTES};
+use crate::packet::{File, FileRole, Order, Problem, Severity, digest, file_roles};
 
 #[derive(Debug)]
 pub struct Intake {
@@ -26,20 +27,21 @@ pub fn intake_lean(order: Order, bar: Severity, first_finding: usize) -> Result<
     take_in(order, bar, first_finding, |order| Work::read_only_those(&order.files, &named_by_findings(order)))
 }
 
-fn take_in(mut order: Order, bar: Severity, first: usize, read: impl Fn(&Order) -> Work) -> Result<Intake, Problem> {
+/// `intake`, where the order's files have already been read as `work`.
+pub fn intake_read(order: Order, work: Work, bar: Severity, first_finding: usize) -> Result<Intake, Problem> {
+    take_in(order, bar, first_finding, |_| work)
+}
+
+fn take_in(
+    mut order: Order,
+    bar: Severity,
+    first: usize,
+    read: impl FnOnce(&Order) -> Work,
+) -> Result<Intake, Problem> {
     check_findings(order.reviews.iter().map(|review| review.findings.len()).sum())?;
     check_files(&order.files)?;
-    let (work, mut next_finding) = (read(&order), first.max(1));
-    for finding in order.reviews.iter_mut().flat_map(|review| &mut review.findings) {
-        // An earlier round may have used any id but those from `first` on.
-        if first > 1 && settle::number_of(&finding.id).is_none_or(|number| number < first) {
-            finding.id.clear();
-        }
-    }
-    settle::number(order.reviews.iter_mut().flat_map(|review| &mut review.findings), &mut next_finding);
-    for review in &mut order.reviews {
-        settle(review, &work, bar, &mut next_finding);
-    }
+    let work = read(&order);
+    let next_finding = settle::settle_all(&mut order.reviews, &work, bar, first);
     Ok(Intake { digest: digest(&order.files), order, work, next_finding })
 }
 
@@ -95,7 +97,7 @@ pub fn check_files(files: &[File]) -> Result<(), Problem> {
         }
     }
     if !files.is_empty()
-        && !crate::packet::file_roles(files).contains(&crate::packet::FileRole::Work)
+        && !file_roles(files).contains(&FileRole::Work)
         && files.iter().any(|file| file.source.is_some())
     {
         return Err(Problem::invalid("bad_source", "every file is a source or a reference, so none is the work"));
@@ -115,16 +117,21 @@ fn name_fault(name: &str) -> Option<&'static str> {
     }
 }
 
-fn check_contents(file: &File) -> Result<(), Problem> {
-    let too_deep = match Format::named(&file.name) {
-        Some(Format::Json | Format::Arb) => json::too_deep(&super::decode(&file.bytes)).is_some(),
-        _ => false,
+fn check_contents(File { name, bytes, .. }: &File) -> Result<(), Problem> {
+    let too_deep = match Format::named(name) {
+        _ if bytes.starts_with(format::ZIP) => {
+            let is_document = format::binary(name, bytes).is_some();
+            if is_document && Package::open(bytes).is_ok_and(|package| package.stated_size() > UNPACKED_BYTES as u64) {
+                let limit = UNPACKED_BYTES / MIB;
+                return Err(Problem::too_large(format!("{name} is over the limit of {limit} MiB unpacked: split it")));
+            }
+            None
+        }
+        Some(Format::Json | Format::Arb) => json::too_deep(&decode(bytes)),
+        Some(Format::Xliff) => xml::too_deep(&decode(bytes)),
+        _ if format::extension(name) == "xml" => xml::too_deep(&decode(bytes)),
+        _ => None,
     };
-    if too_deep {
-        return Err(Problem::invalid(
-            "too_deep",
-            format!("{} is past the nesting limit of {NESTING}: flatten it", file.name),
-        ));
-    }
-    Ok(())
+    let detail = || format!("{name} is past the nesting limit of {NESTING}: flatten it");
+    too_deep.map_or(Ok(()), |_| Err(Problem::invalid("too_deep", detail())))
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::encoding::Charset;
 use super::format::Fault;
 use super::splice::{self, Change, Escapes, Patch};
-use super::strings::{Entry, PLURAL_FORMS, Plural, Step, Table};
+use super::strings::{self, Entry, PLURAL_FORMS, Plural, Step, Table};
 use super::{Document, Format, text};
 use crate::packet::limits::{NESTING, UNPACKED_BYTES};
 
@@ -127,16 +127,8 @@ pub fn too_deep(text: &str) -> Option<usize> {
     None
 }
 
-/// The byte after the string that opens at `start`.
 fn string_end(bytes: &[u8], start: usize) -> usize {
-    let mut at = start + 1;
-    while let Some(found) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
-        if bytes[at + found] == b'"' {
-            return at + found + 1;
-        }
-        at += found + 2;
-    }
-    bytes.len()
+    splice::string_end(bytes, start).unwrap_or(bytes.len())
 }
 
 struct Node {
@@ -245,24 +237,22 @@ pub fn write(document: &Document, present: &[Change], missing: &[Change]) -> Res
         nodes.insert(path.to_vec(), Node { value: node.value.clone(), members: node.members.clone(), ..*node });
     });
     // Each goes in the deepest object on its path that the file has, after the string above it if that is a sibling.
+    let rewritten: foldhash::HashSet<_> = patches.iter().map(|patch| patch.range.clone()).collect();
     let (mut groups, mut group_at) = (Vec::<(&Node, Option<Range<usize>>, Vec<Addition>)>::new(), HashMap::default());
     let parents: HashMap<_, _> = nodes.iter().map(|(path, node)| (node.value.end, path.split_last())).collect();
-    let mut above = (0, None);
-    for change in missing {
+    for (change, [above, _]) in missing.iter().zip(strings::neighbours(document, missing, |_| true)) {
         let entry = &document.entries[change.0];
         let flat = [Step::Name(entry.key.clone())];
         let path = if entry.path.is_empty() { &flat } else { &entry.path[..] };
         let depth = (0..path.len()).rfind(|&depth| nodes.contains_key(&path[..depth])).unwrap_or(0);
         let (parent, opens) = (&nodes[&path[..depth]], if matches!(path[depth], Step::Name(_)) { '{' } else { '[' });
-        let replaced = patches.iter().any(|patch| patch.range == parent.value);
+        let replaced = rewritten.contains(&parent.value);
         if !file[parent.value.clone()].starts_with(opens) || nodes.contains_key(path) || replaced {
             return Err(format!("{} cannot be added: this file nests it differently from its source", entry.key));
         }
-        let skipped = &document.entries[above.0.min(change.0)..change.0];
-        above = (change.0, skipped.iter().rfind(|entry| entry.raw.is_some()).or(above.1));
         let is_sibling =
             |whole: &&Range<usize>| parents.get(&whole.end).is_some_and(|p| p.is_some_and(|p| *p.1 == path[..depth]));
-        let sibling = above.1.map(|entry| &entry.whole).filter(|_| opens == '{' && depth + 1 == path.len());
+        let sibling = above.map(|entry| &entry.whole).filter(|_| opens == '{' && depth + 1 == path.len());
         let after = sibling.filter(is_sibling).or(parent.members.as_ref().map(|members| &members.1)).cloned();
         let group = *group_at.entry((parent.value.start, after.clone())).or_insert(groups.len());
         if group == groups.len() {

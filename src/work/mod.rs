@@ -1,8 +1,11 @@
 //! Bytes as segments, one file a format; taking in an order; placing findings.
 
+mod android;
 mod contain;
+mod csv;
 mod diff;
 mod document;
+mod docx;
 mod encoding;
 mod format;
 mod grid;
@@ -11,12 +14,19 @@ mod intake;
 mod json;
 mod lookup;
 mod names;
+mod package;
 mod pair;
+mod pdf;
 mod place;
+mod po;
+mod sarif;
 mod settle;
 mod splice;
 mod strings;
 mod text;
+mod xliff;
+mod xlsx;
+mod xml;
 
 use std::sync::OnceLock;
 
@@ -24,10 +34,11 @@ pub use contain::contain_parsers;
 pub use document::*;
 pub use encoding::decode;
 pub use format::Format;
+pub use grid::column_name;
 pub use input::{read_findings, read_orders};
-pub use intake::{Intake, check_files, intake, intake_lean};
+pub use intake::{Intake, check_files, intake, intake_lean, intake_read};
 pub use place::Spot;
-pub use settle::settle;
+pub use settle::{settle, settle_all};
 
 use crate::packet::{File, FileRole, file_roles};
 

@@ -115,7 +115,8 @@ fn with_missing(work: &mut Document, source: &Document, pairs: &[Option<u32>]) -
     let absent = |(after, index): (usize, usize)| {
         let original = &source.entries[index];
         let (path, nowhere) = (paths.next().unwrap_or(original.path.clone()), Entry::default());
-        let entry = Entry { raw: None, whole: nowhere.whole, lines: nowhere.lines, path, ..original.clone() };
+        let entry =
+            Entry { raw: None, slot: None, whole: nowhere.whole, lines: nowhere.lines, path, ..original.clone() };
         ((after, 1), Segment { kind: Kind::Missing, ..Segment::default() }, entry, Some(index as u32))
     };
     let present = work.segments.drain(..).zip(work.entries.drain(..)).zip(pairs).zip(1..);

@@ -26,13 +26,29 @@ pub fn settle(review: &mut Review, work: &Work, bar: Severity, next_id: &mut usi
     };
 }
 
+/// Settles the reviews that came with an order or a round, and gives the number of the next finding's id.
+pub fn settle_all(reviews: &mut [Review], work: &Work, bar: Severity, first_finding: usize) -> usize {
+    for finding in reviews.iter_mut().flat_map(|review| &mut review.findings) {
+        // An earlier round may have used any id but those from `first_finding` on.
+        if first_finding > 1 && number_of(&finding.id).is_none_or(|number| number < first_finding) {
+            finding.id.clear();
+        }
+    }
+    let mut next_id = first_finding.max(1);
+    number(reviews.iter_mut().flat_map(|review| &mut review.findings), &mut next_id);
+    for review in reviews {
+        settle(review, work, bar, &mut next_id);
+    }
+    next_id
+}
+
 /// The N of `fN`.
-pub fn number_of(id: &str) -> Option<usize> {
+fn number_of(id: &str) -> Option<usize> {
     id.strip_prefix('f')?.parse::<u32>().ok().map(|number| number as usize)
 }
 
 /// Gives an id to each finding that has none, or has an earlier one's.
-pub fn number<'a>(findings: impl Iterator<Item = &'a mut Finding>, next_id: &mut usize) {
+fn number<'a>(findings: impl Iterator<Item = &'a mut Finding>, next_id: &mut usize) {
     let (mut taken, mut unnamed) = (HashSet::default(), Vec::new());
     for finding in findings {
         if finding.id.is_empty() || !taken.insert(finding.id.clone()) {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag};
 
-use super::{Document, Format, Kind, json, text};
+use super::{Document, Format, Kind, android, csv, json, po, text, xliff};
 use crate::packet::Edit;
 
 /// A segment, and what it should read as.
@@ -69,6 +69,10 @@ impl Document {
             changes.iter().partition(|(segment, _)| self.segments[*segment].kind == Kind::Missing);
         let mut patches = match self.format {
             Format::Json | Format::Arb => json::write(self, &present, &missing)?,
+            Format::Po => po::write(self, &present, &missing)?,
+            Format::Xliff => xliff::write(self, &present, &missing)?,
+            Format::Android => android::write(self, &present, &missing)?,
+            Format::Csv => csv::write(self, &present)?,
             _ => present.iter().map(|change| text::write(self, change)).collect::<Result<_, _>>()?,
         };
         patches.sort_by_key(|patch| (patch.range.start, patch.range.end));
@@ -99,7 +103,7 @@ impl Document {
             if range.start == 0 && self.charset.mark == 0 && after.starts_with('\u{feff}') {
                 return Err("a file cannot start with U+FEFF, which reads as a byte-order mark".into());
             }
-            let start = offset + encode(&file[read..range.start])?.len();
+            let start = offset + encode(file.get(read..range.start).ok_or("two of the changes overlap")?)?.len();
             (read, offset) = (range.end, start + encode(&file[range])?.len());
             edits.push(Edit { file: self.name.clone(), start, end: offset, bytes: encode(text)?.into_owned().into() });
         }
@@ -126,8 +130,9 @@ pub fn respell(escapes: &dyn Escapes, raw: &str, new: &str) -> Result<String, St
         let (mut written, mut hunks) = (String::new(), hunks.iter().peekable());
         let mut deleting = 0..0;
         for (range, reads) in pieces.iter().cloned().chain([(raw.len()..raw.len(), old.len()..usize::MAX)]) {
-            // New words go inside an opening quote or tag, and before a closing one.
-            let waits = |hunk: &Hunk| reads.is_empty() && (!hunk.0.is_empty() || range.start == 0);
+            // New words go inside the value's quotes, but outside a hidden tag that has just closed.
+            let comes_first = range.start == 0 || raw[range.clone()].starts_with("</");
+            let waits = |hunk: &Hunk| reads.is_empty() && (!hunk.0.is_empty() || comes_first);
             while let Some((gone, come)) = hunks.next_if(|hunk| hunk.0.start <= reads.start && !waits(hunk)) {
                 written += escapes.spellings(&new[come.clone()]).get(way)?;
                 deleting = gone.clone();
@@ -140,7 +145,7 @@ pub fn respell(escapes: &dyn Escapes, raw: &str, new: &str) -> Result<String, St
         Some(written)
     };
     let in_place = [word_hunks(&old, new, &one_hunk[0]), one_hunk];
-    let in_place = in_place.iter().flat_map(|hunks| (0..).map_while(|way| rewrite(hunks, way)).take(4));
+    let in_place = in_place.iter().flat_map(|hunks| (0..).map_while(|way| rewrite(hunks, way)).take(6));
     let found = in_place.into_iter().find(|written| reads_as(escapes, written, new));
     found.map_or_else(|| spell(escapes, new), Ok)
 }
@@ -250,5 +255,17 @@ pub fn c_escape(rest: &str) -> Option<(usize, char)> {
             .iter()
             .position(|&known| known == letter)
             .map(|at| (1, b"\n\t\r\x07\x08\x0c\x0b\"\\"[at].into())),
+    }
+}
+
+/// The byte after the double-quoted string that opens at `start`.
+pub fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let mut at = start + 1;
+    loop {
+        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
+        if bytes[at] == b'"' {
+            return Some(at + 1);
+        }
+        at += 2;
     }
 }

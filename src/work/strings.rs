@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::document::span;
-use super::splice::Escapes;
+use super::splice::{Change, Escapes, Patch};
 use super::text::LineCounter;
 use super::{Document, Kind, Layout, Segment};
 
@@ -23,11 +23,13 @@ pub struct Entry {
     pub max_length: Option<usize>,
     /// The value as it is written, in bytes of the file's text. None if it is not written.
     pub raw: Option<Range<usize>>,
+    /// Where to write a value that is not written.
+    pub slot: Option<Box<Slot>>,
     /// All that belongs to the string, its key too.
     pub whole: Range<usize>,
     /// The lines of `whole`.
     pub lines: Range<u32>,
-    /// For a missing string, the steps from the top of the source to it.
+    /// For an item of a list, and a missing JSON string, the steps down to it.
     pub path: Vec<Step>,
 }
 
@@ -36,6 +38,19 @@ pub struct Plural {
     /// What the forms of one message share.
     pub group: String,
     pub form: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub range: Range<usize>,
+    pub before: String,
+    pub after: String,
+}
+
+impl Slot {
+    pub fn fill(&self, written: &str) -> Patch {
+        Patch { range: self.range.clone(), text: format!("{}{written}{}", self.before, self.after) }
+    }
 }
 
 /// One level of a nested key.
@@ -48,6 +63,12 @@ pub enum Step {
 impl Entry {
     pub fn has_flag(&self, flag: &str) -> bool {
         self.flags.iter().any(|own| own == flag)
+    }
+
+    /// Whether both are plural forms of one message.
+    pub fn shares_message(&self, other: &Self) -> bool {
+        let groups = self.plural.as_ref().zip(other.plural.as_ref());
+        self.context == other.context && groups.is_some_and(|(ours, theirs)| ours.group == theirs.group)
     }
 
     pub fn add_note(&mut self, note: &str) {
@@ -93,4 +114,20 @@ impl<'a> Table<'a> {
             }
         }
     }
+}
+
+/// For each of the `missing` strings, the nearest that suit above it and below it, of those that the file has.
+pub fn neighbours<'a>(
+    document: &'a Document,
+    missing: &[Change],
+    suits: fn(&Entry) -> bool,
+) -> Vec<[Option<&'a Entry>; 2]> {
+    let usable =
+        |&segment: &usize| document.segments[segment].kind != Kind::Missing && suits(&document.entries[segment]);
+    let present: Vec<_> = (0..document.len()).filter(usable).collect();
+    let around = |&(segment, _): &Change| {
+        let below = present.partition_point(|&other| other < segment);
+        [below.checked_sub(1), Some(below)].map(|at| Some(&document.entries[*present.get(at?)?]))
+    };
+    missing.iter().map(around).collect()
 }

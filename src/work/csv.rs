@@ -1,0 +1,140 @@
+//! CSV and TSV, a segment a field. It is scanned here because an edit needs the bytes of each field.
+
+use std::ops::Range;
+
+use super::document::span;
+use super::format::{self, Fault};
+use super::splice::{self, Change, Escapes, Patch};
+use super::text::LineCounter;
+use super::{Document, Layout, Segment};
+
+const DELIMITERS: &[u8] = b",;\t|";
+
+pub fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
+    document.layout = Layout::Grid;
+    let (dialect, mut lines) = (Dialect::of(&document.name, text), LineCounter::new(text));
+    let mut line = 1;
+    dialect.fields(text, |raw, row, column| {
+        line = if column == 0 { lines.line_of(raw.start) } else { line };
+        let (written, value) = (&text[raw.clone()], dialect.value(&text[raw.clone()]));
+        let range = match written.len() - value.len() {
+            0 => span(raw),
+            2 => span(raw.start + 1..raw.end - 1),
+            _ => document.store(text, &value),
+        };
+        document.segments.push(Segment { text: range, line, row, column, ..Segment::default() });
+    })
+}
+
+pub fn write(document: &Document, changes: &[Change]) -> Result<Vec<Patch>, String> {
+    let (file, mut patches) = (&document.buffer.file, Vec::new());
+    let (dialect, mut changes, mut segment) = (Dialect::of(&document.name, file), changes.iter().peekable(), 0);
+    let scanned = dialect.fields(file, |range, _, column| {
+        if let Some((_, text)) = changes.next_if(|change| change.0 == segment) {
+            // A row of one empty field would be a blank line, which is no row.
+            let alone = column == 0 && file.as_bytes().get(range.end) != Some(&dialect.delimiter);
+            let text = if alone && text.is_empty() {
+                Ok("\"\"".into())
+            } else {
+                splice::respell(&dialect, &file[range.clone()], text)
+            };
+            patches.push(text.map(|text| Patch { range, text }));
+        }
+        segment += 1;
+    });
+    scanned.map_err(|fault| fault.why)?;
+    patches.into_iter().collect()
+}
+
+struct Dialect {
+    delimiter: u8,
+}
+
+impl Dialect {
+    fn of(name: &str, text: &str) -> Self {
+        let sample = &text[..text.floor_char_boundary(16 << 10)];
+        let sample =
+            if sample.len() < text.len() { sample.rsplit_once('\n').map_or(sample, |split| split.0) } else { sample };
+        let stated = sample.strip_prefix("sep=").and_then(|rest| rest.bytes().next());
+        let named = (format::extension(name) == "tsv" && sample.contains('\t')).then_some(b'\t');
+        let mut present = DELIMITERS.iter().copied().filter(|delimiter| sample.as_bytes().contains(delimiter));
+        let first = present.next().unwrap_or(b',');
+        let sniffed = || {
+            present.next()?;
+            Some(csv_nose::Sniffer::new().sniff_bytes(sample.as_bytes()).ok()?.dialect.delimiter)
+        };
+        Self { delimiter: stated.or(named).or_else(sniffed).filter(|byte| DELIMITERS.contains(byte)).unwrap_or(first) }
+    }
+
+    fn ends_field(&self, byte: u8) -> bool {
+        byte == self.delimiter || byte == b'\n' || byte == b'\r'
+    }
+
+    /// Calls `field` with the bytes, row (from 1) and column (from 0) of each.
+    fn fields(&self, text: &str, mut field: impl FnMut(Range<usize>, u32, u32)) -> Result<(), Fault> {
+        let (bytes, mut at, mut row, mut column) = (text.as_bytes(), 0, 1, 0);
+        while at < bytes.len() || column > 0 {
+            let bare = |from: usize| from + bytes[from..].iter().take_while(|&&byte| !self.ends_field(byte)).count();
+            let end = match bytes.get(at).filter(|&&byte| byte == b'"').map(|_| closing_quote(&bytes[at..])) {
+                None => bare(at),
+                Some(Some(length)) if bare(at + length) == at + length => at + length,
+                // Words that only start with a quotation, as in `"Yes", she said`.
+                Some(Some(length)) if bare(at) >= at + length => bare(at),
+                Some(_) => {
+                    return Err(Fault::at(text, at, "a quoted field is not closed, or has a quote that is not doubled"));
+                }
+            };
+            let continues = bytes.get(end) == Some(&self.delimiter);
+            if continues || column > 0 || end > at {
+                field(at..end, row, column);
+            }
+            (row, column) = if continues { (row, column + 1) } else { (row + 1, 0) };
+            at = (end + 1 + usize::from(bytes[end..].starts_with(b"\r\n"))).min(bytes.len());
+        }
+        Ok(())
+    }
+}
+
+/// The length of the quoted field that starts `bytes`.
+fn closing_quote(bytes: &[u8]) -> Option<usize> {
+    let mut at = 1;
+    loop {
+        at += memchr::memchr(b'"', &bytes[at..])? + 1;
+        if bytes.get(at) != Some(&b'"') {
+            return Some(at);
+        }
+        at += 1;
+    }
+}
+
+impl Escapes for Dialect {
+    fn scan(&self, raw: &str, piece: &mut dyn FnMut(Range<usize>, &str)) -> bool {
+        if !raw.starts_with('"') || closing_quote(raw.as_bytes()) != Some(raw.len()) {
+            piece(0..raw.len(), raw);
+            // Any delimiter is quoted, so that an edit cannot make the file look like another dialect.
+            return !raw.bytes().any(|byte| self.ends_field(byte) || byte == b'"' || DELIMITERS[1..].contains(&byte));
+        }
+        piece(0..1, "");
+        let mut at = 1;
+        for (index, words) in raw[1..raw.len() - 1].split("\"\"").enumerate() {
+            if index > 0 {
+                piece(at..at + 2, "\"");
+                at += 2;
+            }
+            if !words.is_empty() {
+                piece(at..at + words.len(), words);
+                at += words.len();
+            }
+        }
+        piece(at..at + 1, "");
+        true
+    }
+
+    fn spellings(&self, text: &str) -> Vec<String> {
+        vec![text.replace('"', "\"\"")]
+    }
+
+    fn whole_spellings(&self, text: &str) -> Vec<String> {
+        vec![format!("\"{}\"", text.replace('"', "\"\""))]
+    }
+}
