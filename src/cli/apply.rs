@@ -9,7 +9,7 @@ use super::write_back::Current;
 use super::{Exit, outcome};
 use crate::client::Client;
 use crate::config::Settings;
-use crate::packet::JobState;
+use crate::packet::{Job, JobState};
 
 /// Write passed fixes back to the files that were submitted from here
 ///
@@ -37,29 +37,34 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
         if jobs.is_empty() {
             say("no job submitted from here has fixes left to write");
         }
-        let mut exit = Exit::Done;
+        if args.forget {
+            return jobs.iter().try_for_each(|submitted| ledger.close(&submitted.job)).map(|()| Exit::Done);
+        }
+        let (mut exit, mut under_way) = (Exit::Done, 0);
         for submitted in &jobs {
-            if args.forget {
-                ledger.close(&submitted.job)?;
+            let job = client.job(&submitted.job).await?;
+            let ended = matches!(job.state, JobState::Done | JobState::Stopped);
+            if outcome::passed(&job) {
+                exit = exit.and(apply(client, &ledger, &job, submitted).await?);
+            } else if named {
+                exit = exit.and(outcome::explain_no_pass(&job));
+            } else if ended {
+                outcome::explain_no_pass(&job);
+                ledger.close(&job.id)?;
             } else {
-                exit = exit.and(apply(client, &ledger, submitted, named).await?);
+                under_way += 1;
             }
+        }
+        if under_way > 0 {
+            say(format_args!("jobs that have not passed yet: {under_way}. See `signoff jobs`"));
         }
         Ok(exit)
     })
 }
 
-async fn apply(client: &Client, ledger: &Ledger, submitted: &Submitted, named: bool) -> Result<Exit> {
-    let job = client.job(&submitted.job).await?;
+async fn apply(client: &Client, ledger: &Ledger, job: &Job, submitted: &Submitted) -> Result<Exit> {
     let id = &job.id;
-    if !outcome::passed(&job) {
-        if matches!(job.state, JobState::Done | JobState::Stopped) {
-            ledger.close(id)?;
-        }
-        let exit = outcome::explain_no_pass(&job);
-        return Ok(if named { exit } else { Exit::Done });
-    }
-    let current = Current::fetch(client, &job, submitted).await?;
+    let current = Current::fetch(client, job, submitted).await?;
     if let Err(why) = current.write() {
         say(format_args!(
             "the fixes of {id} were not written: {why:#}. \

@@ -1,6 +1,6 @@
 //! Reaching the configured service or, with none, starting one inside this process.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tokio::runtime::{Builder, Runtime};
 
 use super::output::say;
@@ -15,10 +15,14 @@ pub struct Connection {
 
 impl Connection {
     pub async fn open(settings: &Settings) -> Result<Self> {
-        let Some(url) = &settings.url else { return Self::embed(server::Options::embedded(settings)).await };
+        let Some(url) = &settings.url else {
+            // Or work meant for a team would be queued, unnoticed, on this machine.
+            ensure!(settings.token.is_none(), "there is a token but no address; set SIGNOFF_URL, or remove the token");
+            return Self::embed(server::Options::embedded(settings)).await;
+        };
         // A bad address is the first thing to put right, with a token or without.
         let client = Client::new(url, settings.token.as_deref().unwrap_or_default())?;
-        anyhow::ensure!(
+        ensure!(
             settings.token.is_some(),
             "there is no token for {url}; run `signoff login {url}`, or set SIGNOFF_TOKEN"
         );

@@ -73,11 +73,11 @@ impl WorkArgs {
             whole.files.iter().zip(roles).partition(|(_, role)| *role == FileRole::Work);
         let mut orders: Vec<_> = own.iter().map(|_| Order::default()).collect();
         let by_name: HashMap<_, _> = own.iter().enumerate().map(|(index, (file, _))| (&file.name, index)).collect();
-        // A finding that is about no one work file goes with all of them.
+        // A finding on a shared file, or on none, goes with every job. One on a file that no job has goes with the first.
         let owner = |finding: &Finding| {
             let (at, work) = (finding.at.as_ref()?, work.as_ref()?);
             let name = work.place(at).map(|spot| &work.documents[spot.document].name).or(at.file.as_ref())?;
-            by_name.get(name).copied()
+            by_name.get(name).copied().or_else(|| shared.iter().all(|(file, _)| &file.name != name).then_some(0))
         };
         for mut review in whole.reviews {
             let findings = std::mem::take(&mut review.findings);
@@ -124,6 +124,7 @@ impl WorkArgs {
         let (most, whole) = if each { (BATCH_BYTES, "one command") } else { (limits::ORDER_BYTES, "an order") };
         for ((&(path, role), name), absolute) in inputs.iter().zip(&names).zip(absolute) {
             let (bytes, on_disk) = read(path, limits::FILE_BYTES, "a file")?;
+            ensure!(!(is_stdin(path) && bytes.is_empty()), "standard input is empty, so there is nothing to review");
             total += bytes.len();
             ensure!(total <= most, "the files pass the limit of {} MiB for {whole}; split them", most / MIB);
             given.order.files.push(File {

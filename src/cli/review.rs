@@ -81,8 +81,7 @@ struct NothingToDecide;
 /// Stands in for the service's packet, and has the same finding ids.
 fn first_packet(order: &Order, work: &Work) -> Packet {
     let mut reviews = order.reviews.clone();
-    let mut next = 1;
-    reviews.iter_mut().for_each(|review| work::settle(review, work, Severity::default(), &mut next));
+    work::settle_all(&mut reviews, work, Severity::default(), 1);
     let title = order.title.clone().or_else(|| Some(order.files.first()?.name.clone())).unwrap_or_default();
     Packet {
         task: Task { title, service: service_of(order).into(), ..Task::default() },

@@ -106,6 +106,7 @@ impl Desk {
 
     /// Sends at once, releases the leases, and gives what is left unsent.
     pub async fn close(&self) -> Vec<Unsent> {
+        self.0.outbox.commit_all();
         self.send_now().await;
         self.release_all().await;
         self.0.closed.cancel();

@@ -37,7 +37,16 @@ struct Entry {
 pub struct Taken {
     path: PathBuf,
     entry: Entry,
-    _lock: File,
+    _lock: Locked,
+}
+
+struct Locked(File);
+
+impl Drop for Locked {
+    /// Closing is not enough while a child that is just starting has a copy of the file.
+    fn drop(&mut self) {
+        self.0.unlock().ok();
+    }
 }
 
 impl Taken {
@@ -130,6 +139,11 @@ impl Outbox {
         Ok(true)
     }
 
+    /// Ends every undo time, and leaves those verdicts to any process that can send them.
+    pub fn commit_all(&self) {
+        lock(&self.state).undoable.clear();
+    }
+
     pub fn discard(&self, verdict: &str) -> Result<()> {
         let path = disk::json_path(&self.folder, verdict);
         match self.take_from_disk(&path)? {
@@ -139,10 +153,10 @@ impl Outbox {
         }
     }
 
-    /// The files of those that may leave by `time`, oldest first. With no time, none waits out its undo time.
-    pub fn due(&self, time: Option<Instant>) -> Vec<PathBuf> {
+    /// The files of those that may leave by `time`, oldest first.
+    pub fn due(&self, time: Instant) -> Vec<PathBuf> {
         let state = lock(&self.state);
-        let waits = |path| state.undoable.get(path).zip(time).is_some_and(|((_, leaves), time)| *leaves > time);
+        let waits = |path| state.undoable.get(path).is_some_and(|(_, leaves)| *leaves > time);
         let due = state.entries.iter().filter(|(path, entry)| entry.unsent.refused.is_none() && !waits(*path));
         let mut due: Vec<_> = due.map(|(path, entry)| (entry.made, path.clone())).collect();
         due.sort();
@@ -216,11 +230,11 @@ fn remove(path: &Path) -> Result<()> {
     disk::remove(path).and_then(|()| disk::remove(&lock_path(path)))
 }
 
-fn try_lock(path: &Path) -> Result<Option<File>> {
+fn try_lock(path: &Path) -> Result<Option<Locked>> {
     let path = lock_path(path);
     let file = disk::private_file().create(true).open(&path).map_err(Error::disk("create", &path))?;
     match file.try_lock() {
-        Ok(()) => Ok(Some(file)),
+        Ok(()) => Ok(Some(Locked(file))),
         Err(TryLockError::WouldBlock) => Ok(None),
         Err(TryLockError::Error(why)) => Err(Error::disk("lock", &path)(why)),
     }

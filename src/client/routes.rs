@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures_util::StreamExt;
-use futures_util::stream::BoxStream;
+use futures_util::stream::{self, BoxStream};
 use reqwest::{Method, StatusCode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -12,6 +12,9 @@ use serde_json::json;
 use super::{Client, Result};
 use crate::packet::{DecidedPage, Decision, Event, Export, FirstLook, HandOff, Job, JobPage, JobState, LensReport};
 use crate::packet::{Me, NextRound, Order, Packet, Reopened, ServiceInfo, Task, TaskPage};
+
+/// The service sends a comment every 25 s, so a stream that is silent for this long has been cut somewhere.
+const DEAD_STREAM: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct JobQuery {
@@ -165,7 +168,11 @@ impl Client {
         if let Some(after) = after {
             request = request.header("last-event-id", after);
         }
-        let bytes = self.send(request, Duration::ZERO).await?.bytes_stream();
+        let response = self.send(request, Duration::ZERO).await?;
+        let bytes = stream::try_unfold(response, async |mut response| {
+            let chunk = tokio::time::timeout(DEAD_STREAM, response.chunk()).await?.map_err(std::io::Error::other)?;
+            Ok::<_, std::io::Error>(chunk.map(|chunk| (chunk, response)))
+        });
         let client = self.clone();
         let messages = sse_stream::SseStream::from_bytes_stream(bytes).map(move |message| {
             let message = message.map_err(|why| client.unreachable(why))?;

@@ -53,29 +53,28 @@ impl Desk {
         self.0.outbox.list()
     }
 
-    /// Sends everything now, undo time or not, and gives up once the service has been silent for a while.
+    /// Sends what is due, with what other processes have left, and gives up once the service stays silent.
     pub async fn send_now(&self) {
         let desk = self.clone();
         // A file that cannot be read stays where it is, and the next `open` says why.
         aside(move || desk.0.outbox.refresh()).await.ok();
+        let now = Instant::now();
+        let due = || self.0.outbox.due(now).len();
         let mut backoff = Backoff::default();
-        for _ in 0..3 {
-            let due = self.0.outbox.due(None).len();
-            if due == 0 || !(self.is_online() || self.probe().await) {
-                break;
+        for tries in 0..3 {
+            if due() == 0 || !(self.is_online() || self.probe().await) {
+                return;
+            }
+            if tries > 0 {
+                sleep(backoff.pause()).await;
             }
             // In its own task, which a time-out here does not cut off between the answer and its record.
-            let desk = self.clone();
-            let mut round = self.0.runtime.spawn(async move { desk.send_due(None).await });
-            let mut left = due;
+            let (desk, mut left) = (self.clone(), due());
+            let mut round = self.0.runtime.spawn(async move { desk.send_due(now).await });
             while timeout(PATIENCE * 3, &mut round).await.is_err() {
-                let now_left = self.0.outbox.due(None).len();
-                if std::mem::replace(&mut left, now_left) == now_left {
+                if std::mem::replace(&mut left, due()) == left {
                     return;
                 }
-            }
-            if !self.0.outbox.due(None).is_empty() {
-                sleep(backoff.pause()).await;
             }
         }
     }
@@ -85,8 +84,8 @@ impl Desk {
         loop {
             self.until_online(true).await;
             let now = Instant::now();
-            self.send_due(Some(now)).await;
-            let wake = if self.0.outbox.due(Some(now)).is_empty() {
+            self.send_due(now).await;
+            let wake = if self.0.outbox.due(now).is_empty() {
                 backoff = Backoff::default();
                 self.0.outbox.next_due()
             } else {
@@ -99,7 +98,7 @@ impl Desk {
         }
     }
 
-    async fn send_due(&self, time: Option<Instant>) {
+    async fn send_due(&self, time: Instant) {
         let _turn = self.0.sending.turn.lock().await;
         for path in self.0.outbox.due(time) {
             // One that fails stays due, and does not hold up those behind it.

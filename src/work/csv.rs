@@ -81,7 +81,11 @@ impl Dialect {
                 // Words that only start with a quotation, as in `"Yes", she said`.
                 Some(Some(length)) if bare(at) >= at + length => bare(at),
                 Some(_) => {
-                    return Err(Fault::at(text, at, "a quoted field is not closed, or has a quote that is not doubled"));
+                    return Err(Fault::at(
+                        text,
+                        at,
+                        "a quoted field is not closed, or has a quote that is not doubled",
+                    ));
                 }
             };
             let continues = bytes.get(end) == Some(&self.delimiter);

@@ -86,7 +86,8 @@ fn each_gives_every_file_a_job_and_its_own_findings() {
     }
     let findings = json!({"signals": {"l": true}, "verdict": "flagged", "findings": [
         {"lens": "l", "says": "French", "at": {"file": "fr.txt", "line": 1}},
-        {"lens": "m", "severity": "low", "says": "everywhere"}]});
+        {"lens": "m", "severity": "low", "says": "everywhere"},
+        {"lens": "m", "severity": "low", "says": "Spanish", "at": {"file": "es.txt"}}]});
     team.home.write("f.json", findings.to_string());
     let line = "submit de.txt en.txt fr.txt --source en.txt --findings f.json --each --key v2";
     let ids = team.home.ok(&line.split(' ').collect::<Vec<_>>());
@@ -95,7 +96,7 @@ fn each_gives_every_file_a_job_and_its_own_findings() {
     assert_eq!(team.job(fr)["key"], "v2/fr.txt");
     let review = |job| team.packet(job).reviews.remove(0);
     let says = |job| review(job).findings.into_iter().map(|finding| finding.says).collect::<Vec<_>>();
-    assert_eq!((says(de), review(de).signals["l"]), (vec!["everywhere".into()], Some(false)));
+    assert_eq!((says(de), review(de).signals["l"]), (vec!["everywhere".into(), "Spanish".into()], Some(false)));
     assert_eq!((says(fr), review(fr).signals["l"]), (vec!["French".into(), "everywhere".into()], Some(true)));
 }
 
@@ -145,9 +146,11 @@ fn bad_input_names_its_cause_and_stores_nothing() {
         ("submit --order broken.json", "broken.json"),
         ("submit a.txt --source a.txt", "no work"),
         ("submit - --findings -", "twice"),
+        ("submit -", "standard input is empty"),
+        ("submit a.txt --token t", "no address"),
         ("submit a.txt --replace", "--key"),
         ("submit a.txt --service nonesuch", "nonesuch"),
-        ("submit a.txt --job job_none", "job_none"),
+        ("submit a.txt --job job_none", "no job with that id"),
         ("submit a.txt --timeout 5", "--wait"),
         ("submit a.txt --wait --timeout never", "length of time"),
         ("submit", "FILE"),
