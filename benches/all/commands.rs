@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use futures_util::{StreamExt, stream};
 use serde_json::json;
 use signoff::attest::Signer;
-use signoff::client::Client;
+use signoff::client::{Client, Desk, Notice};
 use signoff::config::Settings;
-use signoff::packet::{Decision, Edit, Verdict, apply_edits, digest};
+use signoff::packet::{Decision, Edit, File, Order, Verdict, apply_edits, digest};
 use signoff::server;
 use tempfile::TempDir;
 
@@ -46,14 +47,23 @@ impl Home {
         median(|_| self.run(line).0)
     }
 
-    /// Passes a job of the `attest` service with a fix, and signs it. Gives the line of allowed signers.
-    fn fix_and_sign(&self, job: &str) -> String {
-        let settings = Settings { config_dir: self.path("home"), data_dir: self.path("home"), ..Settings::default() };
-        let found = Signer::find(None, &settings.config_dir, None).unwrap().filter(|_| self.path("signers").exists());
-        let signer = found.unwrap_or_else(|| Signer::create(&settings.config_dir).unwrap());
+    fn settings(&self) -> Settings {
+        Settings { config_dir: self.path("home"), data_dir: self.path("home"), ..Settings::default() }
+    }
+
+    /// Against this home's store, from inside the benchmark.
+    fn with_client<T>(&self, work: impl AsyncFnOnce(Client) -> T) -> T {
         tokio::runtime::Runtime::new().unwrap().block_on(async {
-            let running = server::start(server::Options::embedded(&settings)).await.unwrap();
-            let client = Client::new(&running.url, &running.token).unwrap();
+            let running = server::start(server::Options::embedded(&self.settings())).await.unwrap();
+            let result = work(Client::new(&running.url, &running.token).unwrap()).await;
+            running.shutdown().await;
+            result
+        })
+    }
+
+    /// Passes a job of the `attest` service with a fix, and signs it. Gives the line of allowed signers.
+    fn fix_and_sign(&self, job: &str, signer: &Signer) -> String {
+        self.with_client(async |client| {
             let packet = async || client.packet(&client.job_at_rest(job).await.unwrap().task.unwrap()).await.unwrap();
             let review = packet().await;
             let edits = vec![Edit { file: "work.txt".into(), start: 0, end: 0, bytes: "fixed ".into() }];
@@ -65,8 +75,6 @@ impl Home {
             let checklist = sign.task.checklist.clone();
             let signed = Decision { attestation, checklist, ..Decision::new(&sign.digest, Verdict::Pass) };
             client.verdict(&sign.task.id, &signed).await.unwrap();
-            drop(client);
-            running.shutdown().await;
             format!("{name} {}", signer.public())
         })
     }
@@ -96,6 +104,7 @@ pub fn run() {
     for jobs in [20, 2_000] {
         many_jobs(jobs);
     }
+    long_queue(std::env::var("SIGNOFF_BENCH_JOBS").map_or(100_000, |jobs| jobs.parse().unwrap()));
     for steps in [2, 200] {
         let step = |n| format!("[[step]]\nname = 'qa{n}'\nreview = 'adversarial'\nby = 'reviewer'\n");
         let reviews: String = (1..steps).map(step).collect();
@@ -118,10 +127,10 @@ fn one_job(lines: usize) {
     for command in ["show", "show --json", "submit"] {
         row(command, &input, home.time(&format!("{command} work.txt --findings findings.json")));
     }
-    let mut job = String::new();
+    let (mut job, signer) = (String::new(), Signer::create(&home.path("home")).unwrap());
     let apply = median(|_| {
         job = home.run("submit work.txt --findings findings.json --service attest").1;
-        home.write("signers", &home.fix_and_sign(&job));
+        home.write("signers", &home.fix_and_sign(&job, &signer));
         home.run(&format!("apply {job}")).0
     });
     row("apply", &input, apply);
@@ -149,5 +158,29 @@ fn many_jobs(jobs: usize) {
     row("submit --each", &input, in_new_home(&format!("submit --each {}", names.join(" "))));
     for command in ["jobs", "jobs --json", "apply"] {
         row(command, &format!("{input} waiting"), home.time(command));
+    }
+}
+
+fn long_queue(jobs: usize) {
+    let (home, input) = (Home::new(), format!("{jobs} jobs waiting"));
+    home.with_client(async |client| {
+        let order = Order { files: vec![File::new("a.txt", "Work")], ..Order::default() };
+        stream::iter(0..jobs).for_each_concurrent(8, async |_| drop(client.submit(&order).await.unwrap())).await;
+        let start = Instant::now();
+        let desk = Desk::open(client, &home.settings()).await.unwrap();
+        let (mut notices, mut listed) = (desk.notices(), 0);
+        desk.watch_queue();
+        while listed < jobs {
+            let Notice::Queue { tasks, first, last } = notices.recv().await.unwrap() else { continue };
+            listed += tasks.len();
+            if first || last {
+                row("signoff", &format!("{input}, until {listed} are listed (one run)"), start.elapsed());
+            }
+        }
+        desk.close().await;
+    });
+    home.write("a.txt", "Work");
+    for command in ["submit a.txt", "jobs", "jobs --json"] {
+        row(command, &input, home.time(command));
     }
 }
