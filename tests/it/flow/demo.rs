@@ -1,4 +1,4 @@
-//! The demo's samples say only what is true of their text.
+//! The demo, whose samples say only what is true of their text.
 
 use serde_json::{Value, json};
 use signoff::packet::{Order, Severity, apply_edits};
@@ -60,4 +60,36 @@ fn the_tax_table_adds_up_once_its_fixes_are_taken_and_not_before() {
     };
     assert_eq!(adds_up(&order.files[0].bytes), json!({"down": false, "across": false}));
     assert_eq!(adds_up(&fixed[0].bytes), json!({"down": true, "across": true}));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_demo_lists_its_samples_and_leaves_nothing_behind() {
+    use crate::support::Home;
+    use crate::tui::pty::Terminal;
+
+    let scratch = Home::new();
+    // It must ignore the person's own service and key, neither of which would work.
+    let home = Home::new()
+        .with("TMPDIR", scratch.dir())
+        .with("SIGNOFF_URL", "http://127.0.0.1:1")
+        .with("SIGNOFF_SIGNING_KEY", "absent");
+    let is_clean = || std::fs::read_dir(scratch.dir()).unwrap().count() == 0 && !home.data().exists();
+
+    let mut demo = Terminal::start(&home, &["demo"]);
+    for title in
+        ["checkout", "trip screen", "services agr", "allow partial", "outage notice", "amended Sch", "store listing"]
+    {
+        demo.sees(&format!("Sample: {title}"));
+    }
+    demo.sees("the rounds ran out").send("q");
+    assert_eq!((demo.exit_code(), is_clean()), (0, true));
+
+    for signal in [rustix::process::Signal::TERM, rustix::process::Signal::HUP] {
+        let mut demo = Terminal::start(&home, &["demo"]);
+        demo.sees("Sample: checkout");
+        assert!(!is_clean());
+        demo.signal(signal).exit_code();
+        assert!(is_clean(), "{signal:?}");
+    }
 }
