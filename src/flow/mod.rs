@@ -8,6 +8,7 @@ mod definition;
 mod dismissed;
 mod fault;
 mod machine;
+mod making;
 mod paths;
 mod plan;
 mod reviews;

@@ -70,7 +70,7 @@ pub(super) struct Progress {
     pub runs: u32,
     /// Those that it has asked for.
     pub redos: u32,
-    /// The names of the files that an AI or a program made here.
+    /// The names of the files that it made, unless it is the submitter's.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub made: Vec<String>,
     /// The digest that its person passed since the last redo.

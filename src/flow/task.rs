@@ -40,7 +40,8 @@ impl Machine<'_> {
         }
         let name = step.output.clone().unwrap_or_else(|| format!("{}.md", step.name));
         if files.iter().all(|file| file.name != name) {
-            self.set_files([files, &[File::new(name, "")]].concat());
+            self.set_files([files, &[File::new(&name, "")]].concat());
+            self.note_made([name]);
         }
     }
 

@@ -283,12 +283,15 @@ impl Checker<'_> {
             let says = format!("`{name}` could sign {what}, which no adversarial review has passed");
             self.fault(signer, "attest", "review_after_attest", says, fix);
         } else if let Some(signer) = steps.iter().position(|step| step.kind() == TaskKind::Attest) {
-            let changes = |step: &Step| match step.kind() {
+            let has_stand_in = |step| matches!(self.service.exhausted(step), Exhausted::Person(_));
+            let changes = |&step: &usize| match steps[step].kind() {
                 TaskKind::Attest | TaskKind::Checklist => false,
-                TaskKind::Adversarial => step.role().is_some() && step.when.is_none(),
+                TaskKind::Adversarial => {
+                    has_stand_in(step) || (steps[step].role().is_some() && steps[step].when.is_none())
+                }
                 TaskKind::Make | TaskKind::Affirmative => true,
             };
-            let Some(later) = (signer..steps.len()).find(|&index| changes(&steps[index])) else { return };
+            let Some(later) = (signer..steps.len()).find(changes) else { return };
             let (name, signer) = (&steps[later].name, &steps[signer].name);
             let says = format!("if `{name}` changes the work, the signature from `{signer}` will not verify");
             self.fault(later, "name", "change_after_attest", says, format!("move it before `{signer}`")).is_warning =

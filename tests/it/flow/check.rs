@@ -35,7 +35,7 @@ fn steps_are_read_aloud() {
         steps_line("name = 's'", &["compute run = ['compute']", check, &format!("{SIGN}; checklist = ['Seen']")]),
         "steps   compute · code → check · ai · adversarial · 2 lenses → sign · signer · attests · 1-item checklist"
     );
-    assert!(Home::new().ok(&["check"]).contains("steps   work · submitter → review · reviewer · adversarial\n"));
+    assert!(Home::new().ok(&["check"]).ends_with("steps   work · submitter → review · reviewer · adversarial"));
 }
 
 #[test]

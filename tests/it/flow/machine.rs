@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use signoff::flow::{Action, Outcome, Service, Services, State};
 use signoff::packet::Verdict::{Flagged, Pass, Rejected};
-use signoff::packet::{JobState, TaskKind, When};
+use signoff::packet::{File, JobState, TaskKind, When};
 
 use super::job::{Job, finding, order};
 
@@ -187,6 +187,16 @@ fn a_next_round_replaces_the_work_and_keeps_the_rest() {
     job.resubmits(order("new", &[])).unwrap();
     let read: Vec<_> = job.files.iter().map(|file| (&*file.name, file.source.as_deref(), file.reference)).collect();
     assert_eq!(read, [("a.txt", Some("a.en"), false), ("a.en", None, false), ("b.en", None, true)]);
+}
+
+#[test]
+fn a_next_round_leaves_what_other_steps_made() {
+    let mut job = Job::start(&[WORK, DRAFT, &format!("{REVIEW}; of = 'work'")], order("brief", &[]));
+    let made = File { source: Some("a.txt".into()), ..File::new("draft.md", "draft") };
+    job.ends(Outcome::Made { files: vec![made.clone()] });
+    job.decides(Flagged, json!({"note": "the brief is wrong"}));
+    job.resubmits(order("new brief", &[])).unwrap();
+    assert_eq!(job.files, [File::new("a.txt", "new brief"), made]);
 }
 
 #[test]

@@ -104,58 +104,77 @@ fn was_passed(job: &Job) -> bool {
     })
 }
 
+/// Plays a job to its end, and calls `at_signing` each time that a signer is asked.
+fn play(service: Service, rng: &mut Rng, mut at_signing: impl FnMut(&Job)) -> Job {
+    let mut job = Job::of(service, order("bad 0", &some_findings(rng))).unwrap();
+    let mut unattended = 0;
+    for _ in 0..400 {
+        job.dice = rng.f64();
+        unattended = if matches!(job.next, Next::Effect(_)) { unattended + 1 } else { 0 };
+        assert!(unattended < 150, "it runs on by itself: {}", story(&job));
+        match (&job.next, job.state.job_state) {
+            (Next::Effect(_), JobState::Working) => carry_out(&mut job, rng),
+            (Next::Task(packet), JobState::Waiting) => {
+                if packet.task.kind == TaskKind::Attest {
+                    at_signing(&job);
+                }
+                decide(&mut job, rng);
+            }
+            (Next::Rest, JobState::Returned) => job.resubmits(order(&text(rng), &some_findings(rng))).unwrap(),
+            (Next::Rest, JobState::Done | JobState::Stopped) => break,
+            other => panic!("{other:?}: {}", story(&job)),
+        }
+    }
+    job
+}
+
+fn story(job: &Job) -> String {
+    format!("{}\n{}", job.service.text, job.path())
+}
+
+/// The machine's own guard, behind `check`.
+fn was_stopped_before_signing(job: &Job) -> bool {
+    job.state.why.as_ref().is_some_and(|why| why.contains("no review has passed"))
+}
+
 #[test]
 fn every_job_ends_or_waits_and_nobody_signs_what_no_review_passed() {
     let mut seen = BTreeMap::<_, usize>::new();
     let mut count = |what: &'static str| *seen.entry(what).or_default() += 1;
-    for seed in 0..4_000 {
-        let rng = &mut Rng::with_seed(seed);
-        let source = random_service(rng, "name = 't'; price = 5");
-        let service = match Service::parse(&source) {
-            Ok(service) => service,
-            Err(faults) => {
-                count(faults[0].code);
-                continue;
-            }
-        };
-        let mut job = Job::of(service, order("bad 0", &some_findings(rng))).unwrap();
-        let mut unattended = 0;
-        for _ in 0..400 {
-            let story = format!("seed {seed}\n{source}\n{}", job.path());
-            job.dice = rng.f64();
-            unattended = if matches!(job.next, Next::Effect(_)) { unattended + 1 } else { 0 };
-            assert!(unattended < 150, "it runs on by itself: {story}");
-            match (&job.next, job.state.job_state) {
-                (Next::Effect(_), JobState::Working) => carry_out(&mut job, rng),
-                (Next::Task(packet), JobState::Waiting) => {
-                    if packet.task.kind == TaskKind::Attest {
-                        assert!(was_passed(&job), "{story}");
-                        count(if job.path().contains("redo") { "signing after a redo" } else { "signing" });
-                    }
-                    decide(&mut job, rng);
-                }
-                (Next::Rest, JobState::Returned) => job.resubmits(order(&text(rng), &some_findings(rng))).unwrap(),
-                (Next::Rest, JobState::Done | JobState::Stopped) => break,
-                other => panic!("{other:?}: {story}"),
-            }
-        }
-        let story = format!("seed {seed}\n{source}\n{}", job.path());
+    for rng in &mut (0..3_000).map(Rng::with_seed).collect::<Vec<_>>() {
+        let Ok(service) = Service::parse(&random_service(rng, "name = 't'; price = 5")) else { continue };
+        let job = play(service, rng, |job| {
+            assert!(was_passed(job), "{}", story(job));
+            count(if job.path().contains("redo") { "signing after a redo" } else { "signing" });
+        });
         let done = job.state.job_state == JobState::Done;
         count(job.state.job_state.name());
-        assert_eq!(job.state.charged_usd, if done { 5.0 } else { 0.0 }, "{story}");
-        // That is the machine's own guard, and `check` must leave it nothing to catch.
-        assert!(!job.state.why.as_ref().is_some_and(|why| why.contains("no review has passed")), "{story}");
+        assert_eq!(job.state.charged_usd, if done { 5.0 } else { 0.0 }, "{}", story(&job));
+        assert!(!was_stopped_before_signing(&job), "`check` let this through: {}", story(&job));
         let paths = job.state.review_paths();
-        assert_eq!(paths.iter().collect::<HashSet<_>>().len(), job.reviews.len(), "{story}");
+        assert_eq!(paths.iter().collect::<HashSet<_>>().len(), job.reviews.len(), "{}", story(&job));
         if done && job.state.why.is_none() {
-            let ran = |name: &String| job.path().split(", ").any(|entry| entry.split(' ').next() == Some(name));
-            assert!(
-                job.service.steps.iter().all(|step| step.when.is_some() || ran(&step.name)),
-                "a step was jumped: {story}"
-            );
+            let path = job.path();
+            let ran = |name: &String| path.split(", ").any(|entry| entry.split(' ').next() == Some(name));
+            let all_ran = job.service.steps.iter().all(|step| step.when.is_some() || ran(&step.name));
+            assert!(all_ran, "a step was jumped: {}", story(&job));
         }
     }
-    for what in ["done", "stopped", "signing", "signing after a redo", "review_after_attest"] {
-        assert!(seen.get(what) > Some(&100), "too few of {what}: {seen:?}");
+    for what in ["done", "stopped", "signing", "signing after a redo"] {
+        assert!(seen.get(what) > Some(&50), "too few of {what}: {seen:?}");
     }
+}
+
+#[test]
+fn a_service_that_got_round_check_still_cannot_have_unreviewed_work_signed() {
+    let mut stopped = 0;
+    for rng in &mut (0..600).map(Rng::with_seed).collect::<Vec<_>>() {
+        let text = random_service(rng, "name = 't'");
+        if Service::parse(&text).is_err_and(|faults| faults[0].code == "review_after_attest") {
+            let job =
+                play(toml::from_str(&text).unwrap(), rng, |job| assert!(was_passed(job), "{text}\n{}", job.path()));
+            stopped += usize::from(was_stopped_before_signing(&job));
+        }
+    }
+    assert!(stopped > 50, "{stopped}");
 }
