@@ -1,64 +1,20 @@
 //! Each command from exec to exit, on a small input and a large one, with the embedded service and its durable commits.
 //! The commands with a screen are timed in `terminal`, `eval` in `lenses`, and `serve` in `service`.
 
-use std::fs;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use futures_util::{StreamExt, stream};
 use serde_json::json;
 use signoff::attest::Signer;
-use signoff::client::{Client, Desk, Notice};
-use signoff::config::Settings;
+use signoff::client::{Desk, Notice};
 use signoff::packet::{Decision, Edit, File, Order, Verdict, apply_edits, digest};
-use signoff::server;
-use tempfile::TempDir;
 
-const RUNS: usize = 5;
-
-/// A home with nothing in it, which is also the folder that commands run in.
-struct Home(TempDir);
+use crate::home::Home;
+use crate::times::{RUNS, median};
 
 impl Home {
-    fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::write(self.path(name), text).unwrap();
-    }
-
-    fn run(&self, line: &str) -> (Duration, String) {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_signoff"));
-        command.args(line.split(' ')).env_clear().env("SIGNOFF_HOME", self.path("home")).env("HOME", self.0.path());
-        let start = Instant::now();
-        let output = command.current_dir(&self.0).stdin(Stdio::null()).output().unwrap();
-        let time = start.elapsed();
-        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
-        (time, String::from_utf8(output.stdout).unwrap().trim().into())
-    }
-
     fn time(&self, line: &str) -> Duration {
         median(|_| self.run(line).0)
-    }
-
-    fn settings(&self) -> Settings {
-        Settings { config_dir: self.path("home"), data_dir: self.path("home"), ..Settings::default() }
-    }
-
-    /// Against this home's store, from inside the benchmark.
-    fn with_client<T>(&self, work: impl AsyncFnOnce(Client) -> T) -> T {
-        tokio::runtime::Runtime::new().unwrap().block_on(async {
-            let running = server::start(server::Options::embedded(&self.settings())).await.unwrap();
-            let result = work(Client::new(&running.url, &running.token).unwrap()).await;
-            running.shutdown().await;
-            result
-        })
     }
 
     /// Passes a job of the `attest` service with a fix, and signs it. Gives the line of allowed signers.
@@ -78,12 +34,6 @@ impl Home {
             format!("{name} {}", signer.public())
         })
     }
-}
-
-fn median(time: impl FnMut(usize) -> Duration) -> Duration {
-    let mut times: Vec<_> = (0..RUNS).map(time).collect();
-    times.sort();
-    times[RUNS / 2]
 }
 
 fn row(command: &str, input: &str, time: Duration) {
@@ -108,7 +58,7 @@ pub fn run() {
     for steps in [2, 200] {
         let step = |n| format!("[[step]]\nname = 'qa{n}'\nreview = 'adversarial'\nby = 'reviewer'\n");
         let reviews: String = (1..steps).map(step).collect();
-        home.write("long.toml", &format!("name = 'long'\n[[step]]\nname = 'work'\nby = 'submitter'\n{reviews}"));
+        home.write("long.toml", format!("name = 'long'\n[[step]]\nname = 'work'\nby = 'submitter'\n{reviews}"));
         row("check", &format!("{steps} steps"), home.time("check long.toml"));
     }
 }
@@ -120,7 +70,7 @@ fn one_job(lines: usize) {
         |n: usize| json!({"lens": "terms", "says": "Name the party", "at": {"line": n + 1, "quote": "other"}});
     home.write(
         "findings.json",
-        &json!({"findings": (0..lines).step_by(20).map(finding).collect::<Vec<_>>()}).to_string(),
+        json!({"findings": (0..lines).step_by(20).map(finding).collect::<Vec<_>>()}).to_string(),
     );
     home.write("work.txt", &text);
     let input = format!("{lines} lines, {} findings", lines / 20);
@@ -130,7 +80,7 @@ fn one_job(lines: usize) {
     let (mut job, signer) = (String::new(), Signer::create(&home.path("home")).unwrap());
     let apply = median(|_| {
         job = home.run("submit work.txt --findings findings.json --service attest").1;
-        home.write("signers", &home.fix_and_sign(&job, &signer));
+        home.write("signers", home.fix_and_sign(&job, &signer));
         home.run(&format!("apply {job}")).0
     });
     row("apply", &input, apply);

@@ -1,9 +1,11 @@
 //! `cargo bench [-- NAME…]`: the figures in docs/performance.md, measured on the release binary.
 
 mod commands;
+mod home;
 mod lenses;
 mod service;
 mod terminal;
+mod times;
 mod work;
 
 fn main() {
