@@ -1,5 +1,5 @@
 //! Where a person signs off on AI work. Each module imports only those listed after it here:
-//! `cli`, `tui`, `bridge`, `client`, `server`, `lens`, `flow`, `attest`, `work`, `packet`, then the two leaves.
+//! `cli`, `tui`, `bridge`, `client`, `server`, `lens`, `flow`, `attest`, `work`, `packet`, then the three leaves.
 
 pub mod attest;
 pub mod bridge;
@@ -8,6 +8,7 @@ pub mod client;
 pub mod config;
 pub mod flow;
 pub mod lens;
+pub mod outbound;
 pub mod packet;
 pub mod printable;
 pub mod server;

@@ -9,6 +9,7 @@ use super::job::{Contents, KeptFile, KeptReview, OpenTask, StoredJob};
 use super::queue::{self, Row};
 use super::store::{self, Tx, Value, dollars};
 use super::view::{JobView, Rendered};
+use super::webhook::Deliveries;
 use super::{App, Failure, Result, quality};
 use crate::flow::{self, Change, Input, Next, Origin, Service, Stored};
 use crate::packet::{JobState, Me, Packet, Task, TaskKind, new_id, sha256};
@@ -25,6 +26,7 @@ pub struct Commit {
     /// The task under its changed veil, and whose first look changed it.
     pub unveils: Option<(Row, String)>,
     pub events: Vec<Logged>,
+    pub deliveries: Deliveries,
     pub decision: Option<super::history::Entry>,
 }
 
@@ -47,6 +49,7 @@ impl Commit {
             opens: None,
             unveils: None,
             events: Vec::new(),
+            deliveries: Deliveries::default(),
             decision: None,
         }
     }
@@ -122,6 +125,7 @@ impl Commit {
         if was != Some(body.state.job_state) || was == Some(JobState::Returned) {
             self.events.push(Logged::job(body, None));
         }
+        self.deliveries = Deliveries::of(service, body, &self.events)?;
         Ok(self)
     }
 
@@ -201,6 +205,7 @@ impl Commit {
         }
         self.opens.iter().try_for_each(|row| queue::open(tx, row))?;
         self.events.iter().try_for_each(|event| event.record(tx))?;
+        self.deliveries.record(tx).await?;
         self.decision.iter().for_each(|entry| entry.record(tx));
         body.tallies.iter().for_each(|tally| tally.record(tx));
         if let Some(Reply { id, request, answer }) = self.reply.clone() {

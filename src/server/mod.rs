@@ -20,6 +20,7 @@ mod routes;
 mod runner;
 mod store;
 mod view;
+mod webhook;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -77,7 +78,7 @@ pub struct Running {
     /// The embedded person's. Empty at a shared service.
     pub token: String,
     app: Arc<App>,
-    tasks: [JoinHandle<()>; 3],
+    tasks: [JoinHandle<()>; 4],
 }
 
 impl Running {
@@ -100,6 +101,7 @@ impl Running {
 pub async fn start(options: Options) -> anyhow::Result<Running> {
     let token = if options.embedded { people::new_token() } else { String::new() };
     let app = Arc::new(App::open(&options, &token).await?);
+    webhook::check_secrets(&app.services)?;
     let listener = tokio::net::TcpListener::bind(&options.listen)
         .await
         .with_context(|| format!("cannot listen on {}; give another address with --listen", options.listen))?;
@@ -108,6 +110,7 @@ pub async fn start(options: Options) -> anyhow::Result<Running> {
         tokio::spawn(listen::serve(listener, routes::router(app.clone()), app.stopping.clone())),
         tokio::spawn(runner::run(app.clone())),
         tokio::spawn(events::follow_other_processes(app.clone())),
+        tokio::spawn(webhook::run(app.clone())),
     ];
     Ok(Running { url, token, app, tasks })
 }

@@ -95,7 +95,10 @@ impl Deliveries {
         }
         for row in &self.rows {
             let row = row.iter().cloned().chain([Value::Number(tx.tick())]).collect();
-            tx.append("INSERT INTO deliveries (id, receiver, job, payload, review, due, attempts, number) VALUES {}", row);
+            tx.append(
+                "INSERT INTO deliveries (id, receiver, job, payload, review, due, attempts, number) VALUES {}",
+                row,
+            );
         }
         Ok(())
     }

@@ -97,8 +97,11 @@ pub async fn run(app: Arc<App>) {
 async fn receivers(app: &App) -> Result<Vec<(String, i64)>> {
     let (mut receivers, mut last) = (Vec::new(), String::new());
     loop {
-        let next = sqlx::query_as("SELECT receiver, due FROM deliveries WHERE receiver > $1 ORDER BY receiver, due LIMIT 1");
-        let Some((receiver, due)) = next.bind(&last).fetch_optional(&app.store.pool).await? else { return Ok(receivers) };
+        let next =
+            sqlx::query_as("SELECT receiver, due FROM deliveries WHERE receiver > $1 ORDER BY receiver, due LIMIT 1");
+        let Some((receiver, due)) = next.bind(&last).fetch_optional(&app.store.pool).await? else {
+            return Ok(receivers);
+        };
         last = String::clone(&receiver);
         receivers.extend((due != WITHHELD).then_some((receiver, due)));
     }
@@ -227,7 +230,8 @@ impl Endpoint {
         // The rest of an address may be a secret, so only its origin is logged.
         let origin = self.url.origin().ascii_serialization();
         let response = request.body(body).send().await;
-        let response = response.map_err(|why| anyhow::anyhow!("cannot reach {origin}: {}", cause(&why.without_url())))?;
+        let response =
+            response.map_err(|why| anyhow::anyhow!("cannot reach {origin}: {}", cause(&why.without_url())))?;
         let status = response.status();
         if status.is_success() {
             return Ok(());
