@@ -52,7 +52,7 @@ pub fn sit<Task: Future<Output = Result<Option<String>>> + Send>(
         opened.send((connection, desk.clone())).ok();
         Ok(Connected { task: find_task(desk.clone()).await?, desk })
     });
-    let screen = tui::run(Launch { settings, first, connect }, runtime.handle()).map(drop);
+    let screen = tui::run(Launch { settings, first, connect, remarks: None }, runtime.handle()).map(drop);
     let Ok((connection, desk)) = open.try_recv() else {
         return Err(screen
             .err()

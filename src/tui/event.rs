@@ -7,8 +7,8 @@ use std::time::Instant;
 use jiff::Timestamp;
 use regex::Regex;
 
-use super::colour::Chunk;
-use super::reading::{Draft, Loaded, Match, Reading, Saved};
+use super::colour::{Chunk, colour};
+use super::reading::{Draft, Loaded, Match, Reading, Saved, compare, search};
 use super::text::Text;
 use crate::attest::Signer;
 use crate::client::{Notice, Unsent};
@@ -83,21 +83,7 @@ pub enum Effect {
         from: Option<PathBuf>,
     },
     View(File),
-    Colour {
-        loaded: Arc<Loaded>,
-        document: usize,
-        chunk: usize,
-    },
-    Search {
-        loaded: Arc<Loaded>,
-        draft: Arc<Draft>,
-        query: String,
-        pattern: Regex,
-    },
-    Compare {
-        loaded: Arc<Loaded>,
-        draft: Arc<Draft>,
-    },
+    Compute(Computation),
     FindSigner,
     MakeSigner,
     Sign {
@@ -109,4 +95,26 @@ pub enum Effect {
     LoadQuality,
     LoadHistory(Option<String>),
     Reopen(String),
+}
+
+/// Work that needs no I/O, but may take longer than a key should.
+pub enum Computation {
+    Colour { loaded: Arc<Loaded>, document: usize, chunk: usize },
+    Search { loaded: Arc<Loaded>, draft: Arc<Draft>, query: String, pattern: Regex },
+    Compare { loaded: Arc<Loaded>, draft: Arc<Draft> },
+}
+
+impl Computation {
+    /// A search gives up, with no answer, once a newer one has made it stale.
+    pub fn run(self, is_stale: impl Fn() -> bool) -> Option<Event> {
+        Some(match self {
+            Self::Colour { loaded, document, chunk } => {
+                Event::Coloured(loaded.clone(), colour(&loaded.work.documents[document], document, chunk))
+            }
+            Self::Search { loaded, draft, query, pattern } => {
+                Event::Found(query, search(&loaded, &draft, &pattern, is_stale)?)
+            }
+            Self::Compare { loaded, draft } => Event::Compared(compare(&loaded, &draft)),
+        })
+    }
 }

@@ -23,7 +23,7 @@ pub use app::App;
 pub use command::key_table;
 pub use driver::run;
 pub use event::{Effect, Event, Now};
-pub use reading::{Loaded, Reading};
+pub use reading::{Reading, Saved};
 pub use theme::Theme;
 
 use crate::client::Desk;
@@ -36,6 +36,8 @@ pub struct Launch {
     /// For `review`: a packet made from the bytes in hand, painted before `connect` is polled.
     pub first: Option<(Packet, Work)>,
     pub connect: Pin<Box<dyn Future<Output = anyhow::Result<Connected>> + Send>>,
+    /// Warnings from whatever runs beside the screen, such as a bridge.
+    pub remarks: Option<tokio::sync::mpsc::UnboundedReceiver<String>>,
 }
 
 pub struct Connected {

@@ -4,7 +4,7 @@ use super::App;
 use super::dialogs::{CHANGES, QUALITY};
 use crate::packet::{Ruling, Verdict};
 use crate::tui::command::{COMMANDS, Command, Scope};
-use crate::tui::event::Effect;
+use crate::tui::event::{Computation, Effect};
 use crate::tui::field::Field;
 use crate::tui::key::Key;
 use crate::tui::overlay::{Prompt, Purpose, pages};
@@ -72,7 +72,7 @@ impl App {
             Command::Bottom => self.queue.select(usize::MAX),
             Command::Sort => self.queue.next_sort(),
             Command::Filter => self.overlays.push(Prompt::open(Purpose::Filter, Field::new(&self.queue.filter))),
-            Command::Open => self.queue.at(cursor).cloned().map(|task| self.open_task(task, false)).unwrap_or_default(),
+            Command::Open if let Some(task) = self.queue.at(cursor) => self.open_task(task.clone(), false),
             _ => {}
         }
     }
@@ -93,7 +93,10 @@ impl App {
             Command::Reject => self.open_sheet(Verdict::Rejected, key),
             Command::Lens => reading.show_lens(Some(nth_key.unwrap_or(0))),
             Command::Changes => {
-                let effect = Effect::Compare { loaded: reading.loaded.clone(), draft: reading.draft.clone() };
+                let effect = Effect::Compute(Computation::Compare {
+                    loaded: reading.loaded.clone(),
+                    draft: reading.draft.clone(),
+                });
                 self.show_page(CHANGES, waiting());
                 self.ask(effect)
             }

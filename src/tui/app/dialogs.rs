@@ -5,7 +5,7 @@ use crossterm::event::KeyCode;
 use super::App;
 use crate::packet::{Finding, HandOff, Severity};
 use crate::tui::command::{COMMANDS, Command, Scope};
-use crate::tui::event::Effect;
+use crate::tui::event::{Computation, Effect};
 use crate::tui::field::Field;
 use crate::tui::key::Key;
 use crate::tui::overlay::{Choice, Item, Overlay, Picker, Prompt, Purpose};
@@ -88,7 +88,7 @@ impl App {
             ) => {
                 self.overlays.pop();
             }
-            _ if key.is(KeyCode::Enter) && !self.pace.is_repeat() => drop(self.overlays.pop()),
+            _ if key.is(KeyCode::Enter) && !self.pace.is_repeat() => _ = self.overlays.pop(),
             _ => {}
         }
     }
@@ -100,9 +100,9 @@ impl App {
         match (key.code, command.filter(|_| is_menu || key.typed().is_none())) {
             (KeyCode::Enter, _) if self.pace.is_repeat() => {}
             (KeyCode::Enter, _) => self.pick(cursor),
-            (KeyCode::Char('0'), _) if is_menu => drop(self.overlays.pop()),
+            (KeyCode::Char('0'), _) if is_menu => _ = self.overlays.pop(),
             (KeyCode::Char(digit @ '1'..='9'), _) if is_menu => self.pick(digit as usize - '1' as usize),
-            (_, Some(Command::Cancel | Command::Back)) => drop(self.overlays.pop()),
+            (_, Some(Command::Cancel | Command::Back)) => _ = self.overlays.pop(),
             (KeyCode::Tab, _) => picker.step(if key.shift { -1 } else { 1 }),
             (_, Some(Command::Down)) => picker.step(1),
             (_, Some(Command::Up)) => picker.step(-1),
@@ -126,11 +126,9 @@ impl App {
         self.overlays.pop();
         match choice {
             Choice::Run(command) => self.run(command, None),
-            Choice::File(index) => self.reading_mut().map(|reading| reading.go_to_listed(index)).unwrap_or_default(),
+            Choice::File(index) => self.with_reading(|reading| reading.go_to_listed(index)),
             Choice::Role(role) => self.overlays.push(Prompt::open(Purpose::HandOff(role), Field::default())),
-            Choice::Move(entry, place) => {
-                self.reading_mut().map(|reading| reading.move_finding(entry, place)).unwrap_or_default()
-            }
+            Choice::Move(entry, place) => self.with_reading(|reading| reading.move_finding(entry, place)),
             Choice::Lens(chosen) => {
                 if let Some(Overlay::Prompt(Prompt { purpose: Purpose::Comment { lens, .. }, .. })) =
                     self.overlays.last_mut()
@@ -186,13 +184,13 @@ impl App {
                 reading.search =
                     Search::new(&text, reading.search.as_ref().map_or(reading.position(), |search| search.origin));
                 let pattern = reading.search.as_ref().map(|search| search.pattern.clone());
-                let effect = pattern.map(|pattern| Effect::Search {
+                let effect = pattern.map(|pattern| Computation::Search {
                     loaded: reading.loaded.clone(),
                     draft: reading.draft.clone(),
                     query: text,
                     pattern,
                 });
-                self.effects.extend(effect);
+                self.effects.extend(effect.map(Effect::Compute));
             }
             _ => {}
         }

@@ -13,10 +13,10 @@ const WHEEL_ROWS: isize = 3;
 impl App {
     pub(super) fn terminal(&mut self, event: Event) {
         match event {
-            Event::Key(event) => Key::pressed(event).map(|key| self.key(key)).unwrap_or_default(),
+            Event::Key(event) if let Some(key) = Key::pressed(event) => self.key(key),
             Event::Paste(text) => self.paste(&text),
             Event::Mouse(event) => self.mouse(event),
-            Event::Resize(..) | Event::FocusGained | Event::FocusLost => {}
+            _ => {}
         }
     }
 
@@ -50,7 +50,9 @@ impl App {
                 if key.typed().is_some() && command.is_none_or(|command| command == Command::PageDown) {
                     self.pace.note_stray();
                 }
-                command.map(|command| self.run(command, Some(key))).unwrap_or_default();
+                if let Some(command) = command {
+                    self.run(command, Some(key));
+                }
             }
         }
     }
@@ -92,7 +94,7 @@ impl App {
             (Some(Overlay::Picker(picker)), _) => picker.step(rows.signum()),
             (Some(_), _) => {}
             (None, Some(Hit::Finding(_) | Hit::Lens(_))) => {
-                drop(self.reading_mut().map(|reading| reading.step_finding(rows > 0)))
+                self.with_reading(|reading| _ = reading.step_finding(rows > 0))
             }
             (None, _) => match self.reading_mut() {
                 Some(reading) => reading.scroll(rows),

@@ -148,15 +148,11 @@ impl App {
             Event::Replaced(task, outcome) => self.replaced(&task, outcome),
             Event::Coloured(loaded, chunk) => {
                 let is_for = |reading: &&mut Reading| Arc::ptr_eq(&reading.loaded.work, &loaded.work);
-                self.readings
-                    .values_mut()
-                    .find(is_for)
-                    .map(|reading| reading.colours.insert(chunk))
-                    .unwrap_or_default();
+                if let Some(reading) = self.readings.values_mut().find(is_for) {
+                    reading.colours.insert(chunk);
+                }
             }
-            Event::Found(query, matches) => {
-                self.reading_mut().map(|reading| reading.found(&query, matches)).unwrap_or_default()
-            }
+            Event::Found(query, matches) => self.with_reading(|reading| reading.found(&query, matches)),
             Event::Compared(lines) => self.fill_page(dialogs::CHANGES, lines),
             Event::SignerFound(signer) => self.signer_found(signer),
             Event::SignerMade(signer) => self.signer_made(signer),
@@ -246,6 +242,12 @@ impl App {
 
     fn reading_mut(&mut self) -> Option<&mut Reading> {
         self.readings.get_mut(&self.open.as_ref()?.task.id)
+    }
+
+    fn with_reading(&mut self, change: impl FnOnce(&mut Reading)) {
+        if let Some(reading) = self.reading_mut() {
+            change(reading);
+        }
     }
 
     pub(super) fn name(&self) -> &str {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{App, Open};
 use crate::packet::{File, Task};
 use crate::tui::colour::{self, CHUNK};
-use crate::tui::event::{Effect, Outcome};
+use crate::tui::event::{Computation, Effect, Outcome};
 use crate::tui::queue::holder;
 use crate::tui::reading::{Loaded, Reading};
 
@@ -217,5 +217,5 @@ fn next_colours(reading: &mut Reading) -> Option<Effect> {
         .filter(|&segment| segment < reading.document().len());
     let chunk = near.map(|segment| segment / CHUNK).find(|&chunk| !reading.colours.has(document, chunk))?;
     reading.colours.waiting = true;
-    Some(Effect::Colour { loaded: reading.loaded.clone(), document, chunk })
+    Some(Effect::Compute(Computation::Colour { loaded: reading.loaded.clone(), document, chunk }))
 }

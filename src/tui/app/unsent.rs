@@ -30,7 +30,10 @@ impl App {
                 continue;
             };
             if !self.outbox.iter().any(|known| known.decision.id == unsent.decision.id && known.refused.is_some()) {
-                self.unpark(&unsent.task.id);
+                match problem.code.as_str() {
+                    "task_closed" => self.forget(&unsent.task.id),
+                    _ => self.unpark(&unsent.task.id),
+                }
                 self.given.retain(|given| given.id != unsent.decision.id);
                 let (title, key) = (head(&unsent.task.title, 30), self.keymap.hint(Command::Outbox));
                 self.tell(Err(format!("“{title}” was refused, and is kept ({key}): {problem}")));

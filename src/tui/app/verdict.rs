@@ -66,7 +66,7 @@ impl App {
         sheet.in_prose &= is_prose;
         sheet.complaint = None;
         match (key.code, opener) {
-            (KeyCode::Esc, _) => drop(self.overlays.pop()),
+            (KeyCode::Esc, _) => _ = self.overlays.pop(),
             _ if sheet.busy.is_some() => {}
             (KeyCode::Enter, _) if !key.alt => match press {
                 _ if std::mem::take(&mut sheet.in_prose) && sheet.note.text != sheet.first_note => {

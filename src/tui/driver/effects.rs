@@ -16,9 +16,9 @@ use crate::attest::Signer;
 use crate::client::Desk;
 use crate::config::Settings;
 use crate::packet::{File, Me, Packet};
-use crate::tui::event::Outcome;
-use crate::tui::reading::{self, Loaded, Reading, Saved};
-use crate::tui::{Connected, Effect, Event, colour};
+use crate::tui::event::{Computation, Outcome};
+use crate::tui::reading::{Loaded, Reading, Saved};
+use crate::tui::{Connected, Effect, Event};
 
 type Draft = ((String, String), Saved);
 
@@ -76,6 +76,15 @@ impl Effects {
         });
     }
 
+    pub fn relay(&self, mut remarks: tokio::sync::mpsc::UnboundedReceiver<String>) {
+        let events = self.events.clone();
+        self.runtime.spawn(async move {
+            while let Some(remark) = remarks.recv().await {
+                events.send(Event::Said(Err(remark)));
+            }
+        });
+    }
+
     pub fn connected(&mut self, desk: Result<Desk>) -> Result<Me> {
         let desk = self.desk.insert(desk?).clone();
         let (drafts, inbox) = mpsc::channel();
@@ -127,21 +136,12 @@ impl Effects {
                 let opened = files::view(&file).map(|folder| self.viewed.push(folder));
                 return Some(Event::Said(explain(opened.map(|()| format!("Opened a copy of {}", file.name)))));
             }
-            Effect::Colour { loaded, document, chunk } => {
-                self.compute(move || {
-                    Event::Coloured(loaded.clone(), colour::colour(&loaded.work.documents[document], document, chunk))
-                });
-            }
-            Effect::Search { loaded, draft, query, pattern } => {
-                let (searches, number) = (self.searches.clone(), self.searches.fetch_add(1, Ordering::Relaxed) + 1);
+            Effect::Compute(computation) => {
+                let step = u64::from(matches!(computation, Computation::Search { .. }));
+                let (searches, number) =
+                    (self.searches.clone(), self.searches.fetch_add(step, Ordering::Relaxed) + step);
                 let is_stale = move || searches.load(Ordering::Relaxed) != number;
-                self.spawn(async move {
-                    let matches = blocking(move || reading::search(&loaded, &draft, &pattern, is_stale)).await;
-                    Some(Event::Found(query, matches.ok()??))
-                });
-            }
-            Effect::Compare { loaded, draft } => {
-                self.compute(move || Event::Compared(reading::compare(&loaded, &draft)))
+                self.spawn(async { blocking(|| computation.run(is_stale)).await.ok()? });
             }
             Effect::MakeSigner => self.compute(move || Event::SignerMade(explain(Signer::create(&folder)))),
             Effect::FindSigner => {

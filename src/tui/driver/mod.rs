@@ -43,7 +43,7 @@ impl Events {
 
 /// Runs the UI on the terminal itself, so that standard input and output stay free. The caller closes the desk.
 pub fn run(launch: Launch, runtime: &Handle) -> Result<Desk> {
-    let Launch { settings, first, connect } = launch;
+    let Launch { settings, first, connect, remarks } = launch;
     let theme = Theme::new(settings.theme, |name| std::env::var(name).ok());
     let first = first.map(|(packet, work)| {
         let files = packet.files.clone();
@@ -66,6 +66,9 @@ pub fn run(launch: Launch, runtime: &Handle) -> Result<Desk> {
     driver.paint()?;
     driver.screen.listen(events, theme.wants_background())?;
     driver.effects.connect(connect, in_hand);
+    if let Some(remarks) = remarks {
+        driver.effects.relay(remarks);
+    }
     let ended = driver.run(&inbox);
     let Driver { mut effects, screen, .. } = driver;
     drop(screen);

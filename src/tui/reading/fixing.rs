@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::Deserialize;
+
 use super::draft::Fix;
 use super::{Answer, Change, Loaded, Reading};
-use crate::packet::{File, FileRole, Finding, Ruling};
+use crate::packet::{File, FileRole, Finding, Place, Ruling};
 use crate::tui::text::count;
 use crate::tui::words;
 use crate::work::{Position, Spot};
@@ -20,7 +22,17 @@ impl Reading {
     /// A finding's fix is for the words that it quoted, so one that was moved has none.
     pub fn suggestion(&self, entry: usize) -> Option<&str> {
         let finding = self.finding(entry);
-        finding.suggest.as_deref().filter(|_| !self.draft.moved.contains_key(&finding.id))
+        let words = finding.suggest.as_deref().or_else(|| finding.extra.get("fix")?["suggest"].as_str());
+        words.filter(|_| !self.draft.moved.contains_key(&finding.id))
+    }
+
+    /// What the suggestion replaces. A linter's fix often reaches past the words that it points at.
+    pub fn suggested_spot(&self, entry: usize) -> Option<Spot> {
+        let finding = self.finding(entry);
+        match finding.extra.get("fix").filter(|_| finding.suggest.is_none()) {
+            Some(fix) => self.work().place(&Place::deserialize(&fix["at"]).ok()?),
+            None => self.findings.entries[entry].spot,
+        }
     }
 
     pub fn take(&mut self) -> Answer {
@@ -65,12 +77,12 @@ impl Reading {
             changes.extend(confirm);
             return Ok(true);
         }
-        let spot = self.findings.entries[entry].spot.ok_or("The words that this fix replaces are not in the work")?;
+        let spot = self.suggested_spot(entry).ok_or("The words that this fix replaces are not in the work")?;
         let document = &self.work().documents[spot.document];
         let made = self.can_edit(spot.document) && (spot.first..spot.last).all(|at| document.line_end(at).is_some());
         if made {
             fixes.extend(self.spliced(spot, text, fixes)?);
-        } else if confirm.is_some() {
+        } else if confirm.is_some() && self.finding(entry).suggest.is_some() {
             changes.push(Change::Suggest(self.finding(entry).id.clone(), Some(text.into())));
         }
         changes.extend(confirm);

@@ -101,10 +101,11 @@ impl Reading {
         Ok(self.go_on())
     }
 
-    /// The shown findings of the current one's lens.
+    /// The shown findings of the current one's lens, starting with it.
     pub fn lens_entries(&self) -> Result<Vec<usize>, String> {
-        let lens = self.findings.entries[self.current()?].lens;
-        Ok(self.findings.onward().filter(|&entry| self.findings.entries[entry].lens == lens).collect())
+        let (current, entries) = (self.current()?, &self.findings.entries);
+        let others = self.findings.onward().filter(|&entry| entry != current);
+        Ok([current].into_iter().chain(others.filter(|&entry| entries[entry].lens == entries[current].lens)).collect())
     }
 
     pub fn rule_lens(&mut self, ruling: Ruling) -> Answer {

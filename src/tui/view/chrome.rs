@@ -42,7 +42,7 @@ pub fn header(app: &mut App, canvas: &mut Canvas, area: Rect) {
     let area = canvas.right(area, &listed(from));
     let used = canvas.line(area, &title);
     if let Some(task) = task.filter(|task| usize::from(used) + task.job.len() + 2 <= area.width.into()) {
-        canvas.line(inset(area, used + 2, 0), &Text::new(&task.job, Tone::Faint));
+        canvas.line(inset(area, used + 2, 0), &Text::new(&task.job, Tone::Muted));
     }
     app.shows_time |= due.is_some();
 }

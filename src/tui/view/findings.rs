@@ -9,6 +9,7 @@ use crate::tui::command::{Command, Keymap};
 use crate::tui::overlay::pages;
 use crate::tui::reading::{Reading, Row};
 use crate::tui::text::{Text, Tone, head, shape, signal};
+use crate::tui::words::merged;
 use crate::work::Layout;
 
 /// Fewer rulings than this say nothing about a lens.
@@ -283,8 +284,16 @@ impl List<'_> {
             let label = if finding.outside_change { "outside the change:" } else { "not found:" };
             body.push(labelled(label, &parts.into_iter().flatten().collect::<Vec<_>>().join(" "), Tone::Warn));
         }
+        let described = finding.extra.get("fix").and_then(|fix| fix["says"].as_str());
+        body.extend(described.map(|says| labelled("fix:", says, Tone::Plain)));
+        let elsewhere = reading.suggested_spot(entry).filter(|spot| Some(*spot) != found.spot);
         body.extend(reading.suggestion(entry).map(|words| match words {
             _ if reading.loaded.is_offer(entry) => labelled("adds:", words, Tone::Good),
+            _ if let Some(spot) = elsewhere => {
+                let mut change = labelled("try:", "", Tone::Plain);
+                change.append(&merged(head(&reading.work().words(spot), 400).trim_end(), head(words, 400).trim_end()));
+                change
+            }
             "" => labelled("try:", "removing these words", Tone::Good),
             words => labelled("try:", words, Tone::Good),
         }));

@@ -13,7 +13,7 @@ use crate::tui::glyph;
 use crate::tui::reading::Reading;
 use crate::tui::reading::layout::{Block, Columns, Content, Pane, SIGNS, Span};
 use crate::tui::text::{Text, Tone, count, shape};
-use crate::work::{Kind, Layout, Position, Section};
+use crate::work::{Kind, Layout, Position, Section, column_name};
 
 pub fn draw(reading: &mut Reading, keymap: &Keymap, canvas: &mut Canvas, area: Rect) {
     let body = below(area, u16::from(reading.has_column_names()));
@@ -93,7 +93,7 @@ impl WorkPane<'_> {
                 |cell: &usize| document.segments[*cell].column as usize == *column && !document.text(*cell).is_empty();
             let name = match sheet.header.clone().rev().find(is_named).filter(|_| is_frozen) {
                 Some(cell) => Text::new(document.text(cell), Tone::Strong),
-                None => Text::new(letters(*column), Tone::Muted),
+                None => Text::new(column_name(*column as u32), Tone::Muted),
             };
             match sheet.columns[*column].numeric {
                 true => drop(canvas.right(cells(area, span), &name)),
@@ -112,7 +112,7 @@ impl WorkPane<'_> {
     fn fold(&self, canvas: &mut Canvas, area: Rect, hidden: usize) {
         if hidden > 0 {
             let noun = if self.reading.sheet().is_some() { "cell" } else { "segment" };
-            canvas.line(inset(area, SIGNS as u16, 0), &Text::new(format!("⋯ {}", count(hidden, noun)), Tone::Faint));
+            canvas.line(inset(area, SIGNS as u16, 0), &Text::new(format!("⋯ {}", count(hidden, noun)), Tone::Muted));
         }
     }
 
@@ -299,10 +299,4 @@ impl WorkPane<'_> {
         };
         found.into_iter().filter_map(mark).collect()
     }
-}
-
-/// A column's name in a spreadsheet: A, B, … AA.
-fn letters(column: usize) -> String {
-    let before = (column / 26).checked_sub(1).map(letters).unwrap_or_default();
-    format!("{before}{}", char::from(b'A' + (column % 26) as u8))
 }

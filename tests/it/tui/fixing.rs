@@ -1,0 +1,98 @@
+//! Fixes change the words that they are about, and nothing else.
+
+use serde_json::json;
+use signoff::packet::Ruling;
+
+use super::driven::Driven;
+use super::samples::{diff, packet, strings, table, text};
+
+const SIZE: (u16, u16) = (160, 48);
+
+fn open(name: &str, content: &str, findings: &[(&str, Option<&str>)]) -> Driven {
+    Driven::open(packet(text(name, content, findings), 1), SIZE)
+}
+
+#[test]
+fn a_fix_confirms_its_finding_and_goes_on() {
+    let mut ui = Driven::open(packet(strings(), 1), SIZE);
+    assert_eq!(ui.keys("t").sees("{count} Artikel").marked(), "{total}");
+    let fixed = ui.keys("e {total}<enter>").passed_text();
+    let original = strings()["files"][1]["text"].as_str().unwrap().to_owned();
+    assert_eq!(fixed, original.replace("{anzahl}", "{count}").replace("Summe:", "Summe: {total}"));
+    assert_eq!(ui.verdicts[0].rulings.values().collect::<Vec<_>>(), [&Ruling::Confirmed; 2]);
+}
+
+#[test]
+fn later_findings_stay_on_their_words_after_a_fix_in_the_same_segment() {
+    let mut ui =
+        open("a.txt", "Thè 😀 cat sat on teh mat\r\n", &[("Thè 😀", Some("A")), ("teh", Some("the")), ("mat", None)]);
+    assert_eq!(ui.keys("t").marked(), "teh");
+    assert_eq!(ui.keys("t").marked(), "mat");
+    assert_eq!(ui.keys("ered <enter>").passed_text(), "A cat sat on the red mat\r\n");
+}
+
+#[test]
+fn overlapping_fixes_are_not_both_made() {
+    let mut ui = open("a.txt", "one two three\n", &[("one two", Some("1 2")), ("two three", Some("2 3"))]);
+    assert_eq!(ui.keys("T").sees("1 could not be made").keys("t").sees("changed already").passed_text(), "1 2 three\n");
+}
+
+#[test]
+fn a_fix_may_remove_whole_lines() {
+    let mut ui = open(
+        "a.py",
+        "import os\nimport re\nimport io\nx = 1\n",
+        &[("import os\n", Some("")), ("re\nimport io", Some("sys"))],
+    );
+    assert_eq!(ui.keys("T").sees("(removed)").passed_text(), "import sys\nx = 1\n");
+}
+
+#[test]
+fn undo_takes_back_a_fix_and_its_ruling() {
+    let mut ui = Driven::open(packet(strings(), 1), SIZE);
+    assert_eq!(ui.keys("tu").sees("0 of 5 ruled").marked(), "{anzahl}");
+    ui.keys("a<enter>");
+    assert!(ui.verdicts[0].edits.is_empty() && ui.verdicts[0].result_digest.is_none());
+}
+
+#[test]
+fn editing_a_missing_string_inserts_it() {
+    let fixed = Driven::open(packet(strings(), 1), SIZE).keys("GeZurück<enter>").passed_text();
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&fixed).unwrap()["cart"]["back"], "Zurück");
+}
+
+#[test]
+fn editing_keeps_characters_that_cannot_be_seen() {
+    let mut ui = open("a.txt", "a\u{202e}b\tc\x1b\n", &[]);
+    assert_eq!(ui.keys("e").sees("a‹RLO›b    c␛").keys("!<enter>").passed_text(), "a\u{202e}b\tc\x1b!\n");
+}
+
+#[test]
+fn a_cell_is_fixed_in_place() {
+    let fixed = Driven::open(packet(table(2, 3), 1), SIZE).keys("t").passed_text();
+    assert!(fixed.ends_with("Item 1,1001,1002\nItem 2,2001,2020"), "{fixed}");
+}
+
+#[test]
+fn a_fix_to_a_diff_goes_back_as_a_suggestion() {
+    let mut ui = Driven::open(packet(diff(), 1), SIZE);
+    ui.keys("t").sees("read-only").keys("Ge<bs>19<enter>r<enter>");
+    let sent = &ui.verdicts[0];
+    assert!(sent.edits.is_empty());
+    assert_eq!(sent.suggestions["f1"], "twelve");
+    assert_eq!((sent.findings[0].quote(), sent.findings[0].suggest.as_deref()), (Some("RATE = 7"), Some("RATE = 19")));
+}
+
+#[test]
+fn a_linters_fix_may_reach_past_the_words_that_it_points_at() {
+    let widen = |mut order: serde_json::Value, at| {
+        let finding = &mut order["reviews"][0]["findings"][0];
+        (finding["suggest"], finding["fix"]) = (json!(null), json!({"says": "Remove it", "suggest": "", "at": at}));
+        Driven::open(packet(order, 1), SIZE)
+    };
+    let mut ui = widen(text("a.py", "import os\nx = 1\n", &[("os", None)]), json!({"line": 1, "quote": "import os\n"}));
+    assert_eq!(ui.sees("fix: Remove it").sees("try: [-import os-]").keys("t").passed_text(), "x = 1\n");
+    // As a suggestion it would be taken to replace the finding's own words.
+    let mut ui = widen(diff(), json!({"file": "pay.py", "line": 2, "quote": "three months"}));
+    assert!(ui.keys("tr<enter>").verdicts[0].suggestions.is_empty());
+}
