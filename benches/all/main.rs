@@ -10,7 +10,8 @@ mod work;
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let groups: [(&str, fn()); 5] = [
+    let groups: [(&str, fn()); 6] = [
+        ("peers", terminal::beside_peers),
         ("terminal", terminal::run),
         ("work", work::run),
         ("lenses", lenses::run),
