@@ -16,7 +16,9 @@ const LAST: &str = "lastword";
 const SETTLE: Duration = Duration::from_millis(300);
 
 pub fn run() {
-    println!("| Work | First paint | Open from the queue | Key p50 | Key p99 | Next finding | Ruling | Lens filter | Search | To the end | Resize | MiB |");
+    println!(
+        "| Work | First paint | Open from the queue | Key p50 | Key p99 | Next finding | Ruling | Lens filter | Search | To the end | Resize | MiB |"
+    );
     println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
     for lines in [200, 100_000] {
         packet(&format!("{lines} lines of code"), source(lines));
@@ -30,7 +32,9 @@ pub fn run() {
     for rows in [10_000, 100_000] {
         packet(&format!("{rows} rows of 8 cells"), table(rows));
     }
-    println!("\n| Queue | First paint | First page | All listed | Key p50 | Key p99 | Filter | Sort | To the end | Resize | Open | MiB |");
+    println!(
+        "\n| Queue | First paint | First page | All listed | Key p50 | Key p99 | Filter | Sort | To the end | Resize | Open | MiB |"
+    );
     println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
     for jobs in [1_000, std::env::var("SIGNOFF_BENCH_JOBS").map_or(100_000, |jobs| jobs.parse().unwrap())] {
         queue(jobs);
@@ -49,7 +53,8 @@ fn resize(pty: &mut Pty) -> Duration {
 fn packet(name: &str, order: Value) {
     let home = Home::new();
     home.write("order.json", order.to_string());
-    let first_paint = median(|_| Pty::start(&home, "SIGNOFF_HOME=$PWD/reviews signoff review --order order.json").until("Findings"));
+    let first_paint =
+        median(|_| Pty::start(&home, "SIGNOFF_HOME=$PWD/reviews signoff review --order order.json").until("Findings"));
     home.run("submit --order order.json");
     let mut pty = Pty::start(&home, "signoff");
     let open = median(|_| {
@@ -62,7 +67,11 @@ fn packet(name: &str, order: Value) {
     let [next, ruling, lens] = [["n", "n"], ["y", "x"], ["2", "0"]].map(&mut first_answer);
     let search = median(|_| pty.send("\x1b").rest(SETTLE).send("g/").rest(SETTLE).send(LAST).until("1 of 1 "));
     let end = median(|_| pty.send("\x1b").rest(SETTLE).send("g").rest(SETTLE).send("G").until(LAST));
-    row(name, &[first_paint, open, keys.p50, keys.p99, next, ruling, lens, search, end, resize(pty.rest(SETTLE))], &pty);
+    row(
+        name,
+        &[first_paint, open, keys.p50, keys.p99, next, ruling, lens, search, end, resize(pty.rest(SETTLE))],
+        &pty,
+    );
 }
 
 fn queue(jobs: usize) {
@@ -132,12 +141,21 @@ fn strings(all: usize, findings: usize) -> Value {
         {"name": "en.json", "text": table("Your {count} files were saved. ", "End")},
         {"name": "de.json", "text": table("Ihre {count} Einträge wurden gesichert. ", LAST), "source": "en.json"}]);
     let key = |n| format!("screen{}.label{n}", n / 40);
-    order(files, findings, |at| json!({"file": "de.json", "key": key(nth(at, all)), "quote": "Einträge", "occurrence": 1}))
+    order(
+        files,
+        findings,
+        |at| json!({"file": "de.json", "key": key(nth(at, all)), "quote": "Einträge", "occurrence": 1}),
+    )
 }
 
 fn table(rows: usize) -> Value {
     let mut dice = fastrand::Rng::with_seed(1);
-    let mut row = |n| format!("Account {n}{}\n", (0..7).map(|_| format!(",{}.{:02}", dice.u32(..99_999), dice.u8(..100))).collect::<String>());
+    let mut row = |n| {
+        format!(
+            "Account {n}{}\n",
+            (0..7).map(|_| format!(",{}.{:02}", dice.u32(..99_999), dice.u8(..100))).collect::<String>()
+        )
+    };
     let body: String = (0..rows).map(&mut row).collect();
     let text = format!("Account,Jan,Feb,Mar,Apr,May,Jun,Jul\n{body}{LAST},0,0,0,0,0,0,0\n");
     order(json!([{"name": "ledger.csv", "text": text}]), rows / 100, |at| json!({"line": 2 + nth(at, rows)}))

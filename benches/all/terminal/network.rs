@@ -33,7 +33,10 @@ pub fn run() {
     let next = |n| pty.rest(pace).send("a").rest(pace).send("\r").until(&format!("Packet {n}."));
     let times: Vec<_> = (1..=VERDICTS).map(next).collect();
     let [p50, worst] = [50, 100].map(|percent| ms(percentile(times.clone(), percent)));
-    println!("\nThe next packet, with {DELAY:?} each way and a verdict every {:?}: {p50} ms, and {worst} at worst.", 2 * pace);
+    println!(
+        "\nThe next packet, with {DELAY:?} each way and a verdict every {:?}: {p50} ms, and {worst} at worst.",
+        2 * pace
+    );
     server.kill().and_then(|()| server.wait()).unwrap();
 }
 

@@ -30,7 +30,9 @@ const VIEWERS: [Viewer; 5] = [
 ];
 
 pub fn run() {
-    println!("| Changed lines | Viewer | First paint, ms | Key p50, ms | Key p99, ms | Bytes a key | MiB | Idle CPU, ms in 10 s |");
+    println!(
+        "| Changed lines | Viewer | First paint, ms | Key p50, ms | Key p99, ms | Bytes a key | MiB | Idle CPU, ms in 10 s |"
+    );
     println!("|--:|---|--:|--:|--:|--:|--:|--:|");
     for lines in [200, 10_000, 100_000] {
         let home = repository(lines);
@@ -66,13 +68,19 @@ fn repository(changed: usize) -> Home {
     let home = Home::new();
     home.write(".gitconfig", "[user]\nname = bench\nemail = bench@example.invalid\n");
     home.write(".config/tuicr/config.toml", "no_update_check = true\n");
-    home.write(".config/lazygit/config.yml", "disableStartupPopups: true\nupdate:\n  method: never\ngit:\n  autoFetch: false\n");
+    home.write(
+        ".config/lazygit/config.yml",
+        "disableStartupPopups: true\nupdate:\n  method: never\ngit:\n  autoFetch: false\n",
+    );
     let old: Vec<_> = code().take(changed).collect();
-    let edited = |(at, line): (usize, &String)| if at % 20 < 10 { format!("{line} // {at}\n") } else { format!("{line}\n") };
+    let edited =
+        |(at, line): (usize, &String)| if at % 20 < 10 { format!("{line} // {at}\n") } else { format!("{line}\n") };
     let new: String = old.iter().enumerate().map(edited).collect();
     home.write("repository/work.rs", old.join("\n") + "\n");
     for line in ["init -q", "add .", "commit -qm base"] {
-        assert!(home.program("git").args(["-C", "repository"]).args(line.split(' ')).output().unwrap().status.success());
+        assert!(
+            home.program("git").args(["-C", "repository"]).args(line.split(' ')).output().unwrap().status.success()
+        );
     }
     home.write("repository/work.rs", format!("// {FIRST}\n{new}"));
     home

@@ -64,7 +64,8 @@ impl Pty {
     /// Gives the number of bytes, unless there were none in that time.
     fn receive(&mut self, within: Duration) -> Option<usize> {
         let (at, bytes) = self.output.recv_timeout(within).ok()?;
-        for (_, answer) in ANSWERS.iter().filter(|(query, _)| memchr::memmem::find(&bytes, query.as_bytes()).is_some()) {
+        for (_, answer) in ANSWERS.iter().filter(|(query, _)| memchr::memmem::find(&bytes, query.as_bytes()).is_some())
+        {
             self.keyboard.write_all(answer.as_bytes()).unwrap();
         }
         self.parser.process(&bytes);
@@ -148,7 +149,8 @@ impl Pty {
 
     /// The sum of each live process's peak.
     pub fn peak_mib(&self) -> f64 {
-        let is_main = |thread: &std::path::PathBuf| thread.file_name() == thread.ancestors().nth(2).unwrap().file_name();
+        let is_main =
+            |thread: &std::path::PathBuf| thread.file_name() == thread.ancestors().nth(2).unwrap().file_name();
         let peak = |thread: std::path::PathBuf| -> Option<f64> {
             let status = std::fs::read_to_string(thread.join("status")).ok()?;
             status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()
@@ -159,7 +161,8 @@ impl Pty {
     /// Each live thread's time on a processor so far.
     pub fn cpu(&self) -> std::collections::HashMap<std::path::PathBuf, Duration> {
         let spent = |thread: std::path::PathBuf| {
-            let nanoseconds = std::fs::read_to_string(thread.join("schedstat")).ok()?.split(' ').next()?.parse().ok()?;
+            let nanoseconds =
+                std::fs::read_to_string(thread.join("schedstat")).ok()?.split(' ').next()?.parse().ok()?;
             Some((thread, Duration::from_nanos(nanoseconds)))
         };
         self.threads().into_iter().filter_map(spent).collect()

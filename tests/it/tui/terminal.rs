@@ -69,7 +69,8 @@ fn panics_with_the_terminal_taken() {
     if std::env::var_os("SIGNOFF_TEST_PANIC").is_some() {
         work.documents[0].sections[0].segments.end += 100;
         let connect = Box::pin(std::future::pending());
-        let launch = signoff::tui::Launch { settings: Default::default(), first: Some((packet, work)), connect, remarks: None };
+        let launch =
+            signoff::tui::Launch { settings: Default::default(), first: Some((packet, work)), connect, remarks: None };
         signoff::tui::run(launch, tokio::runtime::Runtime::new().unwrap().handle()).ok();
     }
 }
