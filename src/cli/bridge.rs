@@ -1,9 +1,88 @@
-use super::Exit;
+//! `signoff bridge`, and `signoff --langgraph`, which is the bridge behind the queue.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use anyhow::Result;
+use tokio::sync::oneshot;
+
+use super::connect::{Connection, runtime, with_service};
+use super::output::{print_line, say};
+use super::{Exit, queue, serve, times};
+use crate::bridge::{self, Options, Report};
 use crate::config::Settings;
 
-#[derive(clap::Args)]
-pub struct Args {}
+const SERVICE: &str = "review";
+const EVERY: Duration = Duration::from_secs(1);
+const SHORTEST_EVERY: Duration = Duration::from_millis(50);
 
-pub fn run(_args: Args, _settings: Settings) -> anyhow::Result<Exit> {
-    anyhow::bail!("`bridge` is not built yet")
+/// Bring another system's waiting work into the queue
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    system: System,
+}
+
+#[derive(clap::Subcommand)]
+enum System {
+    /// Make a job of each run that is paused for a person, and resume the run with the verdict
+    #[command(after_help = "An API key is read from LANGGRAPH_API_KEY, LANGSMITH_API_KEY or LANGCHAIN_API_KEY.")]
+    Langgraph {
+        /// The LangGraph server's address
+        #[arg(value_name = "URL")]
+        address: String,
+        /// Only the threads of this graph
+        #[arg(long, value_name = "NAME")]
+        graph: Option<String>,
+        /// The service that reviews the tool calls
+        #[arg(long, value_name = "NAME", default_value = SERVICE)]
+        service: String,
+        /// The time between looks for paused runs [default: 1s]
+        #[arg(long, value_name = "TIME", value_parser = times::duration)]
+        every: Option<Duration>,
+    },
+}
+
+pub fn run(args: Args, settings: Settings) -> Result<Exit> {
+    let System::Langgraph { address, graph, service, every } = args.system;
+    let every = every.unwrap_or(EVERY).max(SHORTEST_EVERY);
+    let data_dir = settings.data_dir.clone();
+    let options = Options { url: address.clone(), graph, service, every, decides: false, data_dir };
+    with_service(&settings, async |client| {
+        let stop = serve::stop_signal()?;
+        let running = bridge::start(client.clone(), options, |report| match report {
+            Report::Did(line) | Report::LeftAlone(line) => drop(print_line(&line)),
+            Report::Trouble(line) => say(line),
+        });
+        let running = running.await?;
+        say(format_args!("watching {address}"));
+        stop.await;
+        running.stop().await;
+        Ok(Exit::Done)
+    })
+}
+
+/// The screen is not ours to print on, so what the person should know is said once it has closed.
+pub fn with_queue(url: String, settings: Settings) -> Result<Exit> {
+    let data_dir = settings.data_dir.clone();
+    let options = Options { url, graph: None, service: SERVICE.into(), every: EVERY, decides: true, data_dir };
+    let (runtime, lines) = (runtime()?, Arc::new(Mutex::new(Vec::new())));
+    let (kept, (started, mut running)) = (lines.clone(), oneshot::channel());
+    let keep = move |report| match report {
+        Report::Did(_) => {}
+        Report::LeftAlone(line) | Report::Trouble(line) => kept.lock().expect("pushing does not panic").push(line),
+    };
+    let own_settings = settings.clone();
+    let connection = async move { Connection::open(&own_settings).await };
+    let left = queue::sit(&runtime, settings, None, connection, |desk| async move {
+        started.send(bridge::start(desk.client().clone(), options, keep).await?).ok();
+        Ok(None)
+    })?;
+    if let Ok(running) = running.try_recv() {
+        runtime.block_on(running.stop());
+    }
+    lines.lock().expect("pushing does not panic").iter().for_each(say);
+    runtime.block_on(left.connection.close());
+    super::connect::report_unsent(&left.unsent);
+    left.screen.map(|()| if left.unsent.is_empty() { Exit::Done } else { Exit::Pending })
 }

@@ -55,6 +55,9 @@ struct Cli {
     /// The token for that service. Others can see a command line, so prefer SIGNOFF_TOKEN or `signoff login`
     #[arg(id = "service_token", long = "token", value_name = "TOKEN", global = true, help_heading = "Service")]
     token: Option<String>,
+    /// Also bring this LangGraph server's waiting runs into the queue
+    #[arg(long, value_name = "URL")]
+    langgraph: Option<String>,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -113,6 +116,10 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> anyhow::Result<Exit> {
     let settings = Settings::load(cli.url, cli.token.clone())?;
+    if let Some(url) = cli.langgraph {
+        anyhow::ensure!(cli.command.is_none(), "--langgraph goes with the queue, and with no other command");
+        return bridge::with_queue(url, settings);
+    }
     match cli.command {
         None => queue::run(settings),
         Some(Command::Demo(args)) => demo::run(args, settings),

@@ -1,0 +1,141 @@
+//! The ways in which a resume runs a tool twice, runs one that nobody saw, or ruins its thread.
+
+use std::sync::Arc;
+
+use super::dev::{Dev, inbox, paid, pay};
+use super::relay::{Fate, KEY, Relay};
+use super::*;
+
+fn through_a_relay() -> (Dev, Arc<Relay>, Team) {
+    let (dev, mut team) = (Dev::start(), Team::new());
+    team.home = team.home.with("LANGGRAPH_API_KEY", KEY);
+    let relay = Relay::to(&dev.api);
+    (dev, relay, team)
+}
+
+fn two_in_one_node(dev: &Dev) -> String {
+    dev.ask(["first", "second"].map(|action| inbox(action, json!({}), &["accept", "ignore"])).into())
+}
+
+/// Rejects the second of `two_in_one_node`, which a repeat of the first's answer would have accepted.
+#[track_caller]
+fn second_is_still_open(dev: &Dev, team: &Team, thread: &str) {
+    team.decide(&team.asked("second"), Verdict::Rejected, json!({}), &[]);
+    let answers = &dev.ended(thread)["answers"];
+    assert_eq!([&answers[0][0]["type"], &answers[1][0]["type"]], ["accept", "ignore"]);
+    assert_eq!((dev.ran(thread), dev.runs(thread).len()), (json!([answers]), 3));
+}
+
+#[test]
+#[ignore = "needs LangGraph"]
+fn a_repeat_of_the_post_neither_approves_the_next_call_nor_forks_the_thread() {
+    let (dev, relay, team) = through_a_relay();
+    for graph in ["batched", "per_call"] {
+        let mut bridge = team.bridge(&relay.url);
+        let thread = dev.agent(graph, json!([[pay("ann", 5)], [pay("bob", 5000)]]));
+        let (path, post) = relay.catch(Fate::HeldAfter, || team.pass(&team.asked("ann")));
+        bridge.kill();
+        wait_until("the run to end", || dev.runs(&thread)[0]["status"] == "success");
+        dev.api.post(&format!("{path}/wait"), &post).is(200);
+
+        let _bridge = team.bridge(&relay.url);
+        team.decide(&team.asked("bob"), Verdict::Rejected, json!({}), &[]);
+        dev.ended(&thread);
+        assert_eq!(dev.ran(&thread), json!([paid("ann", 5)]));
+    }
+}
+
+#[test]
+#[ignore = "needs LangGraph"]
+fn a_post_that_arrived_is_not_repeated_whatever_the_bridge_heard_or_remembers() {
+    let (dev, relay, team) = through_a_relay();
+    for (fate, forgets) in [(Fate::ReplyLost, false), (Fate::HeldAfter, false), (Fate::HeldAfter, true)] {
+        let (mut bridge, thread) = (team.bridge(&relay.url), two_in_one_node(&dev));
+        relay.catch(fate, || team.pass(&team.asked("first")));
+        let _next = matches!(fate, Fate::HeldAfter).then(|| {
+            bridge.kill();
+            if forgets {
+                std::fs::remove_dir_all(team.home.data()).unwrap();
+            }
+            team.bridge(&relay.url)
+        });
+        second_is_still_open(&dev, &team, &thread);
+    }
+}
+
+#[test]
+#[ignore = "needs LangGraph"]
+fn killed_as_it_posts_the_bridge_cannot_tell_and_asks_a_person_again() {
+    let (dev, relay, team) = through_a_relay();
+    for arrives_late in [false, true] {
+        let (mut bridge, thread) = (team.bridge(&relay.url), two_in_one_node(&dev));
+        let first = team.asked("first");
+        let (path, post) = relay.catch(Fate::HeldBefore, || team.pass(&first));
+        bridge.kill();
+
+        let _bridge = team.bridge(&relay.url);
+        let again = team.asked("first");
+        assert!(findings(&again).contains(&format!("The verdict on {} was posted", first.task.job)));
+        assert_eq!(dev.runs(&thread).len(), 1);
+        if arrives_late {
+            dev.api.post(&path, &post).is(200);
+        } else {
+            team.pass(&again);
+        }
+        second_is_still_open(&dev, &team, &thread);
+        assert!(team.tasks().is_empty());
+    }
+}
+
+#[test]
+#[ignore = "needs LangGraph"]
+fn a_verdict_that_is_known_not_to_have_arrived_is_posted_once_by_one_of_two_bridges() {
+    let (dev, relay, team) = through_a_relay();
+    let (mut bridge, thread) = (team.bridge(&relay.url), two_in_one_node(&dev));
+    let first = team.asked("first");
+    bridge.kill();
+    team.pass(&first);
+    let mut bridges = Vec::new();
+    relay.catch(Fate::TurnedDown, || bridges.extend([team.bridge(&relay.url), team.bridge(&relay.url)]));
+    second_is_still_open(&dev, &team, &thread);
+    assert_eq!(bridges.iter().filter(|bridge| bridge.stdout().contains("standing by")).count(), 1);
+}
+
+#[test]
+#[ignore = "needs LangGraph"]
+fn a_pass_is_not_posted_once_the_interrupt_has_other_bytes_or_another_answer() {
+    let (dev, team) = (Dev::start(), Team::new());
+    let question = |usd| inbox("pay", paid("ann", usd), &["accept", "ignore"]);
+    // The second question has the first's id and checkpoint, and in one case its very bytes.
+    for usd in [5000, 5] {
+        let (mut bridge, thread) = (team.bridge(&dev.api.url), dev.ask(json!([question(5), question(usd)])));
+        let first = team.asked("usd: 5)");
+        bridge.kill();
+        team.pass(&first);
+        dev.answer(&thread, "asker", json!([{"type": "ignore"}]));
+
+        let _bridge = team.bridge(&dev.api.url);
+        team.decide(&team.asked(&format!("usd: {usd})")), Verdict::Rejected, json!({"note": "No"}), &[]);
+        assert_eq!(dev.ended(&thread)["answers"], json!([[{"type": "ignore"}], [{"type": "ignore", "args": "No"}]]));
+    }
+}
+
+#[test]
+#[ignore = "needs LangGraph"]
+fn an_edit_that_would_be_an_answer_of_the_wrong_shape_goes_back_to_a_person() {
+    let (dev, team) = (Dev::start(), Team::new());
+    let _bridge = team.bridge(&dev.api.url);
+    let thread = dev.agent("per_call", json!([[pay("ann", 50)]]));
+    let whole = "{\n  \"to\": \"ann\",\n  \"usd\": 50\n}";
+    let slips =
+        [("50", "\"5O\"", "another type", 1), (whole, "[]", "not a JSON object", 1), ("50", "0.5", "refused", 2)];
+    for (old, new, why, runs) in slips {
+        team.decide(&team.asked("ann"), Verdict::Pass, json!({}), &[("1-pay.json", old, new)]);
+        let says = findings(&team.asked("ann"));
+        assert!(says.contains(why), "{says}");
+        assert_eq!(dev.runs(&thread).len(), runs);
+    }
+    team.pass(&team.asked("ann"));
+    dev.ended(&thread);
+    assert_eq!(dev.ran(&thread), json!([paid("ann", 50)]));
+}
