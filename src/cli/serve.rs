@@ -1,11 +1,11 @@
 //! `signoff serve`: the job service, for a team.
 
-use std::io::Write;
+use std::io::{BufWriter, Write, stderr};
 use std::path::PathBuf;
-use std::sync::mpsc::{SyncSender, sync_channel};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 
 use super::Exit;
 use crate::config::Settings;
@@ -54,19 +54,21 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
     let services = args.services.or(options.services);
     let options =
         Options { listen: args.listen, services, sandbox: args.sandbox, lease: args.lease_seconds, ..options };
-    let log = Log::start();
+    let _log = start_log();
     tokio::runtime::Runtime::new().context("cannot start threads")?.block_on(async {
         let stop = stop_signal()?;
         let running = server::start(options).await?;
         // The service is of use even if nobody reads this.
         writeln!(std::io::stdout(), "listening on {}", running.url).ok();
         tracing::info!(url = running.url, sandbox = args.sandbox, "listening");
+        if !running.url.parse().is_ok_and(|url| crate::outbound::is_loopback(&url)) {
+            tracing::warn!("this is plain HTTP, open to other machines; let only a proxy that adds TLS reach it");
+        }
         stop.await;
         tracing::info!("stopping");
         running.shutdown().await;
         anyhow::Ok(())
     })?;
-    log.finish();
     Ok(Exit::Done)
 }
 
@@ -88,52 +90,8 @@ pub(super) fn stop_signal() -> Result<impl Future<Output = ()>> {
 }
 
 /// JSON lines on standard error. If nobody reads them they are dropped, so that they never hold up a request.
-#[derive(Clone)]
-struct Log(SyncSender<Logged>);
-
-enum Logged {
-    Line(Vec<u8>),
-    End(SyncSender<()>),
-}
-
-impl Log {
-    fn start() -> Self {
-        let (sender, lines) = sync_channel(8_192);
-        std::thread::spawn(move || {
-            while let Ok(first) = lines.recv() {
-                // One write for all that a busy moment logs.
-                std::thread::sleep(Duration::from_millis(10));
-                let (mut text, mut ends) = (Vec::new(), Vec::new());
-                for logged in [first].into_iter().chain(lines.try_iter()) {
-                    match logged {
-                        Logged::Line(line) => text.extend(line),
-                        Logged::End(waiting) => ends.push(waiting),
-                    }
-                }
-                std::io::stderr().write_all(&text).ok();
-            }
-        });
-        let log = Self(sender.clone());
-        let lines = tracing_subscriber::fmt().json().flatten_event(true).with_target(false);
-        lines.with_writer(move || Self(sender.clone())).init();
-        log
-    }
-
-    fn finish(self) {
-        let (waiting, written) = sync_channel(0);
-        if self.0.try_send(Logged::End(waiting)).is_ok() {
-            written.recv_timeout(Duration::from_secs(1)).ok();
-        }
-    }
-}
-
-impl Write for Log {
-    fn write(&mut self, line: &[u8]) -> std::io::Result<usize> {
-        self.0.try_send(Logged::Line(line.to_vec())).ok();
-        Ok(line.len())
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
-        Ok(())
-    }
+fn start_log() -> WorkerGuard {
+    let (lines, flushes) = NonBlockingBuilder::default().buffered_lines_limit(8_192).finish(BufWriter::new(stderr()));
+    tracing_subscriber::fmt().json().flatten_event(true).with_target(false).with_writer(lines).init();
+    flushes
 }
