@@ -1,5 +1,6 @@
 //! Each command from exec to exit, on a small input and a large one, with the embedded service and its durable commits.
-//! The commands with a screen are timed in `terminal`, `eval` in `lenses`, and `serve` in `service`.
+//! The commands with a screen are timed in `terminal`, `eval` in `lenses`, and `serve`, with `lenses` over a long
+//! history, in `service`.
 
 use std::time::{Duration, Instant};
 
@@ -8,6 +9,7 @@ use serde_json::json;
 use signoff::attest::Signer;
 use signoff::client::{Desk, Notice};
 use signoff::packet::{Decision, Edit, File, Order, Verdict, apply_edits, digest};
+use signoff::server;
 
 use crate::home::Home;
 use crate::times::{RUNS, median};
@@ -47,6 +49,9 @@ pub fn run() {
     row("completions bash", "", home.time("completions bash"));
     row("man", "", home.time("man"));
     row("token add", "", median(|n| home.run(&format!("token add person{n} --role reviewer")).0));
+    row("token list", "", home.time("token list"));
+    row("token revoke", "", median(|n| home.run(&format!("token revoke person{n}")).0));
+    row("login", "", login());
     row("jobs", "no store yet", median(|_| Home::new().run("jobs").0));
     for lines in [200, 100_000] {
         one_job(lines);
@@ -55,12 +60,20 @@ pub fn run() {
         many_jobs(jobs);
     }
     long_queue(std::env::var("SIGNOFF_BENCH_JOBS").map_or(100_000, |jobs| jobs.parse().unwrap()));
-    for steps in [2, 200] {
+    for steps in [2, 64] {
         let step = |n| format!("[[step]]\nname = 'qa{n}'\nreview = 'adversarial'\nby = 'reviewer'\n");
         let reviews: String = (1..steps).map(step).collect();
         home.write("long.toml", format!("name = 'long'\n[[step]]\nname = 'work'\nby = 'submitter'\n{reviews}"));
         row("check", &format!("{steps} steps"), home.time("check long.toml"));
     }
+}
+
+fn login() -> Duration {
+    let (server, person) = (Home::new(), Home::new());
+    let token = server.run("token add ada --role reviewer").1;
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let running = runtime.block_on(server::start(server::Options::shared(&server.settings()))).unwrap();
+    person.time(&format!("login {} --token {token}", running.url))
 }
 
 fn one_job(lines: usize) {
@@ -77,16 +90,22 @@ fn one_job(lines: usize) {
     for command in ["show", "show --json", "submit"] {
         row(command, &input, home.time(&format!("{command} work.txt --findings findings.json")));
     }
+    row("submit --wait", &format!("{lines} lines, through `gate`"), home.time("submit work.txt --service gate --wait"));
+    after_a_verdict(&home, &input, "work.txt --findings findings.json");
+}
+
+/// `work` names work.txt, and whatever goes with it.
+fn after_a_verdict(home: &Home, input: &str, work: &str) {
     let (mut job, signer) = (String::new(), Signer::create(&home.path("home")).unwrap());
     let apply = median(|_| {
-        job = home.run("submit work.txt --findings findings.json --service attest").1;
+        job = home.run(&format!("submit {work} --service attest")).1;
         home.write("signers", home.fix_and_sign(&job, &signer));
         home.run(&format!("apply {job}")).0
     });
-    row("apply", &input, apply);
-    row("export", &input, median(|n| home.run(&format!("export {job} out{n}")).0));
-    row("verify", &input, home.time("verify out0 --signers signers"));
-    row("lenses", &format!("{RUNS} such jobs decided"), home.time("lenses"));
+    row("apply", input, apply);
+    row("export", input, median(|n| home.run(&format!("export {job} out{n}")).0));
+    row("verify", input, home.time("verify out0 --signers signers"));
+    row("lenses", input, home.time("lenses"));
 }
 
 fn many_jobs(jobs: usize) {
@@ -115,7 +134,7 @@ fn long_queue(jobs: usize) {
     let (home, input) = (Home::new(), format!("{jobs} jobs waiting"));
     home.with_client(async |client| {
         let order = Order { files: vec![File::new("a.txt", "Work")], ..Order::default() };
-        stream::iter(0..jobs).for_each_concurrent(8, async |_| drop(client.submit(&order).await.unwrap())).await;
+        stream::iter(0..jobs).for_each_concurrent(32, async |_| drop(client.submit(&order).await.unwrap())).await;
         let start = Instant::now();
         let desk = Desk::open(client, &home.settings()).await.unwrap();
         let (mut notices, mut listed) = (desk.notices(), 0);
@@ -129,8 +148,9 @@ fn long_queue(jobs: usize) {
         }
         desk.close().await;
     });
-    home.write("a.txt", "Work");
-    for command in ["submit a.txt", "jobs", "jobs --json"] {
+    home.write("work.txt", "Work");
+    for command in ["submit work.txt", "jobs --state done", "jobs", "jobs --json"] {
         row(command, &input, home.time(command));
     }
+    after_a_verdict(&home, &input, "work.txt");
 }

@@ -2,7 +2,7 @@
 //! It runs on PostgreSQL too if `SIGNOFF_TEST_POSTGRES` names a server. `SIGNOFF_BENCH_JOBS` shortens the queue.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
@@ -11,7 +11,11 @@ use serde_json::{Value, json};
 use signoff::packet::new_id;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
+use crate::home::{BINARY, Home};
+use crate::times::percentile;
+
 const CLIENTS: usize = 8;
+const SMALL: [usize; 3] = [1, 20, 3];
 const LENSES: [&str; 5] = ["placeholders", "length", "terms", "tone", "accuracy"];
 const BLIND: &str = r#"
 name = "blind"
@@ -27,7 +31,8 @@ struct Service {
     http: reqwest::Client,
     owner: String,
     reviewers: Vec<String>,
-    _home: tempfile::TempDir,
+    /// Commands that are run here use this service, as its owner.
+    home: Home,
 }
 
 impl Drop for Service {
@@ -54,24 +59,61 @@ impl Head {
 
 impl Service {
     fn start(database: Option<&str>) -> Self {
-        let home = tempfile::tempdir().unwrap();
-        std::fs::create_dir(home.path().join("services")).unwrap();
-        std::fs::write(home.path().join("services/blind.toml"), BLIND).unwrap();
-        let command = |line: &str| {
-            let mut command = Command::new(env!("CARGO_BIN_EXE_signoff"));
-            command.args(line.split(' ')).env_clear().env("SIGNOFF_HOME", home.path());
-            command.envs(database.map(|url| ("SIGNOFF_DATABASE_URL", url)));
-            command
-        };
-        let token =
-            |line: String| String::from_utf8(command(&line).output().unwrap().stdout).unwrap().trim().to_owned();
-        let owner = token("token add owner --role owner".into());
-        let reviewers = (0..CLIENTS).map(|n| token(format!("token add r{n} --role reviewer counsel"))).collect();
-        let mut process =
-            command("serve --listen 127.0.0.1:0").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let home = Home::new();
+        home.write("home/services/blind.toml", BLIND);
+        let store = database.map(|url| format!("database_url = '{url}'\n")).unwrap_or_default();
+        home.write("home/config.toml", &store);
+        let owner = home.run("token add owner --role owner").1;
+        let reviewers = (0..CLIENTS).map(|n| home.run(&format!("token add r{n} --role reviewer counsel")).1).collect();
+        let (process, url) = serve(&home);
+        home.write("home/config.toml", format!("{store}url = '{url}'\ntoken = '{owner}'"));
         let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
-        Self { process, url: line.replace("listening on ", ""), http, owner, reviewers, _home: home }
+        Self { process, url, http, owner, reviewers, home }
+    }
+
+    /// Of another server on this store, until it listens.
+    fn start_time(&self) -> Duration {
+        let start = Instant::now();
+        let (mut process, _) = serve(&self.home);
+        let time = start.elapsed();
+        process.kill().and_then(|()| process.wait()).unwrap();
+        time
+    }
+
+    /// With `after`, from that event on.
+    async fn events(&self, after: Option<i64>) -> reqwest::Response {
+        let request = self.http.get(format!("{}/events", self.url)).bearer_auth(&self.owner);
+        after.iter().fold(request, |request, id| request.header("last-event-id", *id)).send().await.unwrap()
+    }
+
+    /// From sending an order until the last of `listeners` has heard of its task.
+    async fn event_time(&self, listeners: usize) -> Duration {
+        let mut streams = join_all((0..listeners).map(|_| self.events(None))).await;
+        let mut times = Vec::new();
+        for _ in 0..21 {
+            let start = Instant::now();
+            let job = self.call(&self.owner, "/jobs", &order(SMALL)).await.1;
+            join_all(streams.iter_mut().map(|stream| hear(stream, "event: task.opened", 1))).await;
+            times.push(start.elapsed());
+            let job: Head = serde_json::from_slice(&job).unwrap();
+            self.call(&self.owner, &format!("/jobs/{}/cancel", job.id), &json!({})).await;
+            join_all(streams.iter_mut().map(|stream| hear(stream, "event: job.stopped", 1))).await;
+        }
+        median(times)
+    }
+
+    /// From ordering clean work until the built-in lenses have passed it.
+    async fn gate_time(&self) -> Duration {
+        let mut times = Vec::new();
+        for _ in 0..21 {
+            let start = Instant::now();
+            let job: Head =
+                serde_json::from_slice(&self.call(&self.owner, "/gate", &order([1, 20, 0])).await.1).unwrap();
+            let job = self.call(&self.owner, &format!("/jobs/{}?wait=60", job.id), &Value::Null).await.1;
+            times.push(start.elapsed());
+            assert_eq!(serde_json::from_slice::<Value>(&job).unwrap()["state"], "done");
+        }
+        median(times)
     }
 
     /// A GET if the body is null. The time is from the first byte sent to the last received.
@@ -98,7 +140,7 @@ impl Service {
         let start = Instant::now();
         let submit = async |client: usize| {
             for _ in (client..jobs).step_by(CLIENTS) {
-                self.call(&self.owner, "/jobs", &order(1, 20, 3)).await;
+                self.call(&self.owner, "/jobs", &order(SMALL)).await;
             }
         };
         join_all((0..CLIENTS).map(submit)).await;
@@ -141,9 +183,26 @@ impl Service {
     }
 }
 
-fn median(mut times: Vec<Duration>) -> Duration {
-    times.sort();
-    times[times.len() / 2]
+fn serve(home: &Home) -> (Child, String) {
+    let mut command = home.program(BINARY);
+    command.args(["serve", "--listen", "127.0.0.1:0"]).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut process = command.spawn().unwrap();
+    let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    (process, line.replace("listening on ", ""))
+}
+
+/// Reads until `line` has come that many times.
+async fn hear(stream: &mut reqwest::Response, line: &str, mut times: usize) {
+    let mut unread = Vec::new();
+    while times > 0 {
+        unread.extend(stream.chunk().await.unwrap().unwrap());
+        let whole = unread.iter().rposition(|&byte| byte == b'\n').unwrap_or(0);
+        times = times.saturating_sub(memchr::memmem::find_iter(unread.drain(..whole).as_slice(), line).count());
+    }
+}
+
+fn median(times: Vec<Duration>) -> Duration {
+    percentile(times, 50)
 }
 
 fn ms(time: Duration) -> String {
@@ -151,7 +210,7 @@ fn ms(time: Duration) -> String {
 }
 
 /// No two have the same bytes.
-fn order(files: usize, lines: usize, findings: usize) -> Value {
+fn order([files, lines, findings]: [usize; 3]) -> Value {
     let file = |n| {
         let unique = new_id("batch");
         let text: String =
@@ -174,7 +233,8 @@ fn verdict(of: &Head, verdict: &str, findings: usize) -> Value {
 
 type Column = Vec<(String, String)>;
 
-async fn long_queue(service: Service, jobs: usize) -> Column {
+/// Gives the queue's figures, and those of each route while it is long.
+async fn long_queue(service: Service, jobs: usize) -> [Column; 2] {
     const ALONE: usize = 300;
     let (reviewer, owner, mut rows) = (&service.reviewers[0], &service.owner, Column::new());
     let mut row = |what: &str, figure: String| rows.push((what.replace('N', &jobs.to_string()), figure));
@@ -186,25 +246,36 @@ async fn long_queue(service: Service, jobs: usize) -> Column {
     row("one client's claim and verdict, 1000 waiting (p50)", ms(short));
     row("the same, N waiting (p50)", format!("{} ({:.2}×)", ms(long), long.as_secs_f64() / short.as_secs_f64()));
     let cpu = service.cpu();
-    row(
-        "claims and verdicts a second, 8 clients, N waiting",
-        format!("{:.0}", service.decide(CLIENTS, together).await.0),
-    );
+    let rate = service.decide(CLIENTS, together).await.0;
+    row("claims and verdicts a second, 8 clients, N waiting", format!("{rate:.0}"));
     row("the server's CPU for each", ms((service.cpu() - cpu) / together as u32));
     for (token, path) in [(reviewer, "/tasks"), (reviewer, "/tasks?limit=5000"), (owner, "/jobs")] {
         row(&format!("`GET {path}`, N waiting"), ms(service.median_get(token, path).await));
     }
+    let routes = routes(&service, SMALL, 21).await;
+    row("a `gate` job from order to done, N waiting", ms(service.gate_time().await));
+    row("from an order to its event, 1 listening", ms(service.event_time(1).await));
+    row("the same, at the last of 50 listening", ms(service.event_time(50).await));
+    let (start, replayed) = (Instant::now(), jobs / 10);
+    hear(&mut service.events(Some(0)).await, "event: ", replayed).await;
+    row("events a second, to a stream that resumes", format!("{:.0}", replayed as f64 / start.elapsed().as_secs_f64()));
+
     row("claims and verdicts a second, until none is left", format!("{:.0}", service.decide(CLIENTS, jobs).await.0));
-    let reads = ["/owner/lenses", "/decided?all=true", "/jobs?state=returned", "/jobs?key=none", "/me", "/services"];
-    for path in reads.into_iter().chain(["/healthz", "/openapi.json"]) {
+    let reads = ["/owner/lenses", "/lenses", "/decided?all=true", "/jobs?state=returned", "/jobs?key=none", "/me"];
+    for path in reads.into_iter().chain(["/services", "/healthz", "/openapi.json"]) {
         row(&format!("`GET {path}`, N decided"), ms(service.median_get(owner, path).await));
     }
+    row("`GET /decided`, N decided", ms(service.median_get(reviewer, "/decided").await));
+    for command in ["lenses", "token list"] {
+        row(&format!("`signoff {command}`, N decided"), ms(crate::times::median(|_| service.home.run(command).0)));
+    }
+    row("`signoff serve` until it listens, N decided", ms(crate::times::median(|_| service.start_time())));
     row("the server's peak memory", service.peak_memory());
-    rows
+    [rows, routes]
 }
 
 /// Takes one job through every route that is about a job.
-async fn tour(service: &Service, [files, lines, findings]: [usize; 3]) -> Vec<(&'static str, Duration)> {
+async fn tour(service: &Service, size: [usize; 3]) -> Vec<(&'static str, Duration)> {
     let (owner, reviewer, mut times) = (&service.owner, &service.reviewers[0], Vec::new());
     let mut timed = async |route, token, path: &str, body: &Value| {
         let (time, answer) = service.call(token, path, body).await;
@@ -212,12 +283,14 @@ async fn tour(service: &Service, [files, lines, findings]: [usize; 3]) -> Vec<(&
         answer
     };
     let head = |answer: bytes::Bytes| serde_json::from_slice::<Head>(&answer).unwrap();
-    let (none, empty, mut first) = (&Value::Null, &json!({}), order(files, lines, findings));
-    (first["service"], first["key"]) = ("blind".into(), new_id("key").into());
+    let (none, empty, mut first) = (&Value::Null, &json!({}), order(size));
+    // Being due puts it at the head of any queue.
+    (first["service"], first["key"], first["due"]) =
+        ("blind".into(), new_id("key").into(), "2020-01-01T00:00:00Z".into());
     timed("POST /jobs/check", owner, "/jobs/check", &first).await;
     let job = head(timed("POST /jobs", owner, "/jobs", &first).await);
     let path = format!("/jobs/{}", job.id);
-    timed("POST /jobs, repeated", owner, "/jobs", &first).await;
+    timed("POST /{service}, a repeat", owner, "/blind", &first).await;
     timed("GET /jobs/{id}", owner, &path, none).await;
     let job = head(
         timed("POST /tasks/{id}/hand-off", reviewer, &job.task_path("/hand-off"), &json!({"role": "counsel"})).await,
@@ -227,9 +300,9 @@ async fn tour(service: &Service, [files, lines, findings]: [usize; 3]) -> Vec<(&
     timed("POST /tasks/claim", reviewer, "/tasks/claim", empty).await;
     timed("POST /tasks/{id}/renew", reviewer, &job.task_path("/renew"), empty).await;
     timed("POST /tasks/{id}/release", reviewer, &job.task_path("/release"), empty).await;
-    timed("POST /tasks/{id}/verdict", reviewer, &job.task_path("/verdict"), &verdict(&job, "flagged", findings)).await;
+    timed("POST /tasks/{id}/verdict", reviewer, &job.task_path("/verdict"), &verdict(&job, "flagged", size[2])).await;
     timed("GET /decided/{task}", reviewer, &job.task_path("").replace("tasks", "decided"), none).await;
-    let mut next = order(files, lines, findings);
+    let mut next = order(size);
     (next["id"], next["digest"]) = ("next".into(), job.digest.into());
     timed("POST /jobs/{id}/work", owner, &format!("{path}/work"), &next).await;
     timed("POST /jobs/{id}/cancel", owner, &format!("{path}/cancel"), empty).await;
@@ -237,10 +310,10 @@ async fn tour(service: &Service, [files, lines, findings]: [usize; 3]) -> Vec<(&
     times
 }
 
-async fn routes(service: Service, size: [usize; 3], runs: usize) -> Column {
+async fn routes(service: &Service, size: [usize; 3], runs: usize) -> Column {
     let mut tours = Vec::new();
     for _ in 0..runs {
-        tours.push(tour(&service, size).await);
+        tours.push(tour(service, size).await);
     }
     let row = |index: usize| {
         (format!("`{}`", tours[0][index].0), ms(median(tours.iter().map(|tour| tour[index].1).collect())))
@@ -249,15 +322,15 @@ async fn routes(service: Service, size: [usize; 3], runs: usize) -> Column {
 }
 
 /// On a new database at `postgres`, or with none on SQLite.
-async fn on_new_store(postgres: Option<&str>, measure: impl AsyncFnOnce(Service) -> Column) -> Column {
+async fn on_new_store<T>(postgres: Option<&str>, measure: impl AsyncFnOnce(Service) -> T) -> T {
     let Some(server) = postgres else { return measure(Service::start(None)).await };
     let (name, mut admin) = (new_id("signoff_bench").to_lowercase(), PgConnection::connect(server).await.unwrap());
     sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut admin).await.unwrap();
     let mut url = url::Url::parse(server).unwrap();
     url.set_path(&name);
-    let column = measure(Service::start(Some(url.as_str()))).await;
+    let figures = measure(Service::start(Some(url.as_str()))).await;
     sqlx::raw_sql(AssertSqlSafe(format!("DROP DATABASE {name} WITH (FORCE)"))).execute(&mut admin).await.unwrap();
-    column
+    figures
 }
 
 fn print(columns: &[(&str, Column)]) {
@@ -277,23 +350,24 @@ pub fn run() {
     let postgres = std::env::var("SIGNOFF_TEST_POSTGRES").ok();
     let stores = || [("SQLite", None)].into_iter().chain(postgres.as_deref().map(|url| ("PostgreSQL", Some(url))));
     let sizes = [
-        ("1 KB, 3 findings", [1, 20, 3], 21),
+        ("1 KB, 3 findings", SMALL, 21),
         ("30 MB in one file, 100 findings", [1, 400_000, 100], 3),
         ("5,000 files, 50,000 findings", [5_000, 20, 50_000], 3),
     ];
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
-        let mut columns = Vec::new();
-        for (name, postgres) in stores() {
-            columns.push((name, on_new_store(postgres, async |service| long_queue(service, jobs).await).await));
-        }
-        print(&columns);
+        let mut queues = Vec::new();
         for (store, postgres) in stores() {
-            let mut columns = Vec::new();
+            let [queue, in_long_queue] = on_new_store(postgres, async |service| long_queue(service, jobs).await).await;
+            queues.push((store, queue));
+            let behind = format!("1 KB, with {jobs} waiting");
+            let mut columns = vec![(behind.as_str(), in_long_queue)];
             for (name, size, runs) in sizes {
-                columns.push((name, on_new_store(postgres, async |service| routes(service, size, runs).await).await));
+                columns.push((name, on_new_store(postgres, async |service| routes(&service, size, runs).await).await));
             }
-            println!("Each route on {store} (p50):\n");
+            columns.swap(0, 1);
+            println!("Each route about one job, on {store} (p50):\n");
             print(&columns);
         }
+        print(&queues);
     });
 }
