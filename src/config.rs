@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 #[derive(Clone, Default, Deserialize)]
@@ -77,11 +77,13 @@ impl Settings {
 
 /// The text of `config.toml`, which need not be there.
 pub fn read(path: &Path) -> Result<String> {
-    match std::fs::read_to_string(path) {
-        Ok(text) => Ok(text.trim_start_matches('\u{feff}').into()),
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(String::new()),
-        Err(error) => Err(error).with_context(|| format!("cannot read {} as UTF-8 text", path.display())),
-    }
+    let bytes = match std::fs::read(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(String::new()),
+        read => read.with_context(|| format!("cannot read {}", path.display()))?,
+    };
+    let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!damaged, "{} is not UTF-8 text; save it as that", path.display());
+    Ok(text.into())
 }
 
 /// Names the line and does not quote it, since it may hold the token.

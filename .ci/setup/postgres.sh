@@ -1,5 +1,7 @@
 # Debian's PostgreSQL. `with_postgres COMMAND…` runs a command against a throw-away server on loopback.
 apt_install postgresql
+# For the commands in docs/api.md and docs/server.md.
+apt_install curl jq sqlite3
 
 # PostgreSQL refuses to run as root.
 export SIGNOFF_TEST_PG_CTL="$CI_TOOLS/pg_ctl"

@@ -61,7 +61,7 @@ impl Signer {
         let key = PrivateKey::new(Ed25519Keypair::from_seed(&seed).into(), NAMESPACE)?;
         let path = config_dir.join(OUR_KEY);
         let write = || -> Result<()> {
-            std::fs::create_dir_all(config_dir)?;
+            crate::private::create_folder(config_dir)?;
             let mut file = tempfile::NamedTempFile::new_in(config_dir)?;
             file.write_all(key.to_openssh(LineEnding::LF)?.as_bytes())?;
             file.as_file().sync_all()?;

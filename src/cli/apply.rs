@@ -44,7 +44,7 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
         for submitted in &jobs {
             let job = client.job(&submitted.job).await?;
             let ended = matches!(job.state, JobState::Done | JobState::Stopped);
-            if outcome::passed(&job) {
+            if outcome::passed(&job, submitted) {
                 exit = exit.and(apply(client, &ledger, &job, submitted).await?);
             } else if named {
                 exit = exit.and(outcome::explain_no_pass(&job));

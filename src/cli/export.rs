@@ -56,7 +56,8 @@ fn write(files: &[File], dir: &Path) -> Result<()> {
         let path = staging.path().join(&file.name);
         disk::private_folder(path.parent().unwrap_or(staging.path()))?;
         // Two names can be one file where case is ignored.
-        let written = disk::private_file().create_new(true).open(&path).and_then(|mut new| new.write_all(&file.bytes));
+        let written =
+            crate::private::file().create_new(true).open(&path).and_then(|mut new| new.write_all(&file.bytes));
         written.with_context(|| format!("cannot write {}", dir.join(&file.name).display()))?;
     }
     tops.iter().try_for_each(|top| {

@@ -35,14 +35,21 @@ pub fn run(args: Args, token: Option<String>, settings: Settings) -> Result<Exit
     let token = token.trim();
     ensure!(!token.is_empty(), "no token was given; the service's owner makes one with `signoff token add`");
     let client = Client::new(&args.address, token)?;
-    let me = runtime()?.block_on(async {
-        let me = client.me().await?;
+    let (me, services) = runtime()?.block_on(async {
+        let (me, services) = (client.me().await?, client.services().await?);
         keep(&settings.config_dir.join("config.toml"), client.url(), token)?;
         // Verdicts that an old token left unsent go now.
         super::connect::report_unsent(&Desk::open(client.clone(), &settings).await?.close().await);
-        anyhow::Ok(me)
+        anyhow::Ok((me, services))
     })?;
     say(format_args!("logged in to {} as {} ({})", client.url(), me.name, me.roles.join(", ")));
+    for role in
+        me.step_roles().filter(|role| !services.iter().flat_map(|service| &service.roles).any(|known| known == role))
+    {
+        say(format_args!(
+            "no service there has a step for `{role}`, so that role gets no tasks; tell the service's owner"
+        ));
+    }
     if let Some(other) = config::variable("SIGNOFF_URL").filter(|url| url.trim_end_matches('/') != client.url()) {
         say(format_args!("SIGNOFF_URL is set to {other}, and comes first while it is"));
     }
@@ -56,7 +63,7 @@ pub fn run(args: Args, token: Option<String>, settings: Settings) -> Result<Exit
     print_line(public.trim_end())?;
     let same_key = |registered: &String| registered.split_whitespace().nth(1) == public.split_whitespace().nth(1);
     if !me.key.as_ref().is_some_and(same_key) {
-        say("if you are to sign, give that key to the service's owner, for `signoff token add NAME --key FILE.pub`");
+        say("if you are to sign, give that key to the service's owner, for `signoff token key NAME FILE.pub`");
     }
     Ok(Exit::Done)
 }

@@ -4,18 +4,18 @@ use anyhow::Result;
 
 use super::Exit;
 use super::output::{print_json, say};
+use super::submitted::Submitted;
 use super::write_back::Current;
 use crate::client::Client;
-use crate::packet::{Job, JobState, Verdict};
+use crate::packet::{Job, JobState};
 
 pub fn is_settled(job: &Job) -> bool {
     !matches!(job.state, JobState::Working | JobState::Waiting)
 }
 
-/// Done, and not merely delivered while flagged.
-pub fn passed(job: &Job) -> bool {
-    let last = job.reviews.last().and_then(|review| review.verdict);
-    job.state == JobState::Done && job.why.is_none() && last.is_none_or(|verdict| verdict == Verdict::Pass)
+/// Done, not merely delivered while flagged, and with a pass of every file that was submitted.
+pub fn passed(job: &Job, submitted: &Submitted) -> bool {
+    job.state == JobState::Done && job.why.is_none() && !job.unpassed.iter().any(|name| submitted.has(name))
 }
 
 /// Says where a job stands that has not passed.
@@ -28,7 +28,13 @@ pub fn explain_no_pass(job: &Job) -> Exit {
             format!("{id} was sent back. Bring its next round with `signoff submit FILE… --job {id}`")
         }
         JobState::Stopped => format!("{id} was stopped{why}"),
-        JobState::Done => format!("{id} was delivered while flagged{why}. Get it with `signoff export {id} DIR`"),
+        JobState::Done if job.why.is_some() => {
+            format!("{id} was delivered while flagged{why}. Get it with `signoff export {id} DIR`")
+        }
+        JobState::Done => format!(
+            "{id} is done, but no step has passed {} as it now is. Get it with `signoff export {id} DIR`",
+            some_of(&job.unpassed)
+        ),
     });
     if is_settled(job) { Exit::Failed } else { Exit::Pending }
 }
@@ -36,20 +42,28 @@ pub fn explain_no_pass(job: &Job) -> Exit {
 /// For a job that has passed: done only if the caller holds the very bytes that did.
 pub fn compare_held(job: &Job, current: &Current) -> Exit {
     let (id, differing) = (&job.id, current.differing());
-    let Some(first) = differing.first() else {
+    if differing.is_empty() {
         match current.added {
             0 => say(format_args!("{id} passed")),
             _ => say(format_args!("{id} passed. Get all of its files with `signoff export {id} DIR`")),
         }
         return Exit::Done;
-    };
-    let others = if differing.len() > 1 { format!(" and {} more", differing.len() - 1) } else { String::new() };
+    }
+    let files = some_of(&differing);
     let apply = if current.can_write() { format!("`signoff apply {id}` or ") } else { String::new() };
     let how = if current.fixed.is_empty() { "as it was submitted" } else { "with fixes" };
     say(format_args!(
-        "{id} passed {how}, and you hold other bytes of {first}{others}. Get those that passed with {apply}`signoff export {id} DIR`"
+        "{id} passed {how}, and you hold other bytes of {files}. Get those that passed with {apply}`signoff export {id} DIR`"
     ));
     Exit::Failed
+}
+
+fn some_of(names: &[impl AsRef<str>]) -> String {
+    match names {
+        [] => "its work".into(),
+        [only] => only.as_ref().into(),
+        [first, others @ ..] => format!("{} and {} more", first.as_ref(), others.len()),
+    }
 }
 
 /// With every field that the service has kept.

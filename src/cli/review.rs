@@ -204,7 +204,7 @@ impl Begun {
             return Ok(Exit::Pending);
         }
         let current = Current::fetch(client, &job, &self.submitted).await?;
-        let passed = outcome::passed(&job);
+        let passed = outcome::passed(&job, &self.submitted);
         // Short of a pass, only what a person changed is written, and nothing that a later step made of it.
         let theirs = job
             .reviews

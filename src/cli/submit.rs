@@ -171,7 +171,7 @@ impl Args {
             } else if outcome::is_settled(&job) {
                 outcome::print_last_review(client, &job).await?;
             }
-            let this = match outcome::passed(&job) {
+            let this = match outcome::passed(&job, submitted) {
                 true => outcome::compare_held(&job, &Current::fetch(client, &job, submitted).await?),
                 false => outcome::explain_no_pass(&job),
             };

@@ -61,6 +61,10 @@ impl Submitted {
         self
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.files.contains_key(name)
+    }
+
     pub fn ever_sent(&self) -> impl Iterator<Item = (&String, &Sent)> {
         self.earlier.iter().chain(&self.files)
     }

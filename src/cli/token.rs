@@ -1,15 +1,15 @@
 //! `signoff token`: people and their roles, straight in the store that `serve` uses.
 
-use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use super::Exit;
+use super::output::{print_line, say};
 use super::serve::StoreArgs;
 use crate::config::Settings;
 use crate::server::People;
-use crate::{attest, printable};
+use crate::{attest, work};
 
 /// Add, list and revoke the people who may use the job service
 #[derive(clap::Args)]
@@ -32,6 +32,12 @@ enum Action {
         #[arg(long, value_name = "FILE.pub")]
         key: Option<PathBuf>,
     },
+    /// Set the SSH public key that a person's signatures must match
+    Key {
+        name: String,
+        #[arg(value_name = "FILE.pub")]
+        key: PathBuf,
+    },
     /// List the tokens' names and roles
     List {
         /// Print OpenSSH's allowed-signers format, for `signoff verify`
@@ -43,26 +49,41 @@ enum Action {
 }
 
 pub fn run(args: Args, settings: Settings) -> Result<Exit> {
+    let options = args.store.options(&settings);
     let lines = super::connect::runtime()?.block_on(async {
-        let people = People::open(&args.store.options(&settings)).await?;
+        let people = match args.action {
+            Action::Add { .. } => People::open(&options).await?,
+            _ => People::open_existing(&options).await?,
+        };
         let lines = act(&people, args.action).await;
         people.close().await;
         lines
     })?;
-    lines.iter().try_for_each(|line| writeln!(std::io::stdout(), "{line}"))?;
+    lines.iter().try_for_each(|line| print_line(line).map(drop))?;
     Ok(Exit::Done)
 }
 
+fn read_key(path: &Path) -> Result<String> {
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    attest::public_key(&work::decode(&bytes)).with_context(|| format!("cannot use {}", path.display()))
+}
+
 async fn act(people: &People, action: Action) -> Result<Vec<String>> {
+    // The store is named each time, since a change to the wrong one looks just like a change to the right one.
+    let store = people.location();
+    let nobody =
+        |name: &str| format!("nobody named {name} has a token in {store}; `signoff token list` gives the names");
     match action {
         Action::Add { name, roles, key } => {
-            let read = |path: PathBuf| {
-                let bytes = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-                attest::public_key(&crate::work::decode(&bytes))
-                    .with_context(|| format!("cannot use {}", path.display()))
-            };
             let roles: Vec<_> = roles.iter().map(|role| role.trim()).collect();
-            Ok(vec![people.add(&name, &roles, key.map(read).transpose()?.as_deref()).await?])
+            let token = people.add(&name, &roles, key.as_deref().map(read_key).transpose()?.as_deref()).await?;
+            say(format_args!("added a token for {name} to {store}. It is shown only this once"));
+            Ok(vec![token])
+        }
+        Action::Key { name, key } => {
+            ensure!(people.set_key(&name, &read_key(&key)?).await?, nobody(&name));
+            say(format_args!("set the key of {name} in {store}"));
+            Ok(Vec::new())
         }
         Action::List { signers: true } => {
             let people = people.list().await?.into_iter();
@@ -76,14 +97,14 @@ async fn act(people: &People, action: Action) -> Result<Vec<String>> {
             let width = people.iter().map(|person| person.name.chars().count()).max().unwrap_or(0);
             let lines = people.iter().map(|person| {
                 let key = if person.key.is_some() { "  (has a signing key)" } else { "" };
-                printable::line(&format!("{:width$}  {}{key}", person.name, person.roles.join(", "))).into_owned()
+                format!("{:width$}  {}{key}", person.name, person.roles.join(", "))
             });
             Ok(lines.collect())
         }
         Action::Revoke { name } => {
             let tokens = people.revoke(&name).await?;
-            ensure!(tokens > 0, "nobody named {name} has a token; `signoff token list` gives the names");
-            eprintln!("revoked {tokens} token{} of {}", if tokens == 1 { "" } else { "s" }, printable::line(&name));
+            ensure!(tokens > 0, nobody(&name));
+            say(format_args!("revoked {tokens} token{} of {name} in {store}", if tokens == 1 { "" } else { "s" }));
             Ok(Vec::new())
         }
     }

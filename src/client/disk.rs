@@ -1,6 +1,6 @@
 //! What the client keeps on disk: whole or not at all, readable only by its user, and marked with its format.
 
-use std::fs::{self, DirBuilder};
+use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,7 @@ use tempfile::NamedTempFile;
 
 use super::{Error, Result};
 use crate::packet::sha256;
+use crate::private;
 
 const VERSION: u32 = 1;
 
@@ -42,18 +43,7 @@ pub fn json_path(folder: &Path, id: &str) -> PathBuf {
 }
 
 pub fn private_folder(path: &Path) -> Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path).map_err(Error::disk("create", path))
-}
-
-pub fn private_file() -> fs::OpenOptions {
-    let mut options = fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true);
-    options
+    private::create_folder(path).map_err(Error::disk("create", path))
 }
 
 /// `bytes` in a private file beside `path`, ready to take its place.

@@ -1,6 +1,5 @@
 //! One request and its answer: where a token may go, how long to wait, and what counts as the service's word.
 
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,9 +8,10 @@ use reqwest::{Method, RequestBuilder, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::time::timeout;
-use url::{Host, Url};
+use url::Url;
 
 use super::{Error, Result};
+use crate::outbound::{cause, client_for, is_loopback};
 use crate::packet::{Problem, sha256};
 
 /// How long the service may say nothing.
@@ -33,22 +33,11 @@ impl Client {
         let mut bearer = HeaderValue::try_from(format!("Bearer {token}"))
             .map_err(|_| Error::Unusable("the token has a line break or a control character; copy it again".into()))?;
         bearer.set_sensitive(true);
-        let mut builder = reqwest::Client::builder()
-            .user_agent(concat!("signoff/", env!("CARGO_PKG_VERSION")))
+        let builder = client_for(&base)
             .default_headers(HeaderMap::from_iter([(AUTHORIZATION, bearer)]))
-            .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(Duration::from_secs(10))
             // The pool's sweeper would wake an idle process.
             .pool_idle_timeout(None)
             .tcp_keepalive(Duration::from_secs(15));
-        if is_loopback(&base) {
-            let loopback = [SocketAddr::from((Ipv4Addr::LOCALHOST, 0)), SocketAddr::from((Ipv6Addr::LOCALHOST, 0))];
-            builder = builder.no_proxy().resolve_to_addrs("localhost", &loopback);
-        }
-        if base.scheme() == "http" {
-            // Loading the system's certificates would be most of a local command's time.
-            builder = builder.tls_certs_only([]);
-        }
         let http = builder.build().map_err(|why| Error::Unusable(format!("cannot set up TLS: {}", cause(&why))))?;
         Ok(Self { http, login: sha256(format!("{base}\n{token}").as_bytes()).into(), base: base.into() })
     }
@@ -147,18 +136,4 @@ fn address(text: &str) -> Result<Url> {
     url.set_query(None);
     url.set_fragment(None);
     Ok(url)
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.to_canonical().is_loopback(),
-        None => false,
-    }
-}
-
-/// The innermost error, such as "Connection refused", which is the one that says something.
-fn cause(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
@@ -22,14 +23,19 @@ impl Link {
     }
 }
 
-/// Pauses that double from 50 ms to 5 s, spread so that a team does not return all at once.
-#[derive(Default)]
-pub struct Backoff(u32);
+/// Pauses that double up to 5 s, spread so that a team does not return all at once.
+pub struct Backoff(ExponentialBackoff);
+
+impl Default for Backoff {
+    fn default() -> Self {
+        let pauses = ExponentialBuilder::new().with_min_delay(Duration::from_millis(25)).with_max_delay(PATIENCE / 2);
+        Self(pauses.with_jitter().without_max_times().build())
+    }
+}
 
 impl Backoff {
     pub fn pause(&mut self) -> Duration {
-        self.0 = (self.0 + 1).min(8);
-        Duration::from_millis((25 << self.0).min(5_000)).mul_f64(0.75 + fastrand::f64() / 4.0)
+        self.0.next().unwrap_or(PATIENCE)
     }
 }
 

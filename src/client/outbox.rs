@@ -232,7 +232,7 @@ fn remove(path: &Path) -> Result<()> {
 
 fn try_lock(path: &Path) -> Result<Option<Locked>> {
     let path = lock_path(path);
-    let file = disk::private_file().create(true).open(&path).map_err(Error::disk("create", &path))?;
+    let file = crate::private::file().create(true).open(&path).map_err(Error::disk("create", &path))?;
     match file.try_lock() {
         Ok(()) => Ok(Some(Locked(file))),
         Err(TryLockError::WouldBlock) => Ok(None),

@@ -130,7 +130,7 @@ impl Machine<'_> {
             let name = &by.name;
             return refuse(
                 "no_key",
-                format!("{name} has no key here; an owner adds one with `token add --key FILE.pub`"),
+                format!("{name} has no key here; an owner adds one with `signoff token key NAME FILE.pub`"),
             );
         }
         let mut packet = Packet { files: self.files().to_vec(), ..self.packet() };

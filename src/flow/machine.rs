@@ -138,6 +138,9 @@ impl<'a> Machine<'a> {
     pub fn note(&mut self, verdict: Option<Verdict>) -> &mut Taken {
         let Turn { step, redo, .. } = *self.turn();
         self.state.progress[step].runs += 1;
+        if verdict == Some(Verdict::Pass) {
+            self.state.changed_since_pass = Some(Default::default());
+        }
         let handed_to = self.state.handed_to.take();
         self.state.past.push_mut(Taken { step, redo, verdict, handed_to, ..Taken::default() })
     }

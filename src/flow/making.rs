@@ -91,6 +91,11 @@ impl Machine<'_> {
     pub fn made(&mut self, changed: bool, brought: Vec<Review>) -> Next {
         let round = self.round();
         self.note(None);
+        if let (Some(names), Some(files)) = (&mut self.state.changed_since_pass, &self.files) {
+            let before: HashMap<_, _> = self.stored.files.iter().map(|file| (&file.name, &file.bytes)).collect();
+            let differing = files.iter().filter(|file| before.get(&file.name) != Some(&&file.bytes));
+            names.extend(differing.map(|file| file.name.clone()));
+        }
         if !self.turn().redo {
             self.keep_brought(brought, round);
             return self.finish_turn();

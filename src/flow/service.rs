@@ -1,6 +1,6 @@
 //! A named list of steps, as its file gives it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -34,9 +34,6 @@ pub struct Service {
     /// The file, which a job keeps so that later changes to it do not reach the job.
     #[serde(skip)]
     pub text: String,
-    /// The SHA-256 of `text`.
-    #[serde(skip)]
-    pub version: String,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -153,6 +150,12 @@ impl Step {
 }
 
 impl Service {
+    /// Those that its steps can give a task to.
+    pub fn roles(&self) -> BTreeSet<&str> {
+        let handed = self.steps.iter().flat_map(|step| &step.hand_off).map(String::as_str);
+        self.steps.iter().filter_map(Step::role).chain(handed).collect()
+    }
+
     pub fn position(&self, step: &str) -> Option<usize> {
         self.steps.iter().position(|other| other.name == step)
     }

@@ -1,19 +1,16 @@
 //! Where a job stands. It holds no file and no finding, so it stays small whatever the work.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::plan::{Plan, Turn};
 use super::{Action, Service};
-use crate::packet::{JobState, Problem, ReviewKind, Verdict};
-
-const FORMAT: u32 = 1;
+use crate::packet::{JobState, ReviewKind, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct State {
-    format: u32,
     pub job_state: JobState,
     pub digest: String,
     /// Why it stopped, or was delivered while flagged.
@@ -42,6 +39,9 @@ pub struct State {
     /// The digest that an adversarial review last passed, unless one has flagged it since.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) passed: Option<String>,
+    /// The files that makers have changed since any step last gave a pass. None until one has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) changed_since_pass: Option<BTreeSet<String>>,
     /// The role that the open task was handed to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) handed_to: Option<String>,
@@ -117,7 +117,6 @@ pub enum Origin {
 impl State {
     pub(super) fn new(service: &Service) -> Self {
         Self {
-            format: FORMAT,
             plan: Plan::new(service),
             progress: vec![Progress::default(); service.steps.len()],
             next_finding: 1,
@@ -126,27 +125,13 @@ impl State {
         }
     }
 
-    pub fn from_json(json: &str) -> Result<Self, Problem> {
-        let unreadable = |why: String| {
-            Problem::new(
-                500,
-                "unreadable_job",
-                format!("{why}; use the release of signoff that stored it, or a later one"),
-            )
-        };
-        match serde_json::from_str::<Self>(json) {
-            Ok(state) if state.format == FORMAT => Ok(state),
-            Ok(state) => Err(unreadable(format!("this job is stored in format {}", state.format))),
-            Err(why) => Err(unreadable(format!("this job cannot be read ({why})"))),
-        }
-    }
-
     pub fn is_sandbox(&self) -> bool {
         self.sandbox.is_some()
     }
 
-    pub fn has_ended(&self) -> bool {
-        matches!(self.job_state, JobState::Done | JobState::Stopped)
+    /// Whether a step has passed the named file as it now is, in a job that is done.
+    pub fn has_passed(&self, file: &str) -> bool {
+        self.changed_since_pass.as_ref().is_some_and(|changed| !changed.contains(file))
     }
 
     pub fn origin(&self, review: usize) -> Origin {

@@ -44,6 +44,9 @@ pub struct Job {
     pub why: Option<String>,
     pub record: String,
     pub digest: String,
+    /// In a job that is done: the files that no step has passed, such as those that a step made after the last review.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unpassed: Vec<String>,
     /// Oldest first.
     pub reviews: Vec<Review>,
     pub spent_usd: f64,
@@ -74,6 +77,8 @@ pub struct ServiceInfo {
     pub name: String,
     /// As `signoff check` reads them aloud.
     pub steps: String,
+    /// Those that its steps can give a task to.
+    pub roles: Vec<String>,
     /// Whether a person may decide a job that they submitted.
     pub self_review: bool,
 }

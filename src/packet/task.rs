@@ -22,6 +22,12 @@ pub struct Me {
     pub embedded: bool,
 }
 
+impl Me {
+    pub fn step_roles(&self) -> impl Iterator<Item = &str> {
+        self.roles.iter().map(String::as_str).filter(|role| !matches!(*role, "owner" | "submitter"))
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum TaskKind {

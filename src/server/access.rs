@@ -23,13 +23,9 @@ pub fn lacks_role(me: &Me, role: &str) -> Problem {
     forbidden(format!("{}'s token lacks the role `{role}`; ask the service's owner for one that has it", me.name))
 }
 
-pub fn step_roles(me: &Me) -> impl Iterator<Item = &str> {
-    me.roles.iter().map(String::as_str).filter(|role| !matches!(*role, "owner" | "submitter"))
-}
-
 /// An owner with no step's role has no queue of their own, and watches everyone's.
 pub fn watches_all_queues(me: &Me) -> bool {
-    owns(me) && step_roles(me).next().is_none()
+    owns(me) && me.step_roles().next().is_none()
 }
 
 /// Whom a task is for.
@@ -77,6 +73,6 @@ impl Parties {
     }
 
     pub fn may_read(&self, me: &Me) -> bool {
-        self.may_steer(me) || (self.deciders.contains(&me.name) && step_roles(me).next().is_some())
+        self.may_steer(me) || (self.deciders.contains(&me.name) && me.step_roles().next().is_some())
     }
 }

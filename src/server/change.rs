@@ -7,7 +7,8 @@ use super::app::compute;
 use super::events::Logged;
 use super::job::{Contents, KeptFile, KeptReview, OpenTask, StoredJob};
 use super::queue::{self, Row};
-use super::store::{self, Tx, Value, dollars};
+use super::reply::Reply;
+use super::store::{self, Tx, dollars};
 use super::view::{JobView, Rendered};
 use super::webhook::Deliveries;
 use super::{App, Failure, Result, quality};
@@ -28,14 +29,6 @@ pub struct Commit {
     pub events: Vec<Logged>,
     pub deliveries: Deliveries,
     pub decision: Option<super::history::Entry>,
-}
-
-/// Makes a request safe to repeat.
-#[derive(Clone)]
-pub struct Reply {
-    id: String,
-    request: String,
-    answer: String,
 }
 
 impl Commit {
@@ -208,12 +201,7 @@ impl Commit {
         self.deliveries.record(tx).await?;
         self.decision.iter().for_each(|entry| entry.record(tx));
         body.tallies.iter().for_each(|tally| tally.record(tx));
-        if let Some(Reply { id, request, answer }) = self.reply.clone() {
-            tx.append(
-                "INSERT INTO replies (id, request, answer) VALUES {}",
-                [id, request, answer].map(Value::Text).into(),
-            );
-        }
+        self.reply.iter().for_each(|reply| reply.record(tx));
         Ok(())
     }
 }
@@ -235,38 +223,6 @@ fn open_task(body: &super::job::Body, service: &Service, mut packet: Packet) -> 
     let lane = Lane { role: task.role.clone(), barred };
     packet.task = task;
     OpenTask { lane, packet }
-}
-
-impl Reply {
-    /// `id` is the sender's name for `request`, a hash.
-    pub fn new(me: &Me, id: &str, request: String) -> Self {
-        Self { id: sha256(format!("{}\0{id}", me.name).as_bytes()), request, answer: String::new() }
-    }
-
-    /// Gives what `outcome` says, unless it failed because the request had been carried out before.
-    pub async fn or_earlier(&self, app: &App, outcome: Result<Rendered>) -> Result<Rendered> {
-        if !matches!(outcome, Err(Failure::Refused(_) | Failure::Raced)) {
-            return outcome;
-        }
-        let earlier = sqlx::query_as::<_, (String, String)>("SELECT request, answer FROM replies WHERE id = $1");
-        match earlier.bind(&self.id).fetch_optional(&app.store.pool).await? {
-            None => outcome,
-            Some((request, answer)) if request == self.request => {
-                serde_json::from_str::<JobView>(&answer)?.fetch(&app.store, Default::default()).await
-            }
-            Some(_) => {
-                let detail = "that id was already used for a different request; send this one with a new id";
-                Err(crate::packet::Problem::conflict("id_reused", detail).into())
-            }
-        }
-    }
-}
-
-/// The same for equal values, whatever the order of their fields.
-pub fn request_hash(request: &impl serde::Serialize) -> Result<String> {
-    let mut value = serde_json::to_value(request)?;
-    value.sort_all_objects();
-    Ok(sha256(&serde_json::to_vec(&value)?))
 }
 
 /// Reads, decides and commits again for as long as someone else changes the job first.

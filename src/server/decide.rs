@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::app::compute;
-use super::change::{Commit, Reply, request_hash, until_won};
+use super::change::{Commit, until_won};
 use super::history::Entry;
 use super::job::{KeptFile, StoredJob};
 use super::queue::{self, Need, Row};
+use super::reply::{Reply, request_hash};
 use super::view::{self, Rendered};
 use super::{App, Result, quality};
 use crate::flow::Input;

@@ -15,6 +15,8 @@ use tokio_util::sync::CancellationToken;
 const CONNECTIONS: usize = 4_096;
 /// For a request's head, and for the next request on an idle connection.
 const HEAD_TIME: Duration = Duration::from_secs(30);
+/// For a caller to finish sending what will not be read.
+const LINGER: Duration = Duration::from_secs(10);
 /// For the requests in flight at a shutdown.
 const GRACE: Duration = Duration::from_secs(10);
 
@@ -44,8 +46,15 @@ pub async fn serve(listener: TcpListener, router: Router, stopping: Cancellation
     tokio::time::timeout(GRACE, async { while connections.join_next().await.is_some() {} }).await.ok();
 }
 
-async fn answer(socket: TcpStream, router: Router, stopping: CancellationToken) {
+async fn answer(mut socket: TcpStream, router: Router, stopping: CancellationToken) {
     socket.set_nodelay(true).ok();
+    converse(&mut socket, router, &stopping).await;
+    // Closing on a body that was refused unread would reset the connection, and its sender would never see why.
+    let mut discarded = tokio::io::sink();
+    stopping.run_until_cancelled(tokio::time::timeout(LINGER, tokio::io::copy(&mut socket, &mut discarded))).await;
+}
+
+async fn converse(socket: &mut TcpStream, router: Router, stopping: &CancellationToken) {
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(HEAD_TIME)

@@ -16,6 +16,7 @@ mod orders;
 mod people;
 mod quality;
 mod queue;
+mod reply;
 mod routes;
 mod runner;
 mod store;
@@ -82,12 +83,6 @@ pub struct Running {
 }
 
 impl Running {
-    /// Waits until this process has no step to run. A short-lived command calls it before `shutdown`, since nothing
-    /// else may be there to run the steps that it set off.
-    pub async fn settle(&self) {
-        self.app.runner.idle().await;
-    }
-
     /// Finishes the requests in flight, gives running steps a moment, and leaves the rest to the next runner.
     pub async fn shutdown(self) {
         self.app.stopping.cancel();

@@ -6,10 +6,11 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::app::compute;
-use super::change::{Commit, Reply, request_hash, until_won};
+use super::change::{Commit, until_won};
 use super::events::Watch;
 use super::failure::forbidden;
 use super::job::{Body, Given, StoredJob};
+use super::reply::{Reply, request_hash};
 use super::store::{self, Blobs};
 use super::view::{JobView, Rendered, render};
 use super::{App, Result, access};

@@ -3,12 +3,13 @@
 use anyhow::{bail, ensure};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 
-use super::store::Store;
+use super::store::{Location, Store, Tx};
 use super::{App, Options, Result, queue};
 use crate::packet::{Me, Problem, sha256};
 
 pub struct People {
     store: Store,
+    location: Location,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,8 +27,25 @@ pub fn new_token() -> String {
 }
 
 impl People {
+    /// Makes the store if there is none.
     pub async fn open(options: &Options) -> anyhow::Result<Self> {
-        Ok(Self { store: Store::open(&options.location()?).await? })
+        let location = options.location()?;
+        Ok(Self { store: Store::open(&location).await?, location })
+    }
+
+    /// Refuses a SQLite file that is not there, since its path is more likely mistyped than new.
+    pub async fn open_existing(options: &Options) -> anyhow::Result<Self> {
+        if let Location::File(path) = options.location()?
+            && options.database.is_some()
+        {
+            ensure!(path.exists(), "there is no store at {}; give the --database that `serve` uses", path.display());
+        }
+        Self::open(options).await
+    }
+
+    /// Where the store is, with no password.
+    pub fn location(&self) -> String {
+        self.location.to_string()
     }
 
     /// Gives a new token. A `key` replaces the person's; with none, they keep the one that they have.
@@ -49,14 +67,17 @@ impl People {
                     .bind(roles)
                     .execute(&mut tx.connection)
                     .await?;
-                let share_key = "UPDATE tokens SET public_key = \
-                                 COALESCE($2, (SELECT MAX(public_key) FROM tokens WHERE name = $1)) WHERE name = $1";
-                sqlx::query(share_key).bind(name).bind(key.as_deref()).execute(&mut tx.connection).await?;
-                Ok(())
+                share_key(tx, name, key.as_deref()).await.map(drop)
             })
         });
         adding.await?;
         Ok(token)
+    }
+
+    /// Replaces a person's key. False if they have no token.
+    pub async fn set_key(&self, name: &str, key: &str) -> anyhow::Result<bool> {
+        let row = (name.to_owned(), crate::attest::public_key(key)?);
+        Ok(self.store.write(row, |tx, (name, key)| Box::pin(share_key(tx, name, Some(key)))).await?)
     }
 
     pub async fn list(&self) -> anyhow::Result<Vec<Person>> {
@@ -84,6 +105,12 @@ impl People {
     pub async fn close(self) {
         self.store.close().await;
     }
+}
+
+/// Gives all of a person's tokens `key`, or with none the key that any of them has.
+async fn share_key(tx: &mut Tx, name: &str, key: Option<&str>) -> Result<bool> {
+    let update = "UPDATE tokens SET public_key = COALESCE($2, (SELECT MAX(public_key) FROM tokens WHERE name = $1)) WHERE name = $1";
+    Ok(sqlx::query(update).bind(name).bind(key).execute(&mut tx.connection).await?.rows_affected() > 0)
 }
 
 fn person((name, roles, key): (String, String, Option<String>)) -> Result<Person> {

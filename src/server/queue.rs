@@ -182,14 +182,19 @@ pub async fn find(app: &App, me: &Me, task: &str, need: Need) -> Result<(StoredJ
 
 /// Leases the most urgent task that nobody holds.
 pub async fn claim_next(app: &App, me: &Me) -> Result<Option<Rendered>> {
-    let roles: Vec<_> =
-        if me.embedded { lanes(app, me).await?.0 } else { access::step_roles(me).map(Into::into).collect() };
-    match (roles.is_empty(), me.embedded) {
+    let mut roles: Vec<String> = me.step_roles().map(Into::into).collect();
+    let has_step_role = me.embedded || !roles.is_empty();
+    if access::owns(me) {
+        // A step may name `owner`, and the embedded person holds every role.
+        roles = lanes(app, me).await?.0.into_iter().filter(|role| access::holds(me, role)).collect();
+    }
+    match (roles.is_empty(), has_step_role) {
         (true, true) => return Ok(None),
         (true, false) => return Err(forbidden("your token has no step's role, so no task is for you").into()),
-        _ => {}
+        (false, _) => {}
     }
-    let claim = (roles, Lane::bar_against(me).to_owned(), Lease::grant(app, me));
+    let bar = if me.embedded { Lane::bar_against(me) } else { &me.name };
+    let claim = (roles, bar.to_owned(), Lease::grant(app, me));
     let claiming = app.store.write(claim, |tx, (roles, bar, lease)| {
         Box::pin(async move {
             let next = merged("number", "held_until <= $2", roles.len(), "1");

@@ -19,7 +19,7 @@ use crate::flow::{Effect, Input, Outcome, Service};
 use crate::lens::{self, Lenses};
 use crate::packet::new_id;
 
-const STEPS_AT_ONCE: usize = 16;
+const STEPS_AT_ONCE: usize = 32;
 /// How long a dead process's step waits for another.
 const LONGEST_LEASE: Duration = Duration::from_secs(9);
 /// For the steps that are running at a shutdown.
@@ -41,8 +41,6 @@ impl Bell {
 pub struct Runner {
     pub id: String,
     pub bell: Bell,
-    /// The count of rings at which there was last nothing to run.
-    idle_at: watch::Sender<u64>,
     lease: Duration,
     lenses: Lenses,
 }
@@ -52,15 +50,9 @@ impl Runner {
         Ok(Self {
             id: new_id("runner"),
             bell: Bell::default(),
-            idle_at: watch::Sender::new(0),
             lease: options.lease.min(LONGEST_LEASE),
             lenses: Lenses::new(&options.settings)?,
         })
-    }
-
-    pub async fn idle(&self) {
-        let rings = *self.bell.0.borrow();
-        self.idle_at.subscribe().wait_for(|idle_at| *idle_at >= rings).await.ok();
     }
 }
 
@@ -90,12 +82,9 @@ pub async fn run(app: Arc<App>) {
                 continue;
             } else if !leased_for.is_zero() {
                 look_again = look_again.or(Some(leased_for));
-            } else if tasks.len() < STEPS_AT_ONCE {
+            } else if tasks.len() < STEPS_AT_ONCE && !app.stopping.is_cancelled() {
                 turns.insert(tasks.spawn(take_turn(app.clone(), turn.clone())).id(), turn);
             }
-        }
-        if tasks.is_empty() {
-            app.runner.idle_at.send_replace(rings);
         }
         tokio::select! {
             biased;

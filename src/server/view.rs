@@ -10,7 +10,7 @@ use super::job::{StoredJob, read_files};
 use super::queue::Lease;
 use super::store::{Blobs, Store, dollars};
 use super::{Failure, Result};
-use crate::packet::{File, Job, Me, Packet};
+use crate::packet::{File, Job, JobState, Me, Packet};
 
 /// JSON that is ready to send.
 pub type Rendered = Box<RawValue>;
@@ -30,6 +30,7 @@ impl JobView {
     pub fn new(job: &StoredJob, me: &Me) -> Self {
         let body = &job.body;
         let task = body.task.as_ref().map(|open| &open.packet.task);
+        let delivered = body.files.iter().filter(|_| body.state.job_state == JobState::Done);
         let head = Job {
             id: body.id.clone(),
             service: body.service.clone(),
@@ -39,6 +40,7 @@ impl JobView {
             why: body.state.why.clone(),
             record: body.record.clone(),
             digest: body.state.digest.clone(),
+            unpassed: delivered.map(|file| &file.name).filter(|name| !body.state.has_passed(name)).cloned().collect(),
             reviews: Vec::new(),
             spent_usd: dollars(job.spent),
             charged_usd: body.state.charged_usd,

@@ -10,10 +10,9 @@ use toml::de::{DeTable, DeValue};
 
 use super::fault::nearest;
 use super::{Checked, Fault, Service};
-use crate::packet::sha256;
 
 /// `POST /{service}` shares its first segment with these.
-const ROUTES: [&str; 8] = ["jobs", "tasks", "owner", "events", "healthz", "me", "services", "decided"];
+const ROUTES: [&str; 9] = ["jobs", "tasks", "owner", "events", "healthz", "me", "services", "decided", "lenses"];
 const MAX_STEPS: usize = 64;
 
 /// Names go into paths, addresses and the record, so they are kept plain.
@@ -44,7 +43,7 @@ impl Service {
         checker.steps();
         let mut faults = checker.faults;
         faults.sort_by_key(|fault| fault.span.start);
-        (service.text, service.version) = (text.into(), sha256(text.as_bytes()));
+        service.text = text.into();
         Checked { service: faults.iter().all(|fault| fault.is_warning).then_some(service), faults }
     }
 }

@@ -7,7 +7,8 @@ use super::{Checker, MAX_STEPS, is_step_name};
 use crate::flow::fault::nearest;
 use crate::flow::paths::{Unreviewed, unreviewed_signature};
 use crate::flow::{Actor, BUILT_IN_LENSES, Exhausted, Fault, Step};
-use crate::packet::TaskKind;
+use crate::packet::{File, TaskKind};
+use crate::work;
 
 /// Words to which `by` gives another meaning.
 const NOT_ROLES: [&str; 2] = ["ai", "submitter"];
@@ -156,9 +157,9 @@ impl Checker<'_> {
             let says = "the checklist has an empty or repeated item".into();
             self.fault(index, "checklist", "bad_value", says, "give each item words of its own");
         }
-        let is_plain = |name: &str| !name.contains(|c: char| c == '\\' || c.is_control());
-        let is_relative = |name: &str| name.split('/').all(|part| !matches!(part, "" | "." | ".."));
-        if let Some(output) = step.output.as_deref().filter(|output| !is_plain(output) || !is_relative(output)) {
+        let misnames =
+            |name: &&str| work::check_files(&[File::new(*name, "")]).is_err_and(|why| why.code == "bad_name");
+        if let Some(output) = step.output.as_deref().filter(misnames) {
             let says = format!("`{output}` cannot name a job's file");
             self.fault(index, "output", "bad_name", says, "use a relative name, such as `draft.md`");
         }

@@ -28,6 +28,7 @@ pub async fn services(caller: Caller) -> Json<Vec<ServiceInfo>> {
     let info = services.map(|service| ServiceInfo {
         name: service.name.clone(),
         steps: service.steps_line(),
+        roles: service.roles().into_iter().map(Into::into).collect(),
         self_review: service.self_review,
     });
     Json(info.collect())
@@ -47,7 +48,7 @@ pub async fn owner_lenses(Caller { app, me, .. }: Caller) -> Result<Json<LensRep
 /// Only an owner is told the costs.
 #[utoipa::path(get, path = "/lenses", responses((status = 200, body = LensReport, description = "By lens and version")))]
 pub async fn lenses(Caller { app, me, .. }: Caller) -> Result<Json<LensReport>> {
-    if !access::owns(&me) && access::step_roles(&me).next().is_none() {
+    if !access::owns(&me) && me.step_roles().next().is_none() {
         return Err(access::lacks_role(&me, "owner").into());
     }
     quality::report(&app, access::owns(&me)).await.map(Json)

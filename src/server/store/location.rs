@@ -9,6 +9,8 @@ use sqlx::any::AnyConnectOptions;
 use sqlx::{AnyConnection, ConnectOptions};
 use url::Url;
 
+use crate::private;
+
 pub enum Location {
     File(PathBuf),
     Postgres(Url),
@@ -120,14 +122,8 @@ impl Location {
 /// SQLite gives its other files the mode of this one. A file that exists is never opened here: closing it would drop
 /// the locks that SQLite holds on it elsewhere in this process.
 fn create_private(path: &Path) -> std::io::Result<()> {
-    let (mut folder, mut file) = (std::fs::DirBuilder::new(), std::fs::OpenOptions::new());
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
-    }
-    folder.recursive(true).create(path.parent().unwrap_or(path))?;
-    match file.write(true).create_new(true).open(path) {
+    private::create_folder(path.parent().unwrap_or(path))?;
+    match private::file().create_new(true).open(path) {
         Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => Err(error),
         _ => Ok(()),
     }

@@ -56,7 +56,7 @@ impl Store {
         let (id, clock) = schema::migrate(&mut connection, dialect).await?;
         let pool = AnyPoolOptions::new()
             .max_connections(dialect.readers)
-            .acquire_timeout(Duration::from_secs(10))
+            .acquire_timeout(Duration::from_secs(5))
             .idle_timeout(None)
             .max_lifetime(None)
             .test_before_acquire(dialect.drops_connections)

@@ -23,6 +23,23 @@ fn login_keeps_the_token_and_the_persons_own_settings() {
 }
 
 #[test]
+fn login_names_a_role_that_no_step_has() {
+    let (team, home) = (Team::new(), Home::new());
+    let token = team.server.token("bo", &["reviewer", "submitter", "Signer"]);
+    let said = home.run_with_input(&["login", &team.server.url], token).exits(0).says("a step for `Signer`").stderr;
+    assert_eq!(said.matches("a step for").count(), 1);
+}
+
+#[test]
+fn settings_saved_as_utf_16_are_read() {
+    let (team, home) = (Team::new(), Home::new());
+    let job = team.queue("one").task.job;
+    let text = format!("\u{feff}url = '{}'\r\ntoken = '{}'\r\n", team.server.url, team.submitter.token);
+    home.write(home.data().join("config.toml"), text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert!(home.ok(&["jobs"]).contains(&job));
+}
+
+#[test]
 fn a_failed_login_changes_nothing() {
     let (mut team, home) = (Team::new(), Home::new());
     home.run_with_input(&["login", &team.server.url], "wrong").exits(2).says("token");

@@ -1,6 +1,6 @@
 //! Help, completions, manual pages and docs/commands.md.
 
-use crate::support::{BINARY, Home, Process};
+use crate::support::{Home, blocks};
 
 const PAGE: &str = include_str!("../../../docs/commands.md");
 
@@ -40,16 +40,10 @@ fn the_docs_name_every_flag_of_the_commands_that_they_explain() {
 #[cfg(unix)]
 #[test]
 fn the_examples_in_the_docs_run() {
-    let blocks = |language: &str| -> Vec<&str> {
-        PAGE.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split_once("```").unwrap().0).collect()
-    };
-    let folder = std::path::Path::new(BINARY).parent().unwrap().display();
-    let home = Home::new().with("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()));
-    let mut shell = home.program("sh");
-    shell.args(["-ec", &blocks("sh").concat()]);
-    assert!(Process::start(shell, b"").finish().exits(0).stdout.contains("Checkout strings"));
+    let home = Home::new();
+    assert!(home.shell(&blocks(PAGE, "sh").concat()).stdout.contains("Checkout strings"));
     assert!(home.path("out/work/de.json").exists());
-    for settings in blocks("toml") {
+    for settings in blocks(PAGE, "toml") {
         home.configure(settings);
         home.ok(&["show", "de.json"]);
     }

@@ -90,6 +90,31 @@ fn a_job_delivered_while_flagged_fails() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn only_a_step_can_pass_a_file_and_a_later_change_to_it_has_not_passed() {
+    let review = r#"{ name = "read", review = "adversarial", by = "reviewer" }"#;
+    let then = |script: &str| format!(r#"{review}, {{ name = "then", run = ["sh", "-c", "{script}"] }}"#);
+    let home = Home::new();
+    for (name, steps) in [("none", String::new()), ("logs", then("echo x > log")), ("alters", then("echo x >> a.txt"))]
+    {
+        let service = format!("name = '{name}'\nstep = [{{ name = 'work', by = 'submitter' }}, {steps}]");
+        home.write(format!("services/{name}.toml"), service);
+    }
+    let team = Team::at(Server::start_in(home, &["--services", "services"]));
+    team.home.write("a.txt", "one");
+    team.home.write("own.json", r#"{"verdict": "pass", "findings": []}"#);
+    let (mut process, _) = waiting(&team, &["--service", "none", "--findings", "own.json"]);
+    process.finish().exits(1).says("no step has passed a.txt");
+    for (service, exit, unpassed) in [("logs", 0, "log"), ("alters", 1, "a.txt")] {
+        let (mut process, job) = waiting(&team, &["--service", service]);
+        team.decide(&job, Verdict::Pass, &[]);
+        process.finish().exits(exit);
+        team.home.run(&["apply", &job]).exits(exit);
+        assert_eq!((&team.job(&job)["unpassed"], team.home.read("a.txt")), (&json!([unpassed]), "one".into()));
+    }
+}
+
 #[test]
 fn a_timeout_means_no_verdict_yet() {
     let home = Home::new();

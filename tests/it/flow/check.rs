@@ -66,6 +66,7 @@ fn each_fault_has_its_code_line_and_fix() {
         ("", &["draft prompt = 'x'"], "missing_key", "[[step]]", "by = \"ai\""),
         ("", &[DRAFT, QA, "sign by = 'ai'; attest = 'Fit.'"], "needs_person", "by =", "role"),
         ("", &["draft by = 'ai'; run = ['x']"], "conflicting_keys", "run =", "keep one"),
+        ("", &[&with(DRAFT, "output = '../up.md'")], "bad_name", "output =", "relative"),
         ("budget = nan", &[DRAFT], "out_of_range", "budget =", "0 or more"),
         ("price = ", &[DRAFT], "bad_toml", "price =", "TOML"),
         ("[[webhook]]; url = 'localhost:1'; secret_env = 'S'", &[DRAFT], "bad_url", "url =", "https"),

@@ -51,7 +51,7 @@ impl Job {
 
     /// By way of JSON, as in a store.
     fn commit(&mut self, change: Change) {
-        self.state = State::from_json(&serde_json::to_string(&change.state).unwrap()).unwrap();
+        self.state = serde_json::from_str(&serde_json::to_string(&change.state).unwrap()).unwrap();
         assert_eq!(self.state, change.state);
         self.files = change.files.unwrap_or_else(|| self.files.clone());
         assert_eq!(digest(&self.files), self.state.digest);

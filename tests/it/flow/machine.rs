@@ -1,7 +1,7 @@
 //! The step machine's rules, one by one.
 
 use serde_json::{Value, json};
-use signoff::flow::{Action, Outcome, Service, Services, State};
+use signoff::flow::{Action, Outcome, Service, Services};
 use signoff::packet::Verdict::{Flagged, Pass, Rejected};
 use signoff::packet::{File, JobState, TaskKind, When};
 
@@ -366,19 +366,4 @@ fn the_state_does_not_grow_with_the_findings() {
     job.resubmits(order(&(text + "more"), &findings)).unwrap();
     assert_eq!(job.packet().task.findings, 1);
     assert!(serde_json::to_string(&job.state).unwrap().len() < 1_000);
-}
-
-#[test]
-fn a_stored_state_of_each_format_goes_on_and_a_newer_one_is_refused() {
-    let mut job = built_in("attest", order("bad", &bad()));
-    let format_1 = json!({
-        "format": 1, "job_state": "waiting", "digest": job.state.digest, "charged_usd": 0.0,
-        "plan": [{"step": 1}, {"step": 2}], "past": [{"step": 0}], "pending": [0], "next_finding": 2, "next_offer": 1,
-        "progress": [{"runs": 1, "redos": 0}, {"runs": 0, "redos": 0}, {"runs": 0, "redos": 0}],
-        "reviews": [{"name": "order", "round": 0, "origin": "order", "kind": "adversarial"}],
-    });
-    job.state = State::from_json(&format_1.to_string()).unwrap();
-    job.decides(Pass, json!({}));
-    assert_eq!((job.packet().task.kind, job.reviews[1].findings.len()), (TaskKind::Attest, 1));
-    assert!(State::from_json(r#"{"format": 2}"#).unwrap_err().detail.contains("format 2"));
 }

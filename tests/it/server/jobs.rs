@@ -154,6 +154,18 @@ fn bad_input_is_a_problem_that_names_its_cause_and_stores_nothing() {
 }
 
 #[test]
+fn a_caller_who_sends_a_whole_body_before_reading_still_gets_the_refusal() {
+    use std::io::{Read, Write};
+    let server = Server::start(&[]);
+    let mut socket = std::net::TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+    write!(socket, "POST /jobs HTTP/1.1\r\nHost: x\r\nContent-Length: 30000000\r\n\r\n").unwrap();
+    socket.write_all(&vec![b' '; 30_000_000]).unwrap();
+    let mut answer = String::new();
+    socket.read_to_string(&mut answer).unwrap();
+    assert!(answer.starts_with("HTTP/1.1 401"), "{answer}");
+}
+
+#[test]
 fn a_body_past_the_limit_is_refused_before_it_is_sent() {
     use std::io::{Read, Write};
     let team = Team::new();

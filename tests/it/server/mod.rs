@@ -1,8 +1,12 @@
 //! The job service, through real `signoff serve` processes and plain HTTP.
 
 mod blind;
+#[cfg(unix)]
+mod docs;
 mod events;
 mod faults;
+#[cfg(unix)]
+mod formats;
 mod jobs;
 mod quality;
 mod roles;

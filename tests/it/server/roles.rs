@@ -19,7 +19,7 @@ hand_off = ["counsel"]
 
 /// What a request needs to be there, so that only the caller decides how it is answered.
 #[derive(Clone, Copy)]
-enum Given {
+pub enum Given {
     Nothing,
     Waiting,
     Blind,
@@ -28,7 +28,7 @@ enum Given {
 use Given::*;
 
 /// The statuses are for: an owner, the job's submitter, another submitter, the step's role, and another step's role.
-const ROUTES: [(&str, &str, Given, [u16; 5]); 25] = [
+pub const ROUTES: [(&str, &str, Given, [u16; 5]); 25] = [
     ("POST", "/jobs", Nothing, [201, 201, 201, 403, 403]),
     ("POST", "/{service}", Nothing, [201, 201, 201, 403, 403]),
     ("POST", "/jobs/check", Nothing, [204, 204, 204, 403, 403]),
@@ -108,6 +108,10 @@ fn every_route_answers_every_caller_as_the_table_says() {
         BTreeSet::from_iter(documented),
         BTreeSet::from(ROUTES.map(|(method, route, ..)| (method.to_owned(), route)))
     );
+    for first in ROUTES.iter().filter_map(|(_, route, ..)| route.split('/').nth(1)) {
+        let service = signoff::flow::Service::parse(&SERVICE.replace("looked", first));
+        assert_eq!(service.unwrap_err()[0].code, "bad_name", "a service named {first} could not be ordered from");
+    }
     for reference in api.to_string().split("\"#/components/schemas/").skip(1) {
         let name = reference.split('"').next().unwrap();
         assert!(api["components"]["schemas"][name].is_object(), "{name} is not defined");
@@ -142,6 +146,14 @@ fn tokens_are_added_listed_and_revoked_by_name() {
     let signers = server.home.ok(&["token", "list", "--signers"]);
     assert!(signers.starts_with("ada ") && signers.ends_with(text(&me["key"])) && !signers.contains('\n'), "{signers}");
     assert!(server.home.ok(&["token", "list"]).starts_with("ada  reviewer, signer"));
+
+    let other = signoff::attest::Signer::create(&server.home.path("other")).unwrap().public();
+    server.home.ok(&["token", "key", "ada", "other/signing_key.pub"]);
+    assert!(other.starts_with(text(&second.get("/me").is(200)["key"])));
+    server.home.run(&["token", "key", "eve", "id.pub"]).exits(2).says("nobody named eve");
+    server.home.run(&["token", "key", "ada", "other/signing_key"]).exits(2).says("private key");
+    server.home.run(&["token", "list", "--database", "mistyped.db"]).exits(2).says("no store at mistyped.db");
+    assert!(!server.home.path("mistyped.db").exists());
 
     server.home.run(&["token", "add", "bad\u{1b}name", "--role", "owner"]).exits(2).says("printable");
     server.home.run(&["token", "add", "eve", "--role", "signer", "--key", "none.pub"]).exits(2).says("none.pub");

@@ -102,7 +102,7 @@ fn more_jobs_than_run_at_once_each_take_their_steps_once_on_two_servers() {
     let service = "name = \"copy\"\n[[step]]\nname = \"draft\"\nby = \"ai\"\nprompt = \"Write.\"";
     let team = Team::with(&[service], &["--sandbox"]);
     let _twin = team.server.twin();
-    let jobs: Vec<_> = (0..40).map(|_| team.submitter.post("/copy", &json!({})).is(201)).collect();
+    let jobs: Vec<_> = (0..60).map(|_| team.submitter.post("/copy", &json!({})).is(201)).collect();
     for job in jobs {
         let job = team.submitter.get(&job_path(&job, "?wait=80")).is(200);
         assert_eq!(
@@ -209,8 +209,9 @@ fn an_embedded_service_finishes_its_own_steps_and_takes_over_others_only_for_a_c
     home.write("go", "");
     let (api, running) = embed();
     api.post("/slow", &json!({})).is(201);
-    block_on(running.settle());
-    assert_eq!(each(&api.get("/jobs").is(200)["jobs"], "state"), ["working", "waiting"]);
+    let states = || each(&api.get("/jobs").is(200)["jobs"], "state");
+    wait_until("its own step to end", || states()[1] == "waiting");
+    assert_eq!(states()[0], "working");
     assert_eq!(api.get(&job_path(&left, "?wait=80")).is(200)["state"], "waiting");
     block_on(running.shutdown());
 }

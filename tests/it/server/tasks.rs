@@ -155,3 +155,13 @@ fn nobody_decides_their_own_job_unless_the_service_allows_it() {
     assert_eq!(each(&both.get("/tasks").is(200)["tasks"], "id"), [allowed["task"].clone()]);
     decide(&both, &allowed, "pass", json!({}));
 }
+
+#[test]
+fn an_owner_claims_the_tasks_of_a_step_that_names_owners_and_no_others() {
+    let team = Team::with(&[&HANDED.replace("reviewer", "owner")], &[]);
+    team.submitter.order(&order(json!({})));
+    team.owner.order(&order(json!({"service": "handed"})));
+    let job = team.submitter.order(&order(json!({"service": "handed"})));
+    assert_eq!(team.owner.post("/tasks/claim", &json!({})).is(200)["task"]["id"], job["task"]);
+    team.owner.post("/tasks/claim", &json!({})).is(204);
+}

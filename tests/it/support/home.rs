@@ -101,6 +101,16 @@ impl Home {
         Process::start(self.command(args), input.as_ref()).finish()
     }
 
+    /// A script that must succeed, in which `signoff` is the binary under test.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn shell(&self, script: &str) -> Ran {
+        let folder = Path::new(BINARY).parent().unwrap().display();
+        let mut shell = self.program("sh");
+        shell.args(["-ec", script]).env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()));
+        Process::start(shell, b"").finish().exits(0)
+    }
+
     /// What a command that must succeed printed, without the last line end.
     #[track_caller]
     pub fn ok(&self, args: &[&str]) -> String {

@@ -47,6 +47,11 @@ pub fn corpus(path: &str) -> PathBuf {
     path.canonicalize().unwrap_or_else(|why| panic!("{}: {why}", path.display()))
 }
 
+/// A page's fenced examples in one language.
+pub fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    page.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split_once("```").unwrap().0).collect()
+}
+
 /// Runs async code from a plain test. Tasks that it spawns go on running afterwards.
 pub fn block_on<T>(future: impl Future<Output = T>) -> T {
     static RUNTIME: std::sync::LazyLock<tokio::runtime::Runtime> =
