@@ -137,6 +137,11 @@ pub fn done(verdict: Verdict) -> &'static str {
     }
 }
 
+/// The same, as it is said of the work.
+pub fn done_to_it(verdict: Verdict) -> String {
+    if verdict == Verdict::Flagged { "sent it back".into() } else { format!("{} it", done(verdict)) }
+}
+
 pub fn count(number: usize, noun: &str) -> String {
     let ending = if noun.ends_with(['x', 'h', 's']) { "es" } else { "s" };
     format!("{number} {noun}{}", if number == 1 { "" } else { ending })

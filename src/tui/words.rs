@@ -44,11 +44,10 @@ pub fn merged(old: &str, new: &str) -> Text {
     for (before, after) in differences(old, new) {
         text.push(&old[copied..before.start], Tone::Plain);
         copied = before.end;
-        if !before.is_empty() {
-            text.push(format!("[-{}-]", &old[before]), Tone::Deleted);
-        }
-        if !after.is_empty() {
-            text.push(format!("{{+{}+}}", &new[after]), Tone::Inserted);
+        for (open, words, close, tone) in [("[-", &old[before], "-]", Tone::Deleted), ("{+", &new[after], "+}", Tone::Inserted)] {
+            if !words.is_empty() {
+                text = text.and(open, Tone::Muted).and(words, tone).and(close, Tone::Muted);
+            }
         }
     }
     text.and(&old[copied..], Tone::Plain)

@@ -7,7 +7,7 @@ use crate::tui::command::{COMMANDS, Command, Scope};
 use crate::tui::event::{Computation, Effect};
 use crate::tui::field::Field;
 use crate::tui::key::Key;
-use crate::tui::overlay::{Prompt, Purpose, pages};
+use crate::tui::overlay::{Prompt, Purpose, pages, quality};
 use crate::tui::reading::{Answer, Reading};
 use crate::tui::text::{Text, Tone};
 
@@ -27,7 +27,7 @@ impl App {
             Command::History if self.single => Err("Your history is in the queue: run signoff with no command".into()),
             Command::History => self.ask(Effect::LoadHistory(None)),
             Command::Quality => {
-                self.show_page(QUALITY, self.quality.as_ref().map_or_else(waiting, pages::quality));
+                self.show_page(QUALITY, self.quality.as_ref().map_or_else(waiting, quality));
                 self.ask(Effect::LoadQuality)
             }
             _ if self.open.is_none() => return self.run_in_queue(command),

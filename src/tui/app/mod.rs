@@ -15,7 +15,7 @@ use ratatui::layout::Rect;
 
 use super::command::{Command, Keymap};
 use super::event::{Effect, Event, Now, Outcome};
-use super::overlay::{Overlay, Page, pages};
+use super::overlay::{Overlay, Page, quality};
 use super::pace::Pace;
 use super::queue::Queue;
 use super::reading::Reading;
@@ -160,7 +160,7 @@ impl App {
             Event::Quality(report) => {
                 self.fill_page(
                     dialogs::QUALITY,
-                    report.as_ref().map_or_else(|why| vec![Text::new(why, Tone::Warn)], pages::quality),
+                    report.as_ref().map_or_else(|why| vec![Text::new(why, Tone::Warn)], quality),
                 );
                 self.quality = report.ok();
             }
@@ -271,7 +271,7 @@ impl App {
         if let Some(Overlay::Page(page)) = self.overlays.last_mut()
             && page.title == title
         {
-            (page.lines, page.top) = (lines, (0, 0));
+            *page = Page::new(page.title, lines);
         }
     }
 }

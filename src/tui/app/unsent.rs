@@ -7,7 +7,7 @@ use crate::tui::command::Command;
 use crate::tui::event::Outcome;
 use crate::tui::overlay::{Choice, Item, Overlay, Picker, pages};
 use crate::tui::reading::Answer;
-use crate::tui::text::{Text, Tone, count, done, head, span};
+use crate::tui::text::{Text, Tone, count, done, done_to_it, head, span};
 
 impl App {
     pub(super) fn park(&mut self, task: Task) {
@@ -75,7 +75,7 @@ impl App {
             [(decision.rulings.len(), "ruling"), (decision.findings.len(), "finding"), (decision.edits.len(), "fix")];
         let made = made.map(|(number, noun)| count(number, noun)).join(", ");
         let mut intro = vec![Text::new(&task.title, Tone::Strong), fate, Text::default()];
-        intro.push(pages::labelled("you", format!("{} it, with {made}", done(decision.verdict))));
+        intro.push(pages::labelled("you", format!("{}, with {made}", done_to_it(decision.verdict))));
         intro.extend(decision.note.iter().map(|note| pages::labelled("note", head(note, 300))));
         let item = |label, choice| Item::new(Text::new(label, Tone::Plain), choice);
         let mut items =

@@ -277,7 +277,7 @@ impl App {
         }
         let advice = format!(
             "Nothing was signed. The service does not know this key as yours. Send this line to its owner, who \
-             registers it with `signoff token add {} --key FILE.pub`; `signoff login` prints it too.",
+             registers it with `signoff token key {} FILE.pub`; `signoff login` prints it too.",
             self.name()
         );
         self.show_page(

@@ -3,10 +3,12 @@
 mod page;
 pub mod pages;
 mod picker;
+mod quality;
 mod sheet;
 
 pub use page::Page;
 pub use picker::{Choice, Item, Picker};
+pub use quality::quality;
 pub use sheet::Sheet;
 
 use super::field::Field;

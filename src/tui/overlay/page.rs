@@ -2,19 +2,24 @@
 
 use crate::tui::text::Text;
 
+const WIDEST: usize = 106;
+
 #[derive(Default)]
 pub struct Page {
     pub title: &'static str,
     pub lines: Vec<Text>,
     /// The first paragraph on screen, and how many of its rows are above that.
     pub top: (usize, usize),
+    pub wanted_width: u16,
     /// As last drawn.
     pub size: (usize, usize),
 }
 
 impl Page {
     pub fn new(title: &'static str, lines: Vec<Text>) -> Self {
-        Self { title, lines, ..Self::default() }
+        let width = |line: &Text| if line.text.len() > 4 * WIDEST { WIDEST } else { line.width() };
+        let widest = lines.iter().take(1000).map(width).max().unwrap_or(0);
+        Self { title, wanted_width: widest.clamp(60, WIDEST) as u16, lines, ..Self::default() }
     }
 
     pub fn scroll(&mut self, rows: isize) {

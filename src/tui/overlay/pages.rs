@@ -1,11 +1,9 @@
-//! What the pages say: help, a packet's details, and the lenses' figures.
+//! What the pages say: help, and a packet's details.
 
-use crate::packet::{Finding, LensQuality, LensReport, Review, Ruling, Share};
+use crate::packet::{Finding, Review, Ruling};
 use crate::tui::command::{COMMANDS, Keymap, Scope};
 use crate::tui::reading::Reading;
 use crate::tui::text::{Text, Tone, count, done, shape, signal};
-
-const BAR: usize = 20;
 
 pub fn help(keymap: &Keymap, scope: Scope) -> Vec<Text> {
     let mut groups: Vec<_> = COMMANDS.chunk_by(|a, b| a.group == b.group).collect();
@@ -29,6 +27,8 @@ pub fn help(keymap: &Keymap, scope: Scope) -> Vec<Text> {
         ("✓ ✗", "on a finding: confirmed, dismissed"),
         ("✓ ✗ ?", "on a lens: passed, flagged, could not tell"),
         ("✎", "a segment that you fixed"),
+        ("!", "a key that is missing, extra or duplicated"),
+        ("= *", "a form's field; a row with a comment or formula, shown under the cursor"),
     ];
     lines.extend(
         signs.map(|(signs, meaning)| {
@@ -43,10 +43,11 @@ pub fn labelled(label: &str, value: impl AsRef<str>) -> Text {
 }
 
 pub fn details(reading: &Reading) -> Vec<Text> {
-    let (packet, mut lines) = (reading.packet(), Vec::new());
+    let (packet, mut lines) = (reading.packet(), Vec::<Text>::new());
     let mut section = |title: Text, body: Vec<Text>| {
         if !body.is_empty() {
-            lines.extend([title].into_iter().chain(body).chain([Text::default()]));
+            let gap = (!lines.is_empty()).then(Text::default);
+            lines.extend(gap.into_iter().chain([title]).chain(body));
         }
     };
     let title = |title| Text::new(title, Tone::Key);
@@ -147,52 +148,4 @@ pub fn finding_line(finding: &Finding) -> Text {
     let quote = finding.quote().map(|quote| format!("  “{quote}”")).unwrap_or_default();
     let line = Text::new(format!("  {} ", shape(finding.severity)), finding.severity).hanging();
     line.and(format!("{}  ", finding.lens), Tone::Muted).and(&finding.says, Tone::Plain).and(quote, Tone::Muted)
-}
-
-pub fn quality(report: &LensReport) -> Vec<Text> {
-    if report.lenses.is_empty() {
-        return vec![Text::new(
-            "No lens has reviewed anything yet. Figures appear here as people rule on findings.",
-            Tone::Muted,
-        )];
-    }
-    let key = "A bar's paler part is its 95% interval. The trend is by week, oldest first.";
-    report.lenses.iter().flat_map(lens_quality).chain([Text::new(key, Tone::Muted)]).collect()
-}
-
-fn lens_quality(lens: &LensQuality) -> Vec<Text> {
-    let weeks = &lens.trend[lens.trend.len().saturating_sub(12)..];
-    let title = Text::new(&lens.lens, Tone::Strong).and(format!("  {}", lens.version), Tone::Muted);
-    let mut lines = vec![
-        title,
-        bar("confirmed", lens.precision, Tone::Good).and(trend(weeks.iter().map(|week| week.precision)), Tone::Good),
-        bar("flags", lens.find_rate, Tone::Accent).and(trend(weeks.iter().map(|week| week.find_rate)), Tone::Accent),
-    ];
-    if lens.blind_agreement.of > 0 {
-        lines.push(bar("seen blind", lens.blind_agreement, Tone::Keyword));
-    }
-    lines.push(
-        labelled("missed", format!("{}, and {} in blind first looks", lens.misses, lens.blind_misses))
-            .and(format!("   cost ${:.2}", lens.cost_usd), Tone::Muted),
-    );
-    lines.push(Text::default());
-    lines
-}
-
-fn bar(label: &str, share: Share, tone: Tone) -> Text {
-    let Some((rate, [low, high])) = share.rate.zip(share.interval) else {
-        return labelled(label, "").and("·".repeat(BAR), Tone::Faint).and("  nothing to count yet ", Tone::Muted);
-    };
-    let [sure, likely] = [low, high].map(|bound| (bound * BAR as f64).round() as usize);
-    let figures = format!("{:.0}–{:.0}%, {} of {}", 100.0 * low, 100.0 * high, share.count, share.of);
-    labelled(label, "")
-        .and("█".repeat(sure) + &"▒".repeat(likely - sure), tone)
-        .and("·".repeat(BAR - likely), Tone::Faint)
-        .and(format!(" {:>3.0}% ", 100.0 * rate), Tone::Strong)
-        .and(format!("{figures:<22} "), Tone::Muted)
-}
-
-fn trend(weeks: impl Iterator<Item = Share>) -> String {
-    let level = |rate: f64| ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][((rate * 7.0).round() as usize).min(7)];
-    weeks.map(|week| week.rate.map_or('·', level)).collect()
 }

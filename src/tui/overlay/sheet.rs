@@ -8,7 +8,7 @@ use crate::tui::key::Key;
 use crate::tui::reading::Reading;
 use crate::tui::text::{Text, Tone, count};
 
-/// Of what was not shown, this many are named on the sheet.
+/// Of what was not shown or not opened, this many are named on the sheet.
 const NAMED: usize = 3;
 
 pub struct Sheet {
@@ -97,9 +97,11 @@ fn meaning(reading: &Reading, verdict: Verdict, name: &str) -> Text {
             return Text::new(format!("You sign as {name}, {}: ", packet.task.role), Tone::Plain)
                 .and(format!("“{sentence}”"), Tone::Strong);
         }
-        (Verdict::Pass, _) => next.map_or("You pass these exact bytes.".into(), |next| {
-            format!("You pass these exact bytes, and the job goes on to {}.", next.step)
-        }),
+        (Verdict::Pass, _) => {
+            let is_fixed = !(reading.draft.fixes.is_empty() && reading.draft.replaced.is_empty());
+            let onward = next.map(|next| format!(" The job goes on to {}.", next.step)).unwrap_or_default();
+            format!("You pass exactly this version{}.{onward}", if is_fixed { ", with your fixes" } else { "" })
+        }
         (Verdict::Flagged, _) => "It goes back to whoever made it, with the findings and your note.".into(),
         (Verdict::Rejected, _) => "The job stops here, and nothing is delivered.".into(),
     };
@@ -155,6 +157,12 @@ fn warnings(reading: &Reading, verdict: Verdict) -> Vec<String> {
         reading.loaded.lenses.iter().filter(|lens| lens.signal.is_none()).map(|lens| lens.name.as_str()).collect();
     if !unsure.is_empty() {
         warnings.push(format!("Could not tell: {}", unsure.join(", ")));
+    }
+    let unopened = reading.unopened();
+    if !unopened.is_empty() && verdict == Verdict::Pass {
+        let (named, rest) = unopened.split_at(unopened.len().min(NAMED));
+        let rest = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        warnings.push(format!("You have not opened {}{rest}", named.join(", ")));
     }
     let not_shown = reading.work().not_shown();
     warnings.extend(not_shown.iter().take(NAMED).map(|part| format!("Not shown: {part}")));

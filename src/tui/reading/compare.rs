@@ -19,9 +19,9 @@ pub fn compare(loaded: &Loaded, draft: &Draft) -> Vec<Text> {
     let mut page = Vec::new();
     let mut section = |title: &str, lines: Vec<Text>| {
         if !lines.is_empty() {
+            page.extend((!page.is_empty()).then(Text::default));
             page.push(Text::new(title, Tone::Key));
             page.extend(lines);
-            page.push(Text::default());
         }
     };
     section("Since the last round", files(&packet.previous, &packet.files));
@@ -69,7 +69,7 @@ fn segments(old: &Document, new: &Document) -> Vec<Text> {
             let (was, now) = (removed.next(), if pairs { added.next() } else { None });
             let (document, at) = now.map_or((old, was.unwrap_or_default()), |now| (new, now));
             let mut line = Text::new(format!("{:>5}  ", at + 1), Tone::Muted).hanging();
-            line.push(document.key(at).map_or_else(String::new, |key| format!("{key}  ")), Tone::Muted);
+            line.push(document.key(at).map_or_else(String::new, |key| format!("{key:<16}  ")), Tone::Muted);
             line.append(&words::merged(was.map_or("", |at| old.text(at)), now.map_or("", |at| new.text(at))));
             lines.push(line);
         }
@@ -77,7 +77,7 @@ fn segments(old: &Document, new: &Document) -> Vec<Text> {
     lines
 }
 
-/// A finding is still there if its lens has one on the same words now.
+/// A finding is still there if its lens has one on the same words now. With one on the same key, it may be.
 fn findings(loaded: &Loaded) -> Vec<Text> {
     fn identity(finding: &Finding) -> (&str, Option<&str>, &str) {
         (&finding.lens, finding.at.as_ref().and_then(|at| at.key.as_deref()), finding.quote().unwrap_or(&finding.says))
@@ -86,8 +86,11 @@ fn findings(loaded: &Loaded) -> Vec<Text> {
     let earlier = packet.reviews.iter().enumerate().filter(|(index, _)| !packet.current.contains(index));
     let Some((_, last)) = earlier.rev().find(|(_, review)| !review.findings.is_empty()) else { return Vec::new() };
     let [then, now] = [&last.findings, &loaded.given].map(|all| all.iter().map(identity).collect::<HashSet<_>>());
-    let fate = |finding| {
-        if now.contains(&identity(finding)) { ("✗ still here ", Tone::Bad) } else { ("✓ gone       ", Tone::Good) }
+    let flagged: HashSet<_> = now.iter().filter_map(|&(lens, key, _)| Some((lens, key?))).collect();
+    let fate = |finding| match identity(finding) {
+        same if now.contains(&same) => ("✗ still here ", Tone::Bad),
+        (lens, Some(key), _) if flagged.contains(&(lens, key)) => ("~ changed    ", Tone::Warn),
+        _ => ("✓ gone       ", Tone::Good),
     };
     let new = loaded.given.iter().filter(|finding| !then.contains(&identity(finding)));
     let fates = last.findings.iter().map(|finding| (fate(finding), finding));

@@ -17,6 +17,7 @@ use crate::work::{Position, Work};
 pub struct Saved {
     pub draft: Arc<Draft>,
     pub cursor: Option<Cursor>,
+    pub left_at: BTreeMap<usize, Cursor>,
     pub current: Option<usize>,
 }
 

@@ -124,7 +124,7 @@ impl Reading {
         let mut columns = Columns { digits, ..Columns::default() };
         let mut take = |cells: usize| (left += cells + GAP, left - cells - GAP..left - GAP).1;
         let room = width.saturating_sub(SIGNS + numbers + GAP);
-        let key = self.key_width().min(room / if document.paired { 5 } else { 3 });
+        let key = self.loaded.key_widths[self.part().document].min(room / if document.paired { 5 } else { 3 });
         columns.key = (key > 0).then(|| take(key));
         let room = room.saturating_sub(if key > 0 { key + GAP } else { 0 });
         columns.source = (document.paired && self.sheet().is_none()).then(|| take(room.saturating_sub(GAP) * 12 / 25));
@@ -134,21 +134,6 @@ impl Reading {
             columns.cells = cells(sheet, self.cursor.left, &columns.work);
         }
         columns
-    }
-
-    /// From a sample, which is enough for a width. A key that only repeats its source gets no column.
-    fn key_width(&self) -> usize {
-        let (document, index) = (self.document(), self.part().document);
-        if document.layout != Layout::Strings {
-            return 0;
-        }
-        let sample = (0..document.len()).step_by(1 + document.len() / 24);
-        let keys = sample.filter_map(|segment| Some((document.key(segment)?, segment)));
-        let (repeats, keys): (Vec<_>, Vec<_>) = keys.partition(|(key, segment)| {
-            self.work().source_text(Position { document: index, segment: *segment }) == Some(key)
-        });
-        let widest = keys.iter().map(|(key, _)| key.chars().count()).max().unwrap_or(0);
-        if repeats.len() > 2 * keys.len() { 0 } else { widest.clamp(3, 36) }
     }
 
     /// The segments of the block that holds `segment`.
@@ -233,6 +218,9 @@ impl Reading {
         let kind = match self.document().segments[at.segment].kind {
             Kind::Extra => Some("the source has no such key"),
             Kind::Duplicate => Some("this key is in the file more than once"),
+            _ if self.document().flags(at.segment).iter().any(|flag| flag == "fuzzy") => {
+                Some("marked fuzzy, so gettext will not use it")
+            }
             _ => None,
         };
         let remarks = [

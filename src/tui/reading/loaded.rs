@@ -26,6 +26,8 @@ pub struct Loaded {
     pub lenses: Vec<Lens>,
     /// For each document that is a diff, the largest line number on either side.
     pub largest_lines: Vec<usize>,
+    /// For each document, the cells that its keys would like.
+    pub key_widths: Vec<usize>,
 }
 
 /// What fills the work pane at one time: a file, or one sheet of it.
@@ -37,11 +39,10 @@ pub struct Part {
 
 /// A row of the file list.
 pub struct Listed<'a> {
-    pub part: usize,
     pub document: usize,
     pub segments: Range<usize>,
     pub name: Cow<'a, str>,
-    remark: Option<&'a str>,
+    pub remark: Option<&'a str>,
 }
 
 impl Listed<'_> {
@@ -71,8 +72,9 @@ impl Loaded {
         let spots = given.iter().map(|finding| work.place(finding.at.as_ref()?)).collect();
         let (parts, lenses, offers) = (parts(&work), lenses(&packet), given.len() - findings);
         let largest_lines = work.documents.iter().map(largest_line).collect();
+        let key_widths = (0..work.documents.len()).map(|document| key_width(&work, document)).collect();
         let listed = listed(&work, &parts);
-        Self { packet, files, work, parts, listed, given, spots, offers, lenses, largest_lines }
+        Self { packet, files, work, parts, listed, given, spots, offers, lenses, largest_lines, key_widths }
     }
 
     /// The same packet, read again with `file` in place of its namesake.
@@ -89,15 +91,13 @@ impl Loaded {
         let file = &self.work.documents[document];
         let inner = section.or(sheet).map(|section| &file.sections[section]);
         let name = match inner {
-            Some(inner) if section.is_some() => inner.name.as_str().into(),
-            Some(sheet) if file.sections.len() > 1 || !file.editable => {
-                format!("{} › {}", file.name, sheet.name).into()
-            }
+            Some(inner) if section.is_some() || self.files.len() == 1 => inner.name.as_str().into(),
+            Some(sheet) if sheet.name != file.name => format!("{} › {}", file.name, sheet.name).into(),
             _ => file.name.as_str().into(),
         };
         let role = [None, Some("source"), Some("reference")][file.role as usize];
         let remark = inner.and_then(|inner| inner.remark.as_deref()).or(role);
-        Listed { part, document, segments: inner.map_or(segments, |inner| &inner.segments).clone(), name, remark }
+        Listed { document, segments: inner.map_or(segments, |inner| &inner.segments).clone(), name, remark }
     }
 
     pub fn is_offer(&self, entry: usize) -> bool {
@@ -122,6 +122,19 @@ impl Loaded {
 fn largest_line(document: &Document) -> usize {
     let lines = if document.layout == Layout::Diff { &document.segments[..] } else { &[] };
     lines.iter().map(|segment| segment.line.max(segment.row)).max().unwrap_or(0) as usize
+}
+
+/// From a sample, which is enough for a width. A key that only repeats its source gets no column.
+fn key_width(work: &Work, index: usize) -> usize {
+    let document = &work.documents[index];
+    if document.layout != Layout::Strings {
+        return 0;
+    }
+    let sample = (0..document.len()).step_by(1 + document.len() / 1000);
+    let keys = sample.filter_map(|segment| Some((document.key(segment)?, Position { document: index, segment })));
+    let (repeats, keys): (Vec<_>, Vec<_>) = keys.partition(|(key, at)| work.source_text(*at) == Some(key));
+    let widest = keys.iter().map(|(key, _)| key.chars().count()).max().unwrap_or(0);
+    if repeats.len() > 2 * keys.len() { 0 } else { widest.clamp(3, 36) }
 }
 
 fn as_finding(offer: &Offer) -> Finding {

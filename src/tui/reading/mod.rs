@@ -12,6 +12,7 @@ mod search;
 mod selection;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use compare::compare;
@@ -24,7 +25,7 @@ pub use selection::Selection;
 
 use super::colour::Colours;
 use crate::packet::{File, Finding, Packet, Reopened, Ruling, apply_edits};
-use crate::work::{Document, Position, Work};
+use crate::work::{Document, Layout, Position, Work, column_name};
 
 /// A command's answer: something to tell the person, or why it did nothing.
 pub type Answer = Result<Option<String>, String>;
@@ -36,6 +37,8 @@ pub struct Reading {
     undo: Vec<(Option<usize>, Vec<Change>)>,
     pub findings: Findings,
     pub cursor: Cursor,
+    /// Where the cursor was in each part that it has left.
+    left_at: BTreeMap<usize, Cursor>,
     pub folded: bool,
     pub search: Option<Search>,
     pub selection: Option<Selection>,
@@ -51,11 +54,12 @@ pub struct Reading {
 
 impl Reading {
     pub fn new(loaded: Loaded, saved: Option<Saved>) -> Self {
-        let Saved { mut draft, cursor, current } = saved.unwrap_or_default();
+        let Saved { mut draft, cursor, left_at, current } = saved.unwrap_or_default();
         Arc::make_mut(&mut draft).keep_what_fits(&loaded);
         let mut reading = Self {
             findings: Findings::new(&loaded, &draft),
             cursor: Cursor::start(&loaded, 0),
+            left_at,
             loaded: Arc::new(loaded),
             draft,
             undo: Vec::new(),
@@ -129,11 +133,12 @@ impl Reading {
         if Arc::ptr_eq(&self.loaded.work, &older.loaded.work) {
             (self.colours, self.search, self.selection) = (older.colours, older.search, older.selection);
         }
+        self.left_at.extend(older.left_at);
         self.folded = older.folded;
     }
 
     pub fn saved(&self) -> Saved {
-        Saved { draft: self.draft.clone(), cursor: Some(self.cursor), current: self.findings.current }
+        Saved { draft: self.draft.clone(), cursor: Some(self.cursor), left_at: self.left_at.clone(), current: self.findings.current }
     }
 
     pub fn packet(&self) -> &Packet {
@@ -156,6 +161,17 @@ impl Reading {
     pub fn position(&self) -> Option<Position> {
         let part = self.part();
         (!part.segments.is_empty()).then_some(Position { document: part.document, segment: self.cursor.segment })
+    }
+
+    /// A segment as a person would point at it: a cell's name, or a line's number.
+    pub fn place_name(&self, at: Position) -> String {
+        let document = &self.work().documents[at.document];
+        let segment = &document.segments[at.segment];
+        match document.layout {
+            Layout::Grid => format!("{}{}", column_name(segment.column), segment.row),
+            Layout::Diff => format!("#{}", if segment.line > 0 { segment.line } else { segment.row }),
+            _ => format!("#{}", at.segment + 1),
+        }
     }
 
     /// A segment's text, with the person's fixes.

@@ -1,9 +1,12 @@
 //! Moving the cursor, and keeping it in view. The scroll position is a segment and a row within it.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::layout::{Columns, Content};
 use super::{Loaded, Reading};
+use crate::packet::FileRole;
 use crate::tui::glyph;
 use crate::work::Position;
 
@@ -64,26 +67,38 @@ impl Cursor {
 impl Reading {
     pub fn go_to(&mut self, at: Position, reveal: Reveal) {
         let Some(part) = self.loaded.part_of(at) else { return };
-        if part != self.cursor.part {
-            self.cursor = Cursor::start(&self.loaded, part);
-        }
+        self.turn_to(part);
         self.cursor.segment = at.segment;
         self.viewport.reveal = Some(reveal);
     }
 
-    /// Puts one of the file list's files at the top of the pane.
+    /// A look at a reference must not cost the person their place in the work.
+    fn turn_to(&mut self, part: usize) {
+        let was_drawn = self.viewport.height > 0;
+        self.left_at.extend(was_drawn.then_some((self.cursor.part, self.cursor)));
+        let known = self.left_at.get(&part).filter(|cursor| cursor.fits(&self.loaded));
+        self.cursor = known.copied().unwrap_or_else(|| Cursor::start(&self.loaded, part));
+    }
+
+    /// The names of the work's files and sheets that have never been on screen.
+    pub fn unopened(&self) -> Vec<Cow<'_, str>> {
+        let is_unopened = |index: &usize| {
+            let (part, section) = self.loaded.listed[*index];
+            let is_work = self.work().documents[self.loaded.parts[part].document].role == FileRole::Work;
+            is_work && section.unwrap_or(0) == 0 && part != self.cursor.part && !self.left_at.contains_key(&part)
+        };
+        (0..self.loaded.listed.len()).filter(is_unopened).map(|index| self.loaded.listing(index).name).collect()
+    }
+
+    /// Turns to one of the file list's files. One of a diff's goes to the top of the pane.
     pub fn go_to_listed(&mut self, index: usize) {
-        if index < self.loaded.listed.len() {
-            let listed = self.loaded.listing(index);
-            self.cursor = Cursor {
-                part: listed.part,
-                segment: listed.segments.start,
-                top: listed.segments.start,
-                ..Cursor::default()
-            };
-            self.viewport.reveal = None;
-            self.follow_cursor();
+        let Some(&(part, section)) = self.loaded.listed.get(index) else { return };
+        self.turn_to(part);
+        if let Some(start) = section.map(|section| self.document().sections[section].segments.start) {
+            self.cursor = Cursor { part, segment: start, top: start, ..Cursor::default() };
         }
+        self.viewport.reveal = None;
+        self.follow_cursor();
     }
 
     /// The row of the file list that the cursor is in.

@@ -9,6 +9,7 @@ use crate::tui::app::{App, Hit};
 use crate::tui::command::{Command, Scope};
 use crate::tui::reading::Reading;
 use crate::tui::text::{Text, Tone, span};
+use crate::work::Format;
 
 pub fn header(app: &mut App, canvas: &mut Canvas, area: Rect) {
     let task = app.open.as_ref().map(|open| &open.task);
@@ -145,7 +146,7 @@ pub fn hints(app: &App, canvas: &mut Canvas, area: Rect) {
         (_, Some(reading)) if reading.closed.is_some() => {
             vec![(Next, "next", 1), (Details, "details", 1), (Back, "back", 0)]
         }
-        (_, Some(reading)) => packet_hints(reading),
+        (_, Some(reading)) => packet_hints(reading, app.single),
         (_, None) => vec![(Skip, "skip", 1), (Back, "back", 0)],
     };
     hints.push((Help, "help", 0));
@@ -171,7 +172,7 @@ pub fn hint(key: &str, label: &str) -> Text {
     Text::new(key, Tone::Key).and(format!(" {label}  "), Tone::Muted)
 }
 
-fn packet_hints(reading: &Reading) -> Vec<Hint> {
+fn packet_hints(reading: &Reading, is_single: bool) -> Vec<Hint> {
     use Command::*;
     let (packet, current) = (reading.packet(), reading.findings.current);
     let is_offer = current.is_some_and(|entry| reading.loaded.is_offer(entry));
@@ -201,8 +202,10 @@ fn packet_hints(reading: &Reading) -> Vec<Hint> {
         (may(Verdict::Flagged), (SendBack, if packet.task.blind { "needs work" } else { "send back" }, 0)),
         (may(Verdict::Rejected), (Reject, "reject", if may(Verdict::Flagged) { 4 } else { 0 })),
         (!packet.hand_off.is_empty(), (HandOff, "hand off", 6)),
+        (matches!(reading.document().format(), Format::Docx | Format::Pdf | Format::Xlsx), (View, "open", 5)),
         (true, (Details, "details", 7)),
-        (true, (Skip, "skip", 8)),
+        (!is_single, (Skip, "skip", 8)),
+        (true, (Back, if is_single { "quit" } else { "queue" }, if is_single { 5 } else { 9 })),
     ];
     hints.into_iter().filter_map(|(applies, hint)| applies.then_some(hint)).collect()
 }

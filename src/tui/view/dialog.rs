@@ -266,7 +266,7 @@ fn picker(picker: &mut Picker, canvas: &mut Canvas, screen: Rect) {
 }
 
 fn page(page: &mut Page, canvas: &mut Canvas, screen: Rect) {
-    let (width, most) = (inner_width(screen, 112), usize::from(screen.height));
+    let (width, most) = (inner_width(screen, page.wanted_width + 2 * EDGE), usize::from(screen.height));
     let height = rows(&page.lines[..page.lines.len().min(most)], width);
     let keys = [("↑↓", "scroll"), ("Esc", "close")];
     let keys = &keys[usize::from(height + 4 <= most)..];

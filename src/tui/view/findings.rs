@@ -3,24 +3,18 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, below, inset, row};
-use crate::packet::{FileRole, LensReport, Ruling, TaskKind};
+use super::files;
+use crate::packet::{LensReport, Ruling, TaskKind};
 use crate::tui::app::Hit;
 use crate::tui::command::{Command, Keymap};
 use crate::tui::overlay::pages;
 use crate::tui::reading::{Reading, Row};
 use crate::tui::text::{Text, Tone, head, shape, signal};
 use crate::tui::words::merged;
-use crate::work::Layout;
 
 /// Fewer rulings than this say nothing about a lens.
 const ENOUGH_RULINGS: u64 = 10;
 const MOST_FILE_ROWS: u16 = 12;
-
-/// A source that stands beside its work is not worth a list.
-pub fn lists_files(reading: &Reading) -> bool {
-    let sources = reading.work().documents.iter().filter(|document| document.role == FileRole::Source);
-    reading.loaded.listed.len() > 2 || reading.loaded.listed.len() > 1 + sources.count()
-}
 
 pub fn draw(
     reading: &mut Reading,
@@ -31,7 +25,7 @@ pub fn draw(
     is_beside: bool,
 ) {
     let has_list = !reading.findings.rows.is_empty() || reading.packet().reviews.len() > reading.packet().current.len();
-    if is_beside && lists_files(reading) {
+    if is_beside && files::are_listed(reading) {
         let most = if reading.findings.entries.is_empty() {
             area.height.saturating_sub(3 + 3 * reading.findings.rows.len().min(4) as u16)
         } else {
@@ -44,7 +38,7 @@ pub fn draw(
             canvas.rule(row(files, 0));
             canvas.repeat(Rect::new(files.x - 1, files.y, 1, 1), "├", canvas.theme.tone(Tone::Faint));
         }
-        file_list(reading, canvas, files);
+        files::draw(reading, canvas, files);
     }
     if area.is_empty() {
         return;
@@ -68,8 +62,9 @@ pub fn draw(
     if !is_beside {
         canvas.caption_right(inset(rest, 1, 1), &signals(reading, usize::from(rest.width).saturating_sub(4)));
     }
-    let list = List { reading, quality, keymap, is_beside };
     let area = below(area, 1);
+    let mut list = List { reading, quality, keymap, is_beside, is_roomy: is_beside };
+    list.is_roomy &= list.has_room(area);
     let top = list.top(area);
     list.draw(canvas, area, top);
     reading.findings.top = top;
@@ -95,9 +90,21 @@ struct List<'a> {
     quality: Option<&'a LensReport>,
     keymap: &'a Keymap,
     is_beside: bool,
+    /// Every finding is wrapped, where otherwise only the current one is.
+    is_roomy: bool,
 }
 
 impl List<'_> {
+    /// It does not depend on which finding is current, so that the list keeps its shape as one walks it.
+    fn has_room(&self, area: Rect) -> bool {
+        let rows = &self.reading.findings.rows;
+        let height = |row: &Row| match *row {
+            Row::Finding(entry) => self.summary(entry).rows(usize::from(area.width).saturating_sub(3)).len(),
+            _ => 2,
+        };
+        rows.len() <= area.height.into() && rows.iter().map(height).sum::<usize>() <= area.height.into()
+    }
+
     /// Scrolls as little as shows the current finding whole, and what comes after it.
     fn top(&self, area: Rect) -> usize {
         let findings = &self.reading.findings;
@@ -113,7 +120,7 @@ impl List<'_> {
         let mut top = findings.top.min(current.saturating_sub(1));
         let mut room = isize::try_from(area.height).unwrap_or(0) - 2;
         for index in (top..=current).rev() {
-            room -= self.height(index, area);
+            room -= (self.height(index, area) + usize::from(self.has_gap(index))) as isize;
             if room < 0 {
                 top = (index + 1).min(current);
                 break;
@@ -122,11 +129,15 @@ impl List<'_> {
         top
     }
 
-    fn height(&self, index: usize, area: Rect) -> isize {
+    fn height(&self, index: usize, area: Rect) -> usize {
         let row = self.reading.findings.rows[index];
-        let (title, body) = (1 + usize::from(self.has_gap(index)), self.body(row));
-        let rows = body.iter().map(|text| text.rows(usize::from(area.width).saturating_sub(5)).len());
-        (title + rows.sum::<usize>()) as isize
+        let width = usize::from(area.width);
+        let rows: usize = self.body(row).iter().map(|text| text.rows(width.saturating_sub(5)).len()).sum();
+        let title = match row {
+            Row::Finding(entry) if self.is_roomy => self.title(entry).rows(width.saturating_sub(3)).len(),
+            _ => 1,
+        };
+        title + rows
     }
 
     fn has_gap(&self, index: usize) -> bool {
@@ -144,8 +155,7 @@ impl List<'_> {
             if area.is_empty() {
                 return;
             }
-            let (body, inner) = (self.body(item), inset(below(area, 1), 4, 1));
-            let height = 1 + body.iter().map(|text| text.rows(inner.width.into()).len()).sum::<usize>();
+            let (height, mut title_rows) = (self.height(index, area), 1);
             let whole = Rect { height: height.min(area.height.into()) as u16, ..area };
             let title = inset(row(area, 0), 1, 1);
             match item {
@@ -158,7 +168,11 @@ impl List<'_> {
                     if findings.current == Some(entry) {
                         canvas.cursor_bar(whole, true);
                     }
-                    canvas.line(inset(title, 1, 0), &self.title(entry));
+                    if self.is_roomy {
+                        title_rows = canvas.paragraph(inset(whole, 2, 1), &self.title(entry), 0);
+                    } else {
+                        canvas.line(inset(title, 1, 0), &self.title(entry));
+                    }
                     canvas.hit(whole, Hit::Finding(entry));
                 }
                 Row::Aside => {
@@ -171,7 +185,7 @@ impl List<'_> {
                     canvas.hit(whole, Hit::Command(Command::Aside));
                 }
             }
-            canvas.paragraphs(inner, &body);
+            canvas.paragraphs(inset(below(area, title_rows), 4, 1), &self.body(item));
             if height > area.height.into() && matches!(item, Row::Finding(_)) {
                 let more = Text::new(self.keymap.hint(Command::Details), Tone::Key).and(" for all of it", Tone::Muted);
                 canvas.caption_right(row(area, area.height - 1), &more);
@@ -205,24 +219,41 @@ impl List<'_> {
         rate.map_or_else(Text::default, |rate| Text::new(format!("{:.0}% confirmed", 100.0 * rate), Tone::Muted))
     }
 
-    fn title(&self, entry: usize) -> Text {
-        let (reading, finding) = (self.reading, self.reading.finding(entry));
-        let (is_offer, ruling) =
-            (reading.loaded.is_offer(entry), reading.ruling(entry).filter(|_| !reading.is_own(entry)));
-        let mut line = match ruling {
+    /// The ruling that the person gave. Their own finding has none to show.
+    fn ruling(&self, entry: usize) -> Option<Ruling> {
+        self.reading.ruling(entry).filter(|_| !self.reading.is_own(entry))
+    }
+
+    fn sign(&self, entry: usize) -> Text {
+        let severity = self.reading.finding(entry).severity;
+        let sign = match self.ruling(entry) {
             Some(Ruling::Confirmed) => Text::new("✓ ", Tone::Good),
             Some(Ruling::Dismissed) => Text::new("✗ ", Tone::Muted),
-            None if is_offer => Text::new("+ ", Tone::Type),
-            None => Text::new(format!("{} ", shape(finding.severity)), finding.severity),
+            None if self.reading.loaded.is_offer(entry) => Text::new("+ ", Tone::Type),
+            None => Text::new(format!("{} ", shape(severity)), severity),
         };
-        if reading.findings.current != Some(entry) {
-            line.push(if is_offer { String::new() } else { format!("{} ", self.place(entry)) }, Tone::Muted);
-            let says = finding.says.lines().next().unwrap_or_default();
-            let quote = finding.quote().map(|quote| format!("  {}", head(quote, 120))).unwrap_or_default();
-            return line
-                .and(head(says, 240), if ruling.is_some() { Tone::Muted } else { Tone::Plain })
-                .and(quote, Tone::Muted);
+        sign.hanging()
+    }
+
+    /// A finding that is not the current one.
+    fn summary(&self, entry: usize) -> Text {
+        let (finding, mut line) = (self.reading.finding(entry), self.sign(entry));
+        if !self.reading.loaded.is_offer(entry) {
+            line.push(format!("{} ", self.place(entry)), Tone::Muted);
         }
+        let says = head(finding.says.lines().next().unwrap_or_default(), 240);
+        line.push(&says, if self.ruling(entry).is_some() { Tone::Muted } else { Tone::Plain });
+        // Where a finding says little, only its words tell it from its neighbours.
+        let quote = finding.quote().filter(|quote| says.len() < 32 && !says.contains(quote));
+        line.and(quote.map(|quote| format!(" “{}”", head(quote.trim(), 80))).unwrap_or_default(), Tone::Muted)
+    }
+
+    fn title(&self, entry: usize) -> Text {
+        let (reading, finding) = (self.reading, self.reading.finding(entry));
+        if reading.findings.current != Some(entry) {
+            return self.summary(entry);
+        }
+        let (is_offer, ruling, mut line) = (reading.loaded.is_offer(entry), self.ruling(entry), self.sign(entry));
         let mut facts = if is_offer {
             Text::new("offer", Tone::Type)
         } else {
@@ -244,18 +275,8 @@ impl List<'_> {
 
     fn place(&self, entry: usize) -> String {
         let (reading, found) = (self.reading, &self.reading.findings.entries[entry]);
-        let Some(at) = found.anchor else {
-            return if reading.finding(entry).at.is_some() { "unplaced" } else { "general" }.into();
-        };
-        let document = &reading.work().documents[at.document];
-        let segment = &document.segments[at.segment];
-        match document.layout {
-            Layout::Grid => {
-                document.key(at.segment).and_then(|key| key.rsplit('!').next().map(String::from)).unwrap_or_default()
-            }
-            Layout::Diff => format!("#{}", if segment.line > 0 { segment.line } else { segment.row }),
-            _ => format!("#{}", at.segment + 1),
-        }
+        let nowhere = if reading.finding(entry).at.is_some() { "unplaced" } else { "general" };
+        found.anchor.map_or_else(|| nowhere.into(), |at| reading.place_name(at))
     }
 
     /// What is said under a row's title.
@@ -309,36 +330,11 @@ impl List<'_> {
                 .map(|sure| Text::new(format!("the blind check was {:.0}% sure", 100.0 * sure), Tone::Muted)),
         );
         let others = finding.runners_up.iter().filter_map(|other| {
-            Some(format!("#{} {:.0}%", reading.work().place(&other.at)?.first + 1, 100.0 * other.probability))
+            let place = reading.place_name(reading.work().place(&other.at)?.position());
+            Some(format!("{place} {:.0}%", 100.0 * other.probability))
         });
         let others = others.take(4).collect::<Vec<_>>().join(", ");
         body.extend((!others.is_empty()).then(|| labelled("or at:", &others, Tone::Muted)));
         body
-    }
-}
-
-fn file_list(reading: &Reading, canvas: &mut Canvas, area: Rect) {
-    let (current, all) = (reading.listed_index(), reading.loaded.listed.len());
-    canvas.caption(row(area, 0), &Text::new("Files", Tone::Strong).and(format!("  {all}"), Tone::Muted));
-    let (area, rows) = (below(area, 1), usize::from(area.height).saturating_sub(1).max(1));
-    // It moves a page at a time, so that scrolling the work does not redraw it.
-    for (index, y) in (current / rows * rows..all).zip(0..area.height) {
-        let (file, line) = (reading.loaded.listing(index), row(area, y));
-        if index == current {
-            canvas.cursor_bar(line, false);
-        }
-        let found = reading.findings.marked(file.document, file.segments.clone()).take(100).count();
-        let found = Text::new(
-            match found {
-                0 => String::new(),
-                100 => "99+".into(),
-                found => found.to_string(),
-            },
-            Tone::Warn,
-        );
-        let rest = canvas.right(inset(line, 2, 1), &found);
-        let name = super::work::tail(&file.name, rest.width.into());
-        canvas.line(rest, &Text::new(name, if index == current { Tone::Strong } else { Tone::Muted }));
-        canvas.hit(line, Hit::File(index));
     }
 }

@@ -3,6 +3,7 @@
 mod canvas;
 mod chrome;
 mod dialog;
+mod files;
 mod findings;
 mod packet;
 mod queue;

@@ -3,11 +3,11 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, below, inset, row};
-use super::{chrome, findings, work};
+use super::{chrome, files, findings, work};
 use crate::tui::app::App;
 use crate::tui::command::Command;
 use crate::tui::reading::Reading;
-use crate::tui::text::{Text, Tone, count, done};
+use crate::tui::text::{Text, Tone, count, done_to_it, head};
 use crate::work::Layout;
 
 /// Under this many columns the findings go below the work.
@@ -36,7 +36,7 @@ pub fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) {
     canvas.rule(row(area, 0));
     let has_findings =
         !reading.findings.entries.is_empty() || reading.findings.lenses.iter().any(|lens| lens.signal.is_none());
-    let has_context = reading.packet().reviews.len() > reading.packet().current.len() || findings::lists_files(reading);
+    let has_context = reading.packet().reviews.len() > reading.packet().current.len() || files::are_listed(reading);
     let (pane, panel) = if area.width >= SIDE_BY_SIDE && (has_findings || has_context) {
         let width = if has_findings { (area.width * 3 / 10).clamp(36, 60) } else { (area.width / 4).clamp(30, 44) };
         let (pane, panel) = split(canvas, area, width);
@@ -51,9 +51,11 @@ pub fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) {
     let mut caption = row(pane, 0);
     match panel {
         Some(panel) => findings::draw(reading, app.quality.as_ref(), &app.keymap, canvas, panel, panel.x > 0),
+        None if reading.findings.lenses.is_empty() => {}
         None => {
-            caption =
-                canvas.caption_right(inset(caption, 0, 1), &findings::signals(reading, usize::from(area.width / 2)))
+            let mut passed = Text::new("no findings from ", Tone::Muted);
+            passed.append(&findings::signals(reading, usize::from(area.width / 2).saturating_sub(passed.width())));
+            caption = canvas.caption_right(inset(caption, 0, 1), &passed);
         }
     }
     let place = place(reading);
@@ -88,13 +90,8 @@ fn banners(app: &App) -> Vec<(Text, Tone)> {
     let Some((reading, open)) = app.reading().zip(app.open.as_ref()) else { return Vec::new() };
     let (packet, document) = (reading.packet(), reading.document());
     let key = |command| app.keymap.hint(command);
-    let blind = format!(
-        "What the lenses found is hidden until you have looked, so that it cannot sway you. Mark what you find with {}, then give \
-         your first look: {} or {}.",
-        key(Command::Comment),
-        key(Command::Pass),
-        key(Command::SendBack)
-    );
+    let blind = "What the lenses found stays hidden, so that it cannot sway you. Comment on what you find, then say \
+        whether the work looks right.";
     let not_shown = document.not_shown.first().map(|first| {
         let more = if document.not_shown.len() > 1 {
             format!(", and {} more ({})", document.not_shown.len() - 1, key(Command::Details))
@@ -105,14 +102,14 @@ fn banners(app: &App) -> Vec<(Text, Tone)> {
     });
     let first_look = packet.first_look.as_ref().filter(|_| reading.closed.is_none());
     let first_look = first_look.map(|look| {
-        format!("you would have {} it, with {}.", done(look.verdict), count(look.findings.len(), "finding"))
+        format!("you would have {}, with {}.", done_to_it(look.verdict), count(look.findings.len(), "finding"))
     });
     let note = Some(reading.draft.note.clone()).filter(|note| reading.closed.is_some() && !note.is_empty());
     let last_note =
         packet.reviews.last().and_then(|review| Some(format!("{}: {}", review.by.as_ref()?, review.note.as_ref()?)));
     let banners = [
         ("", open.warning.clone(), Tone::Bad),
-        ("Blind first look. ", packet.task.blind.then_some(blind), Tone::Keyword),
+        ("Blind first look. ", packet.task.blind.then(|| blind.into()), Tone::Keyword),
         ("Not shown: ", not_shown, Tone::Warn),
         ("", (!document.notices.is_empty()).then(|| document.notices.join(" ")), Tone::Warn),
         ("To make: ", packet.prompt.clone(), Tone::Accent),
@@ -125,7 +122,7 @@ fn banners(app: &App) -> Vec<(Text, Tone)> {
     let banner = |(lead, words, tone): (&str, Option<String>, Tone)| {
         Some((
             Text::new(lead, tone)
-                .and(crate::tui::text::head(&words?, 600), if lead.is_empty() { tone } else { Tone::Plain }),
+                .and(head(&words?, 600), if lead.is_empty() { tone } else { Tone::Plain }),
             tone,
         ))
     };
@@ -149,6 +146,9 @@ fn place(reading: &Reading) -> Text {
     let (document, part) = (reading.document(), &reading.part().segments);
     let key = reading.position().and_then(|at| document.key(at.segment));
     match key.filter(|key| key.len() <= 48 && document.layout != Layout::Diff) {
+        _ if let Some(at) = reading.position().filter(|_| document.layout == Layout::Grid) => {
+            Text::new(reading.place_name(at), Tone::Muted)
+        }
         Some(key) => Text::new(key, Tone::Muted),
         None if part.len() > reading.viewport.height.max(20) => {
             Text::new(format!("{}%", 100 * (reading.cursor.segment + 1 - part.start) / part.len()), Tone::Muted)

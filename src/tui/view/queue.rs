@@ -9,6 +9,7 @@ use crate::tui::app::{App, Hit};
 use crate::tui::queue::holder;
 use crate::tui::reading::Reading;
 use crate::tui::text::{Text, Tone, count, head, shape, signal};
+use crate::work::Layout;
 
 /// Counting who holds what reads every task, so it is only done for a queue that could be all held.
 const SMALL_QUEUE: usize = 500;
@@ -156,6 +157,7 @@ fn packet_preview(reading: &Reading, area: Rect) -> Vec<Text> {
             let text = reading.work().text(spot.position());
             let quote = spot.within(spot.first, text.len());
             let from = text.ceil_char_boundary(quote.start.saturating_sub(24));
+            let from = text[from..quote.start].find(' ').filter(|_| from > 0).map_or(from, |space| from + space);
             let before = Text::new("  ", Tone::Plain).hanging().and(if from > 0 { "…" } else { "" }, Tone::Muted);
             let line = before
                 .and(text[from..quote.start].trim_start(), Tone::Muted)
@@ -165,9 +167,15 @@ fn packet_preview(reading: &Reading, area: Rect) -> Vec<Text> {
         lines.extend(gap());
     }
     if reading.findings.entries.is_empty() {
-        let segments = reading.part().segments.clone().take(area.height.into());
+        let (document, mut next) = (reading.document(), reading.edge(reading.part().segments.clone(), true));
         lines.extend(gap().filter(|_| packet.attest.is_some()));
-        lines.extend(segments.map(|segment| Text::new(head(reading.document().text(segment), 400), Tone::Muted)));
+        while let Some(segment) = next.filter(|_| lines.len() < area.height.into()) {
+            let key = document.key(segment).filter(|_| document.layout == Layout::Strings);
+            let cells = reading.block_of(segment).take(12).map(|cell| head(document.text(cell), 400));
+            let key = Text::new(key.map(|key| format!("{}  ", head(&key, 60))).unwrap_or_default(), Tone::Muted);
+            lines.push(key.hanging().and(cells.collect::<Vec<_>>().join("  "), Tone::Plain));
+            next = reading.neighbour(segment, true);
+        }
     }
     lines
 }

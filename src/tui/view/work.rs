@@ -13,7 +13,7 @@ use crate::tui::glyph;
 use crate::tui::reading::Reading;
 use crate::tui::reading::layout::{Block, Columns, Content, Pane, SIGNS, Span};
 use crate::tui::text::{Text, Tone, count, shape};
-use crate::work::{Kind, Layout, Position, Section, column_name};
+use crate::work::{Document, Kind, Layout, Position, Section, column_name};
 
 pub fn draw(reading: &mut Reading, keymap: &Keymap, canvas: &mut Canvas, area: Rect) {
     let body = below(area, u16::from(reading.has_column_names()));
@@ -21,6 +21,7 @@ pub fn draw(reading: &mut Reading, keymap: &Keymap, canvas: &mut Canvas, area: R
     reading.settle();
     if reading.position().is_none() {
         let says = match reading.can_edit(reading.part().document) {
+            _ if reading.document().layout == Layout::Strings => "This file has no keys.".into(),
             true => format!(
                 "This file is empty. {} writes in it, and {} opens your editor.",
                 keymap.hint(Command::Edit),
@@ -58,6 +59,11 @@ pub fn tail(text: &str, width: usize) -> Cow<'_, str> {
     let kept =
         glyph::glyphs(text, 0..text.len()).find(|glyph| (extra == 0, extra = extra.saturating_sub(glyph.width)).0);
     format!("…{}", &text[kept.map_or(text.len(), |glyph| glyph.at)..]).into()
+}
+
+/// The value of a form's field, among the words that are printed around it.
+fn is_field(document: &Document, segment: usize) -> bool {
+    document.layout == Layout::Prose && document.key(segment).is_some()
 }
 
 fn cells(area: Rect, span: &Span) -> Rect {
@@ -159,12 +165,16 @@ impl WorkPane<'_> {
             .fixes
             .get(&at.document)
             .is_some_and(|fixes| fixes.range(block.segments.clone()).next().is_some());
+        let has_note = |segment| document.note(segment).is_some();
         let (sign, tone) = match (worst, segment.kind) {
             (Some((None, severity)), _) => (shape(severity), severity.into()),
             _ if is_fixed => ("✎", Tone::Good),
             (Some((Some(Ruling::Confirmed), severity)), _) => (shape(severity), severity.into()),
             (Some(_), _) => ("·", Tone::Muted),
             (None, Kind::Missing | Kind::Extra | Kind::Duplicate) => ("!", Tone::Warn),
+            (None, _) if is_field(document, at.segment) => ("=", Tone::Type),
+            // Most strings have a note, and a sign on each would hide those that matter.
+            (None, _) if document.layout != Layout::Strings && block.segments.clone().any(has_note) => ("*", Tone::Keyword),
             (None, _) => ("", Tone::Plain),
         };
         canvas.plain(inset(area, 1, 0), sign, canvas.theme.tone(tone));
@@ -262,7 +272,7 @@ impl WorkPane<'_> {
             Kind::Heading => Some(Tone::Strong),
             Kind::Meta => Some(Tone::Muted),
             Kind::Hunk => Some(Tone::Accent),
-            _ => None,
+            _ => is_field(document, at.segment).then_some(Tone::Type),
         };
         let mut layers = Vec::from_iter(tone.map(|tone| (0..usize::MAX, theme.tone(tone))));
         let fix = reading.draft.fix(at);

@@ -267,3 +267,20 @@ fn the_manual_has_the_command_table() {
     let (manual, table) = (include_str!("../../../docs/reviewing.md"), signoff::tui::key_table().unwrap());
     assert!(manual.contains(&table), "docs/reviewing.md should hold:\n{table}");
 }
+
+#[test]
+fn a_look_at_another_file_keeps_ones_place() {
+    let mut order = text("a.txt", &(1..=500).map(|line| format!("line {line}\n")).collect::<String>(), &[]);
+    order["files"].as_array_mut().unwrap().push(json!({"name": "terms.csv", "text": "en,de\n", "reference": true}));
+    let mut ui = Driven::open(packet(order, 1), WIDE);
+    ui.keys("G<tab>").sees("terms.csv reference").lacks("line 500").keys("<tab>").sees("line 500");
+}
+
+#[test]
+fn a_pass_names_the_work_that_was_never_opened() {
+    let files = ["a.txt", "b.txt", "c.txt"].map(|name| json!({"name": name, "text": "words\n"}));
+    let findings = [json!({"says": "Vague", "at": {"file": "b.txt", "line": 1}})];
+    let mut ui = Driven::open(packet(json!({"files": files, "reviews": [{"findings": findings}]}), 1), WIDE);
+    ui.keys("a").sees("You have not opened a.txt, c.txt").keys("<esc><tab>");
+    ui.restart().keys("<enter>a").sees("You have not opened a.txt ").keys("<esc><tab>a").lacks("not opened");
+}
