@@ -44,7 +44,9 @@ pub fn merged(old: &str, new: &str) -> Text {
     for (before, after) in differences(old, new) {
         text.push(&old[copied..before.start], Tone::Plain);
         copied = before.end;
-        for (open, words, close, tone) in [("[-", &old[before], "-]", Tone::Deleted), ("{+", &new[after], "+}", Tone::Inserted)] {
+        for (open, words, close, tone) in
+            [("[-", &old[before], "-]", Tone::Deleted), ("{+", &new[after], "+}", Tone::Inserted)]
+        {
             if !words.is_empty() {
                 text = text.and(open, Tone::Muted).and(words, tone).and(close, Tone::Muted);
             }

@@ -138,7 +138,12 @@ impl Reading {
     }
 
     pub fn saved(&self) -> Saved {
-        Saved { draft: self.draft.clone(), cursor: Some(self.cursor), left_at: self.left_at.clone(), current: self.findings.current }
+        Saved {
+            draft: self.draft.clone(),
+            cursor: Some(self.cursor),
+            left_at: self.left_at.clone(),
+            current: self.findings.current,
+        }
     }
 
     pub fn packet(&self) -> &Packet {

@@ -37,7 +37,8 @@ pub fn draw(reading: &Reading, canvas: &mut Canvas, area: Rect) {
         );
         let rest = canvas.right(inset(line, 2, 1), &found);
         // A path's end says more than its start, and a sheet's name is the other way round.
-        let name = if are_sheets { file.name.as_ref().into() } else { super::work::tail(&file.name, rest.width.into()) };
+        let name =
+            if are_sheets { file.name.as_ref().into() } else { super::work::tail(&file.name, rest.width.into()) };
         let name = Text::new(name, if index == current { Tone::Strong } else { Tone::Muted });
         let remark = file.remark.filter(|remark| name.width() + remark.len() + 2 <= rest.width.into());
         canvas.line(rest, &name.and(format!("  {}", remark.unwrap_or_default()).trim_end(), Tone::Accent));

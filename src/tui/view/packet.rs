@@ -120,11 +120,7 @@ fn banners(app: &App) -> Vec<(Text, Tone)> {
         ("Note from ", last_note, Tone::Accent),
     ];
     let banner = |(lead, words, tone): (&str, Option<String>, Tone)| {
-        Some((
-            Text::new(lead, tone)
-                .and(head(&words?, 600), if lead.is_empty() { tone } else { Tone::Plain }),
-            tone,
-        ))
+        Some((Text::new(lead, tone).and(head(&words?, 600), if lead.is_empty() { tone } else { Tone::Plain }), tone))
     };
     banners.into_iter().filter_map(banner).collect()
 }

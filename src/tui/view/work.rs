@@ -174,7 +174,9 @@ impl WorkPane<'_> {
             (None, Kind::Missing | Kind::Extra | Kind::Duplicate) => ("!", Tone::Warn),
             (None, _) if is_field(document, at.segment) => ("=", Tone::Type),
             // Most strings have a note, and a sign on each would hide those that matter.
-            (None, _) if document.layout != Layout::Strings && block.segments.clone().any(has_note) => ("*", Tone::Keyword),
+            (None, _) if document.layout != Layout::Strings && block.segments.clone().any(has_note) => {
+                ("*", Tone::Keyword)
+            }
             (None, _) => ("", Tone::Plain),
         };
         canvas.plain(inset(area, 1, 0), sign, canvas.theme.tone(tone));
