@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Make docs/picture.svg from the real program: picture.py [BINARY]. Needs tmux, and rich from PyPI."""
+"""Make docs/picture.png from the real program: picture.py [BINARY]
+
+Needs tmux, rsvg-convert, the DejaVu fonts, and rich from PyPI.
+"""
 
 import io
 import subprocess
@@ -13,7 +16,7 @@ from rich.terminal_theme import TerminalTheme
 from rich.text import Text
 
 DOCS = Path(__file__).resolve().parent
-COLUMNS, ROWS = 132, 30
+COLUMNS, ROWS = 144, 36
 # Each pair is the words to wait for, and then the key to press.
 STEPS = [("Preview", "Enter"), ("0 of", "t"), ("1 of", "")]
 THEME = TerminalTheme((30, 30, 30), (224, 224, 224), [(128, 128, 128)] * 8)
@@ -45,7 +48,10 @@ def main() -> None:
         screen = capture(binary.resolve(), folder)
     console = Console(width=COLUMNS, record=True, file=io.StringIO(), color_system="truecolor")
     console.print(Text.from_ansi(screen.rstrip("\n")), no_wrap=True)
-    console.save_svg(str(DOCS / "picture.svg"), title="signoff demo", theme=THEME, unique_id="signoff")
+    svg = console.export_svg(title="signoff demo", theme=THEME, font_aspect_ratio=0.602)
+    # A bitmap looks the same whatever fonts its reader has.
+    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1).replace("Fira Code", "DejaVu Sans Mono")
+    subprocess.run(["rsvg-convert", "-o", DOCS / "picture.png"], input=svg.encode(), check=True)
 
 
 if __name__ == "__main__":

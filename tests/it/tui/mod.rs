@@ -6,6 +6,7 @@ mod end_to_end;
 mod fixing;
 mod monkey;
 pub mod pty;
+mod readme;
 mod reviewing;
 mod samples;
 mod screens;
