@@ -1,7 +1,6 @@
 //! AI steps: making the work, redoing it from the findings, and asking whether a redo made progress.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
@@ -12,7 +11,7 @@ use super::window::{self, Context, Window};
 use super::{Failure, Run, blocking};
 use crate::flow::{Actor, Step};
 use crate::packet::{File, FileRole, Finding, Ruling, apply_edits};
-use crate::work::{Document, Layout, Position, Work};
+use crate::work::{Document, Layout, Position, Work, extension};
 
 /// Strings in one reply. Strict schemas allow no more fields than this on some hosts.
 const STRINGS_A_CALL: usize = 100;
@@ -35,7 +34,6 @@ impl Target {
                 by_string: has_strings(document) && document.paired && document.editable,
             };
         }
-        let extension = |name: &str| Path::new(name).extension().map(|end| end.to_string_lossy().to_lowercase());
         let ordered = || {
             let steps = &run.job.service.steps[..run.step];
             files().filter(move |(file, _)| !file.reference && !steps.iter().any(|maker| is_output(&file.name, maker)))
@@ -51,7 +49,7 @@ impl Target {
                 Self { file: file.clone(), by_string: true }
             }
             Some((file, _)) => {
-                let default = || format!("{}.{}", step.name, extension(&file.name).unwrap_or_default());
+                let default = || format!("{}.{}", step.name, extension(&file.name));
                 let name = step.output.clone().unwrap_or_else(default);
                 let source = Some(file.name.clone()).filter(|source| source != &name);
                 Self { file: File { source, ..File::new(name, file.bytes.clone()) }, by_string: true }

@@ -44,8 +44,8 @@ pub async fn look(run: Run<'_>, lens: &Lens) -> Looked {
 
 /// What no lens that reads segments can have seen.
 fn unseen(work: &Work) -> Option<String> {
-    let mut documents = work.documents.iter().filter(|document| document.role == FileRole::Work).peekable();
-    if documents.peek().is_none() {
+    let documents = work.documents.iter().filter(|document| document.role == FileRole::Work);
+    if documents.clone().all(|document| document.is_empty() && document.not_shown.is_empty()) {
         return Some("there is no work to look at".into());
     }
     let mut parts = documents.flat_map(|document| document.not_shown.iter().map(|part| (&document.name, part)));

@@ -92,9 +92,9 @@ pub fn cover<'a>(
     windows
 }
 
-/// A source whose segments do not pair with the document's, and so is given as running text.
+/// A source whose segments do not all pair with the document's, and so is given as running text.
 fn loose_source(document: &Document) -> Option<usize> {
-    document.source.filter(|_| !document.paired)
+    document.source.filter(|_| !document.lines_up())
 }
 
 impl Item {

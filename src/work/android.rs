@@ -9,28 +9,9 @@ use super::format::Fault;
 use super::splice::{self, Change, Escapes, Patch};
 use super::strings::{self, Entry, Plural, Slot, Step, Table, UNTRANSLATABLE};
 use super::xml::{self, Inline, Token};
-use super::{Document, text};
+use super::{Document, backslash, text};
 
-const TAGS: [&str; 18] = [
-    "a",
-    "annotation",
-    "b",
-    "big",
-    "br",
-    "em",
-    "font",
-    "i",
-    "li",
-    "p",
-    "s",
-    "small",
-    "strike",
-    "strong",
-    "sub",
-    "sup",
-    "tt",
-    "u",
-];
+const TAGS: &str = "a annotation b big br em font i li p s small strike strong sub sup tt u";
 
 pub fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
     let tree = xml::parse(text)?;
@@ -39,11 +20,18 @@ pub fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
     for node in tree.root_element().children().filter(Node::is_element) {
         let (kind, name) = (node.tag_name().name(), node.attribute("name").unwrap_or_default());
         let is_list = kind == "plurals" || kind.ends_with("array");
-        if !is_list && kind != "string" {
+        // A number, colour or size, which is not translated.
+        let is_setting = !is_list && kind != "string";
+        if is_setting && !node.has_children() && name.is_empty() {
+            // Such as `<skip/>` and `<eat-comment/>`, which only steer the comments.
+            continue;
+        }
+        if is_setting && node.first_element_child().is_some() {
             return Err(Fault::at(text, node.range().start, format!("<{kind}> is not a string")));
         }
         let mut shared = Entry { key: name.into(), ..Entry::default() };
-        shared.context = node.attribute("product").unwrap_or_default().into();
+        shared.context = if is_setting { kind } else { node.attribute("product").unwrap_or_default() }.into();
+        shared.flags.extend(is_setting.then(|| UNTRANSLATABLE.into()));
         add_comments(&mut shared, node);
         for (attribute, flag) in [("translatable", UNTRANSLATABLE), ("formatted", "unformatted")] {
             shared.flags.extend((node.attribute(attribute) == Some("false")).then(|| flag.into()));
@@ -125,7 +113,7 @@ impl Escapes for Resource<'_> {
                 ' ' if keep_blanks && (at == 0 || at + 1 == text.len() || text[..at].ends_with(' ')) => {
                     "\\u0020".into()
                 }
-                c if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => splice::as_utf16_escape(c),
+                c if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => backslash::as_utf16_escape(c),
                 c => c.into(),
             };
             text.char_indices().map(escape).collect()
@@ -156,7 +144,7 @@ impl Unescaper<'_> {
         if let Some(start) = self.escape.take() {
             self.valid &= start + 1 == range.start;
             let start = self.held.last().map_or(start, |(held, _)| held.end.max(start));
-            return match (reads, splice::utf16_escape(&self.raw[range.start..])) {
+            return match (reads, backslash::utf16_escape(&self.raw[range.start..])) {
                 (_, Some((length, c))) => {
                     self.skip_to = range.start + length;
                     self.emit(start..self.skip_to, c.encode_utf8(&mut [0; 4]));
@@ -197,7 +185,7 @@ impl Unescaper<'_> {
 }
 
 pub fn write(document: &Document, present: &[Change], missing: &[Change]) -> Result<Vec<Patch>, String> {
-    let escapes = Resource(Inline::for_writing(document, &TAGS));
+    let escapes = Resource(Inline::for_writing(document, TAGS));
     let rewrite = |change| xml::rewrite(document, &escapes, change);
     let mut patches = present.iter().map(rewrite).collect::<Result<Vec<_>, _>>()?;
     if !missing.is_empty() {

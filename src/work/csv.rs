@@ -5,10 +5,11 @@ use std::ops::Range;
 use super::document::span;
 use super::format::{self, Fault};
 use super::splice::{self, Change, Escapes, Patch};
-use super::text::LineCounter;
+use super::text::{self, LineCounter};
 use super::{Document, Layout, Segment};
 
-const DELIMITERS: &[u8] = b",;\t|";
+/// Of those that fit a file equally well, the last is taken: it is the least likely to be part of a value.
+const DELIMITERS: &[u8] = b",|;\t";
 
 pub fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
     document.layout = Layout::Grid;
@@ -19,7 +20,7 @@ pub fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
         let (written, value) = (&text[raw.clone()], dialect.value(&text[raw.clone()]));
         let range = match written.len() - value.len() {
             0 => span(raw),
-            2 => span(raw.start + 1..raw.end - 1),
+            2 if written[1..].starts_with(&*value) => span(raw.start + 1..raw.end - 1),
             _ => document.store(text, &value),
         };
         document.segments.push(Segment { text: range, line, row, column, ..Segment::default() });
@@ -48,22 +49,38 @@ pub fn write(document: &Document, changes: &[Change]) -> Result<Vec<Patch>, Stri
 
 struct Dialect {
     delimiter: u8,
+    line_end: &'static str,
 }
 
 impl Dialect {
+    /// The delimiter is the one that cuts the most rows into the same number of fields. Sniffing libraries were
+    /// misled by title rows above decimal commas.
     fn of(name: &str, text: &str) -> Self {
         let sample = &text[..text.floor_char_boundary(16 << 10)];
-        let sample =
-            if sample.len() < text.len() { sample.rsplit_once('\n').map_or(sample, |split| split.0) } else { sample };
+        let with = |delimiter| Self { delimiter, line_end: text::line_end(text) };
         let stated = sample.strip_prefix("sep=").and_then(|rest| rest.bytes().next());
         let named = (format::extension(name) == "tsv" && sample.contains('\t')).then_some(b'\t');
-        let mut present = DELIMITERS.iter().copied().filter(|delimiter| sample.as_bytes().contains(delimiter));
-        let first = present.next().unwrap_or(b',');
-        let sniffed = || {
-            present.next()?;
-            Some(csv_nose::Sniffer::new().sniff_bytes(sample.as_bytes()).ok()?.dialect.delimiter)
-        };
-        Self { delimiter: stated.or(named).or_else(sniffed).filter(|byte| DELIMITERS.contains(byte)).unwrap_or(first) }
+        let present = DELIMITERS.iter().copied().filter(|&delimiter| sample.contains(char::from(delimiter)));
+        let rated = present.map(|delimiter| (with(delimiter).even_rows(sample), delimiter));
+        let fitting =
+            || rated.filter(|(rows, _)| *rows > 0).max_by_key(|(rows, _)| *rows).map(|(_, delimiter)| delimiter);
+        with(stated.filter(|byte| DELIMITERS.contains(byte)).or(named).or_else(fitting).unwrap_or(b','))
+    }
+
+    /// How many rows have the commonest number of fields. None do if most rows are a single field.
+    fn even_rows(&self, sample: &str) -> usize {
+        let mut widths = Vec::new();
+        // The rows before a fault still count, since the sample may end inside a field.
+        self.fields(sample, |_, _, column| match widths.last_mut() {
+            Some(width) if column > 0 => *width += 1,
+            _ => widths.push(1),
+        })
+        .ok();
+        let rows = widths.len();
+        widths.retain(|&width| width > 1);
+        widths.sort_unstable();
+        let even = widths.chunk_by(|a, b| a == b).map(<[_]>::len).max().unwrap_or(0);
+        if widths.len() * 4 < rows { 0 } else { even }
     }
 
     fn ends_field(&self, byte: u8) -> bool {
@@ -120,25 +137,26 @@ impl Escapes for Dialect {
         }
         piece(0..1, "");
         let mut at = 1;
-        for (index, words) in raw[1..raw.len() - 1].split("\"\"").enumerate() {
-            if index > 0 {
-                piece(at..at + 2, "\"");
-                at += 2;
-            }
-            if !words.is_empty() {
-                piece(at..at + words.len(), words);
-                at += words.len();
-            }
+        while at < raw.len() - 1 {
+            let rest = &raw[at..raw.len() - 1];
+            let (length, reads) = match rest.as_bytes() {
+                [b'"', ..] => (2, "\""),
+                [b'\r', b'\n', ..] => (2, "\n"),
+                [b'\r', ..] => (1, "\n"),
+                bytes => memchr::memchr2(b'"', b'\r', bytes).map_or((rest.len(), rest), |end| (end, &rest[..end])),
+            };
+            piece(at..at + length, reads);
+            at += length;
         }
         piece(at..at + 1, "");
         true
     }
 
     fn spellings(&self, text: &str) -> Vec<String> {
-        vec![text.replace('"', "\"\"")]
+        vec![text.replace('"', "\"\"").replace('\n', self.line_end)]
     }
 
     fn whole_spellings(&self, text: &str) -> Vec<String> {
-        vec![format!("\"{}\"", text.replace('"', "\"\""))]
+        vec![format!("\"{}\"", self.spellings(text).concat())]
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::document::span;
 use super::format::Fault;
-use super::{Document, Kind, Layout, Section, Segment, splice, text};
+use super::{Document, Kind, Layout, Section, Segment, backslash, text};
 
 /// Whether a text with no telling name is a diff, maybe after a commit message.
 pub fn looks_like(text: &str) -> bool {
@@ -211,6 +211,6 @@ fn unquote(path: &str) -> String {
         Some(byte) if inner[range].starts_with('\\') => bytes.push(byte as u8),
         _ => bytes.extend(reads.bytes()),
     };
-    splice::scan_backslashes(inner, 0..inner.len(), &mut keep, splice::c_escape);
+    backslash::scan(inner, 0..inner.len(), &mut keep, backslash::c_escape);
     super::decode(&bytes).into_owned()
 }

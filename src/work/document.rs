@@ -99,7 +99,6 @@ pub(super) struct Remarks {
     pub keys: BTreeMap<usize, String>,
     pub notes: BTreeMap<usize, String>,
     pub tracked: BTreeMap<usize, Vec<Tracked>>,
-    pub formulas: BTreeMap<usize, String>,
 }
 
 /// The file's text, and after it the values that do not stand there as they read.
@@ -120,6 +119,8 @@ pub struct Document {
     pub source: Option<usize>,
     /// Whether its segments have a source to stand beside, in that document or in its own file.
     pub paired: bool,
+    /// It is a revision of its source, so lines that were added or removed have no pair.
+    pub revised: bool,
     pub segments: Vec<Segment>,
     /// Empty but for grids and diffs.
     pub sections: Vec<Section>,
@@ -127,6 +128,8 @@ pub struct Document {
     pub not_shown: Vec<String>,
     /// What the reader should know, such as why it is shown as plain text.
     pub notices: Vec<String>,
+    /// Why it is not in the format that its name promises. The notices say so too.
+    pub malformed: Option<String>,
     /// The language that a string table says it is in.
     pub language: Option<String>,
     pub(super) format: Format,
@@ -151,10 +154,12 @@ impl Document {
             editable: false,
             source: None,
             paired: false,
+            revised: false,
             segments: Vec::new(),
             sections: Vec::new(),
             not_shown: Vec::new(),
             notices: Vec::new(),
+            malformed: None,
             language: None,
             format: Format::Text,
             charset: Charset::default(),
@@ -179,6 +184,11 @@ impl Document {
         let (text, index) = (self.store("", text), self.len());
         self.segments.push(Segment { text, kind, line: index as u32 + 1, ..Segment::default() });
         index
+    }
+
+    /// Whether its segments and its source's account for one another, so that comparing the pairs leaves nothing out.
+    pub fn lines_up(&self) -> bool {
+        self.paired && !self.revised
     }
 
     pub fn len(&self) -> usize {
@@ -224,6 +234,20 @@ impl Document {
         self.remarks.tracked.get(&segment).map_or(&[], Vec::as_slice)
     }
 
+    /// These bytes of a segment's text, as they would read with its tracked changes accepted.
+    pub fn accepted(&self, segment: usize, bytes: Range<usize>) -> Cow<'_, str> {
+        const SIGN: usize = "{+".len();
+        let (text, changes) = (self.text(segment), self.tracked(segment));
+        let changes = &changes[changes.partition_point(|change| change.range.start < bytes.start)..];
+        let (mut accepted, mut copied) = (String::new(), bytes.start);
+        for Tracked { range, inserted } in changes.iter().take_while(|change| change.range.end <= bytes.end) {
+            accepted += &text[copied..range.start];
+            accepted += if *inserted { &text[range.start + SIGN..range.end - SIGN] } else { "" };
+            copied = range.end;
+        }
+        if copied == bytes.start { text[bytes].into() } else { (accepted + &text[copied..bytes.end]).into() }
+    }
+
     /// The most characters that this file or its source allows a string.
     pub fn max_length(&self, segment: usize) -> Option<usize> {
         self.entries.get(segment)?.max_length
@@ -234,14 +258,10 @@ impl Document {
         self.entries.get(segment)?.plural.as_ref().map(|plural| plural.form.as_str())
     }
 
-    /// Such as `python-format`, `fuzzy`, `untranslatable`, `unformatted`, `literal` (not a string) or an XLIFF state.
-    pub fn flags(&self, segment: usize) -> &[String] {
-        self.entries.get(segment).map_or(&[], |entry| &entry.flags)
-    }
-
-    /// A workbook cell's formula, without its `=`.
-    pub fn formula(&self, segment: usize) -> Option<&str> {
-        self.remarks.formulas.get(&segment).map(String::as_str)
+    /// The segments of each row of a sheet.
+    pub fn rows(&self, sheet: &Section) -> impl Iterator<Item = Range<usize>> {
+        let rows = self.segments[sheet.segments.clone()].chunk_by(|a, b| a.row == b.row);
+        rows.scan(sheet.segments.start, |next, row| Some(std::mem::replace(next, *next + row.len())..*next))
     }
 
     pub fn section_of(&self, segment: usize) -> Option<&Section> {

@@ -158,8 +158,9 @@ fn read_text(file: &File, role: FileRole) -> Document {
         document = Document::empty(&file.name, role);
         text::read(&text, &mut document);
         if named.is_some() {
-            let format = format.name();
-            document.notices.push(format!("Shown as text, because it does not read as {format}: line {line}: {why}"));
+            let why = format!("does not read as {}: line {line}: {why}", format.name());
+            document.notices.push(format!("Shown as text, because it {why}"));
+            document.malformed = Some(why);
         }
     }
     if charset.damaged {

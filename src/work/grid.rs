@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Column, Document, Format, Kind, Section, Segment};
+use super::{Column, Document, Format, Kind, Section};
 
 /// `Sheet!B7`, or `B7` in a file that has no sheets.
 pub fn key(document: &Document, segment: usize) -> String {
@@ -72,12 +72,8 @@ pub fn add_sheet(document: &mut Document, name: String, remark: Option<String>, 
 
 /// The first row that is as full as the rows usually are, if it holds labels. Rows above it are titles.
 fn header(document: &Document, start: usize) -> Option<Range<usize>> {
-    let mut next = start;
-    let bounds = |row: &[Segment]| {
-        next += row.len();
-        next - row.len()..next
-    };
-    let rows: Vec<_> = document.segments[start..].chunk_by(|a, b| a.row == b.row).take(200).map(bounds).collect();
+    let sheet = Section { segments: start..document.len(), ..Section::default() };
+    let rows: Vec<_> = document.rows(&sheet).take(200).collect();
     let filled = |row: &Range<usize>| row.clone().filter(|&cell| !document.text(cell).trim().is_empty());
     let counts: Vec<_> = rows.iter().map(|row| filled(row).count()).collect();
     let frequency = |&count: &usize| (counts.iter().filter(|&&other| other == count).count(), count);

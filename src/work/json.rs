@@ -10,7 +10,7 @@ use super::encoding::Charset;
 use super::format::Fault;
 use super::splice::{self, Change, Escapes, Patch};
 use super::strings::{self, Entry, PLURAL_FORMS, Plural, Step, Table};
-use super::{Document, Format, text};
+use super::{Document, Format, backslash, text};
 use crate::packet::limits::{NESTING, UNPACKED_BYTES};
 
 /// A number, `true`, `null` or an empty list, shown as it is written.
@@ -128,7 +128,7 @@ pub fn too_deep(text: &str) -> Option<usize> {
 }
 
 fn string_end(bytes: &[u8], start: usize) -> usize {
-    splice::string_end(bytes, start).unwrap_or(bytes.len())
+    backslash::string_end(bytes, start).unwrap_or(bytes.len())
 }
 
 struct Node {
@@ -196,8 +196,8 @@ struct Strings {
 
 impl Escapes for Strings {
     fn scan(&self, raw: &str, piece: &mut dyn FnMut(Range<usize>, &str)) -> bool {
-        splice::scan_backslashes(raw, 0..raw.len(), piece, |rest| match rest.bytes().next()? {
-            b'u' => splice::utf16_escape(rest),
+        backslash::scan(raw, 0..raw.len(), piece, |rest| match rest.bytes().next()? {
+            b'u' => backslash::utf16_escape(rest),
             letter => {
                 b"ntrbf\"\\/".iter().position(|&known| known == letter).map(|at| (1, b"\n\t\r\x08\x0c\"\\/"[at].into()))
             }
@@ -207,7 +207,7 @@ impl Escapes for Strings {
     fn spellings(&self, text: &str) -> Vec<String> {
         let quoted = Value::from(text).to_string();
         let escaped = |c: char| !c.is_ascii() && (self.ascii || !self.charset.holds(c));
-        let spell = |c| if escaped(c) { splice::as_utf16_escape(c) } else { c.into() };
+        let spell = |c| if escaped(c) { backslash::as_utf16_escape(c) } else { c.into() };
         vec![quoted[1..quoted.len() - 1].chars().map(spell).collect()]
     }
 }

@@ -1,6 +1,7 @@
 //! Bytes as segments, one file a format; taking in an order; placing findings.
 
 mod android;
+mod backslash;
 mod contain;
 mod csv;
 mod diff;
@@ -19,6 +20,7 @@ mod pair;
 mod pdf;
 mod place;
 mod po;
+mod revision;
 mod sarif;
 mod settle;
 mod splice;
@@ -33,12 +35,13 @@ use std::sync::OnceLock;
 pub use contain::contain_parsers;
 pub use document::*;
 pub use encoding::decode;
-pub use format::Format;
+pub use format::{Format, extension};
 pub use grid::column_name;
 pub use input::{read_findings, read_orders};
 pub use intake::{Intake, check_files, intake, intake_lean, intake_read};
 pub use place::Spot;
 pub use settle::{settle, settle_all};
+pub use strings::PLURAL_FORMS;
 
 use crate::packet::{File, FileRole, file_roles};
 

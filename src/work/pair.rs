@@ -3,8 +3,8 @@
 use foldhash::{HashMap, HashSet};
 
 use super::strings::{Entry, UNTRANSLATABLE};
-use super::{Document, Format, Kind, Layout, Segment, json};
-use crate::packet::File;
+use super::{Document, Format, Kind, Layout, Segment, json, revision, text};
+use crate::packet::{File, FileRole};
 
 pub fn with_sources(files: &[File], documents: &mut [Document]) {
     let by_name: HashMap<_, _> = files.iter().enumerate().map(|(index, file)| (&file.name, index)).collect();
@@ -15,7 +15,7 @@ pub fn with_sources(files: &[File], documents: &mut [Document]) {
         work.source = Some(source_index);
         work.pairs = match (work.layout, source.layout) {
             // A source with a source of its own gains no rows, since others count on its numbering.
-            (Layout::Strings, Layout::Strings) => by_key(work, source, work.role == crate::packet::FileRole::Work),
+            (Layout::Strings, Layout::Strings) => by_key(work, source, work.role == FileRole::Work),
             (Layout::Prose | Layout::Code, Layout::Prose | Layout::Code) => by_line(work, source),
             _ => Vec::new(),
         };
@@ -32,21 +32,33 @@ pub fn with_sources(files: &[File], documents: &mut [Document]) {
     }
 }
 
-/// Lines pair if there are as many of them, or as many that are not blank.
-fn by_line(work: &Document, source: &Document) -> Vec<Option<u32>> {
+/// Lines pair in order if there are as many of them, or as many that are not blank, unless their words show otherwise.
+fn by_line(work: &mut Document, source: &Document) -> Vec<Option<u32>> {
     let filled = |file: &Document| (0..file.len()).filter(|&line| !file.text(line).trim().is_empty()).collect();
     let (ours, theirs): (Vec<_>, Vec<_>) = (filled(work), filled(source));
+    let mut in_order = Vec::new();
     if work.len() == source.len() && (ours == theirs || ours.len() != theirs.len()) {
-        return (0..work.len() as u32).map(Some).collect();
+        in_order = (0..work.len() as u32).map(Some).collect();
+    } else if ours.len() == theirs.len() {
+        in_order = vec![None; work.len()];
+        ours.iter().zip(&theirs).for_each(|(&our, &their)| in_order[our] = Some(their as u32));
     }
-    if ours.len() != theirs.len() {
-        return Vec::new();
+    // Lines have moved if one stands where its source has other words, and those are somewhere else.
+    let has_moved = |alike: &Vec<Option<u32>>| {
+        let differs =
+            |line: usize, pair: Option<u32>| pair.is_none_or(|pair| source.text(pair as usize) != work.text(line));
+        let moved =
+            |&line: &usize| differs(line, in_order[line]) && alike[line].is_some() && alike[line] != in_order[line];
+        in_order.is_empty() || ours.iter().copied().filter(moved).count() > 1
+    };
+    let Some(alike) = revision::pairs(work, &ours, source, &theirs).filter(has_moved) else { return in_order };
+    let kept: HashSet<_> = alike.iter().flatten().map(|&line| line as usize).collect();
+    let gone: Vec<_> = theirs.iter().filter(|line| !kept.contains(line)).map(|line| line + 1).collect();
+    if !gone.is_empty() {
+        work.notices.push(format!("Nothing here is like {} of {}", text::numbered("line", &gone), source.name));
     }
-    let mut pairs = vec![None; work.len()];
-    for (our, their) in ours.into_iter().zip(theirs) {
-        pairs[our] = Some(their as u32);
-    }
-    pairs
+    work.revised = true;
+    alike
 }
 
 fn by_key(work: &mut Document, source: &Document, add_missing: bool) -> Vec<Option<u32>> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::format::Fault;
 use super::splice::{self, Change, Escapes, Patch};
 use super::strings::{Entry, Plural, Table};
-use super::{Document, text};
+use super::{Document, backslash, text};
 
 /// A message as it is written: its comments, and each keyword with the bytes of its quoted strings.
 #[derive(Default)]
@@ -129,10 +129,10 @@ impl Escapes for Quoted {
     fn scan(&self, raw: &str, piece: &mut dyn FnMut(Range<usize>, &str)) -> bool {
         let (mut at, mut silent_from, mut valid) = (0, 0, raw.starts_with('"'));
         while valid && at < raw.len() {
-            let Some(end) = splice::string_end(raw.as_bytes(), at) else { return false };
+            let Some(end) = backslash::string_end(raw.as_bytes(), at) else { return false };
             if end > at + 2 {
                 piece(silent_from..at + 1, "");
-                valid &= splice::scan_backslashes(raw, at + 1..end - 1, piece, splice::c_escape);
+                valid &= backslash::scan(raw, at + 1..end - 1, piece, backslash::c_escape);
                 silent_from = end - 1;
             }
             at = end + raw[end..].bytes().take_while(u8::is_ascii_whitespace).count();

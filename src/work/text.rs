@@ -68,6 +68,16 @@ pub fn indent_at(text: &str, at: usize) -> Option<&str> {
     (before.is_empty() || before.ends_with(['\n', '\r'])).then(|| &text[before.len()..at])
 }
 
+/// Such as `pages 1-3, 7`. The numbers are in order.
+pub fn numbered(unit: &str, numbers: &[usize]) -> String {
+    let run = |run: &[usize]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    let runs: Vec<_> = numbers.chunk_by(|a, b| a + 1 == *b).map(run).collect();
+    format!("{unit}{} {}", if numbers.len() == 1 { "" } else { "s" }, runs.join(", "))
+}
+
 /// Line numbers for byte offsets, at the cost of the distance from the last one asked for.
 pub struct LineCounter<'a> {
     bytes: &'a [u8],

@@ -8,8 +8,7 @@ use super::splice::{self, Change, Escapes, Patch};
 use super::strings::{self, Entry, Slot, Step, Table, UNTRANSLATABLE};
 use super::xml::{self, Inline, attribute, child, children};
 
-const TAGS: [&str; 17] =
-    ["g", "x", "bx", "ex", "bpt", "ept", "ph", "it", "mrk", "sub", "pc", "sc", "ec", "sm", "em", "cp", "xliff:g"];
+const TAGS: &str = "g x bx ex bpt ept ph it mrk sub pc sc ec sm em cp xliff:g";
 
 pub fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
     let tree = xml::parse(text)?;
@@ -69,9 +68,11 @@ fn add_unit(table: &mut Table, unit: Node, context: &str) {
         let (source, target) = (child(part, "source"), child(part, "target"));
         let raw = source.and_then(|source| xml::content(source).ok()).map_or("", |raw| &text[raw]);
         entry.source = Some(Inline::for_reading().value(raw).into_owned());
-        entry
-            .flags
-            .extend(target.and_then(|target| target.attribute("state")).or(part.attribute("state")).map(Into::into));
+        let state = target.and_then(|target| target.attribute("state")).or(part.attribute("state"));
+        if let Some(state) = state.filter(|state| !matches!(*state, "translated" | "reviewed" | "signed-off" | "final"))
+        {
+            entry.add_note(&format!("State: {state}"));
+        }
         match (target, child(part, "seg-source").or(source)) {
             (Some(target), _) => xml::set_value(&mut entry, target),
             (None, Some(source)) => {
@@ -91,7 +92,7 @@ fn add_unit(table: &mut Table, unit: Node, context: &str) {
 
 /// A missing unit goes after the one above it in the same `<file>`, or else before the one below.
 pub fn write(document: &Document, present: &[Change], missing: &[Change]) -> Result<Vec<Patch>, String> {
-    let (inline, file) = (Inline::for_writing(document, &TAGS), &document.buffer.file);
+    let (inline, file) = (Inline::for_writing(document, TAGS), &document.buffer.file);
     let rewrite = |change| xml::rewrite(document, &inline, change);
     let mut patches = present.iter().map(rewrite).collect::<Result<Vec<_>, _>>()?;
     let neighbours = strings::neighbours(document, missing, |entry| entry.path.is_empty());

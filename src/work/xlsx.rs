@@ -35,7 +35,6 @@ pub fn read(bytes: &[u8], document: &mut Document) -> Result<()> {
             let note = formula.iter().map(|formula| format!("={formula}")).chain(comments.get(&(row, column)).cloned());
             let note = note.collect::<Vec<_>>().join("\n");
             document.remarks.notes.extend((!note.is_empty()).then_some((segment, note)));
-            document.remarks.formulas.extend(formula.map(|formula| (segment, formula)));
             let text = document.store("", &text);
             document.segments.push(Segment { text, kind: Kind::Plain, line: row, row, column });
         }

@@ -173,7 +173,7 @@ impl<'a> Inline<'a> {
         Self { charset: Charset::default(), prologue: None, tags: Vec::new() }
     }
 
-    pub fn for_writing(document: &'a Document, tags: &[&'a str]) -> Self {
+    pub fn for_writing(document: &'a Document, tags: &'a str) -> Self {
         let file = &document.buffer.file;
         let mut reader = quick_xml::Reader::from_str(file);
         let mut root = 0;
@@ -181,7 +181,11 @@ impl<'a> Inline<'a> {
             root = reader.buffer_position() as usize;
         }
         let start = file[..tag_end(file, root)].trim_end_matches(['/', '>']);
-        Self { charset: document.charset, prologue: Some((start, tag_name(&file[root..]))), tags: tags.to_vec() }
+        Self {
+            charset: document.charset,
+            prologue: Some((start, tag_name(&file[root..]))),
+            tags: tags.split(' ').collect(),
+        }
     }
 
     pub fn well_formed(&self, raw: &str) -> bool {

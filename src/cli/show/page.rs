@@ -162,7 +162,9 @@ impl<W: Write> Page<'_, W> {
             _ => format!("{:>digits$}  ", at.segment + 1),
         };
         let blank = " ".repeat(lead.len());
-        let (key, source) = (document.key(at.segment), self.work.source_text(at).filter(|source| !source.is_empty()));
+        // A string that is still its source may be untranslated, but a clause that is has simply not changed.
+        let tells = |source: &&str| !source.is_empty() && (*source != text || document.layout == Layout::Strings);
+        let (key, source) = (document.key(at.segment), self.work.source_text(at).filter(tells));
         if let Some(key) = &key {
             let (label, style) = if document.layout == Layout::Strings { ("", BOLD) } else { ("field ", DIM) };
             self.line(&std::mem::replace(&mut lead, blank.clone()), style, &format!("{label}{key}{remark}"))?;
@@ -170,6 +172,9 @@ impl<W: Write> Page<'_, W> {
         if let Some(source) = source {
             self.line(&(std::mem::replace(&mut lead, blank.clone()) + "source  "), DIM, source)?;
             lead += "work    ";
+        }
+        if document.revised && self.work.source_of(at).is_none() && !text.trim().is_empty() {
+            lead += "new     ";
         }
         if key.is_none() || !text.is_empty() {
             self.line(&lead, style, text)?;
@@ -259,9 +264,8 @@ impl<W: Write> Page<'_, W> {
                 &lay_out(&mut (0..sheet.columns.len() as u32).map(|at| (at, column_name(at).into()))),
             )?;
         }
-        let mut next = sheet.segments.start;
-        for row in document.segments[sheet.segments.clone()].chunk_by(|a, b| a.row == b.row) {
-            let segments = next..next + row.len();
+        for segments in document.rows(sheet) {
+            let row = &document.segments[segments.clone()];
             let filled = segments.clone().zip(row).filter(|(segment, _)| !document.text(*segment).trim().is_empty());
             let text = lay_out(&mut filled.map(|(segment, cell)| (cell.column, shown(document.text(segment)))));
             self.line(
@@ -269,7 +273,6 @@ impl<W: Write> Page<'_, W> {
                 if row[0].kind == Kind::Heading { BOLD } else { "" },
                 &text,
             )?;
-            next = segments.end;
             for (segment, cell) in segments.zip(row) {
                 if let Some(note) = document.note(segment) {
                     self.line(&blank, DIM, &format!("note on {}{}: {note}", column_name(cell.column), cell.row))?;
@@ -297,6 +300,7 @@ impl<W: Write> Page<'_, W> {
                 _ => ('?', YELLOW),
             };
             self.line("  ", style, &format!("{sign} {lens}{count}{why}"))?;
+            review.cut.get(lens).into_iter().flatten().try_for_each(|cut| self.line("    ", DIM, cut))?;
         }
         writeln!(self.out)
     }

@@ -8,11 +8,13 @@ use super::placeholders::{Dialect, Message};
 use super::{Fault, Report, documents};
 use crate::flow::LensDef;
 use crate::packet::Severity;
-use crate::work::{Kind, Layout, Position, Work};
+use crate::work::{Kind, Position, Work};
 
 const RATIO: f64 = 3.0;
 /// Short labels grow most in translation, so a ratio alone would fault "OK" in half of the world's languages.
 const SLACK_CELLS: usize = 20;
+/// What a placeholder is taken to print, so that a string which is mostly placeholders is not a short one.
+const FILLED_CELLS: usize = 10;
 /// So much more or less than the source is rarely a translation of it.
 const GROSS_CELLS: usize = 80;
 
@@ -23,10 +25,6 @@ static STATED: LazyLock<Regex> = LazyLock::new(|| {
     let after = r"([0-9]+)[ -]?char(?:acter)?s?\.? (?:max|limit|or (?:less|fewer))";
     Regex::new(&format!("(?i-u){named}|{before}|{after}")).expect("the pattern is valid")
 });
-
-pub fn suits(work: &Work) -> bool {
-    documents(work).any(|(_, document)| document.paired && document.layout == Layout::Strings)
-}
 
 pub fn look(work: &Work, def: &LensDef, report: &mut Report) {
     let mut limited = def.max.is_some();
@@ -74,12 +72,15 @@ fn against_source(text: &str, source: &str, ratio: Option<f64>) -> Option<Fault>
     if source.is_empty() || ratio.is_none() && text.len().max(source.len()) <= SLACK_CELLS {
         return None;
     }
-    let (cells, before) = (width(text), width(source));
+    let original = Message::parse(source, Dialect::default());
+    let (cells, before) = (width(text), original.width());
     let times = cells as f64 / before.max(1) as f64;
+    let filled = if original.has_placeholders() { FILLED_CELLS } else { 0 };
+    let stands_out = before > 0 && (cells + filled) as f64 >= RATIO * (before + filled) as f64;
     let severity = match ratio {
         Some(ratio) if times > ratio && before > 0 => Severity::Medium,
         _ if cells.abs_diff(before) >= GROSS_CELLS && !(0.2..=5.0).contains(&times) => Severity::Medium,
-        None if times >= RATIO && before > 0 && cells >= before + SLACK_CELLS => Severity::Low,
+        None if stands_out && cells >= before + SLACK_CELLS => Severity::Low,
         _ => return None,
     };
     let digits = if times < 1.0 { 2 } else { 1 };

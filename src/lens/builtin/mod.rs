@@ -11,7 +11,7 @@ use std::ops::Range;
 use super::review::Looked;
 use crate::flow::LensDef;
 use crate::packet::{FileRole, Finding, Severity};
-use crate::work::{Document, Kind, Position, Spot, Work};
+use crate::work::{Document, Kind, Layout, Position, Spot, Work, extension};
 
 /// For each lens and severity, so that all five stay under an order's limit and slight findings crowd out no grave one.
 const LISTED: usize = 3_000;
@@ -51,8 +51,7 @@ impl BuiltIn {
     /// Whether the work gives it something to check.
     pub fn suits(self, work: &Work) -> bool {
         match self {
-            Self::Placeholders => placeholders::suits(work),
-            Self::Length => length::suits(work),
+            Self::Placeholders | Self::Length => has_paired_strings(work),
             Self::Terms => terms::suits(work),
             Self::TieOut => tie_out::suits(work),
             Self::Hidden => documents(work).next().is_some(),
@@ -61,6 +60,10 @@ impl BuiltIn {
 
     pub fn look(self, work: &Work, def: &LensDef) -> Looked {
         let mut report = Report { work, looked: Looked::default(), counts: [0; 3] };
+        // Its strings or cells were never read, and a file that no program can load must not pass for that reason.
+        for (_, document) in documents(work) {
+            document.malformed.iter().for_each(|why| report.doubt(format!("{} {why}", document.name)));
+        }
         match self {
             Self::Placeholders => placeholders::look(work, &mut report),
             Self::Length => length::look(work, def, &mut report),
@@ -127,13 +130,13 @@ impl Report<'_> {
         if documents(work).all(|(_, document)| !document.paired && document.source.is_none()) {
             return self.doubt("the work has no source to compare with; name one with --source");
         }
-        let any_paired = documents(work).any(|(_, document)| document.paired);
-        for (_, document) in documents(work).filter(|(_, document)| !document.paired) {
+        let any_paired = documents(work).any(|(_, document)| document.lines_up());
+        for (_, document) in documents(work).filter(|(_, document)| !document.lines_up()) {
             match document.source.map(|source| &work.documents[source]) {
                 Some(source) if !any_paired || extension(&source.name) == extension(&document.name) => {
                     self.doubt(format!("{} does not pair with its source, {}", document.name, source.name));
                 }
-                None if document.layout == crate::work::Layout::Strings => {
+                None if document.layout == Layout::Strings => {
                     self.doubt(format!("{} has no source to compare with", document.name));
                 }
                 _ => {}
@@ -142,8 +145,8 @@ impl Report<'_> {
     }
 }
 
-fn extension(name: &str) -> &str {
-    name.rfind('.').map_or(name, |dot| &name[dot..])
+fn has_paired_strings(work: &Work) -> bool {
+    documents(work).any(|(_, document)| document.paired && document.layout == Layout::Strings)
 }
 
 /// The documents that are work, with their indexes.

@@ -1,7 +1,7 @@
 //! One call to a model of either kind: its turn, its price, its time-out and its retries.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -12,6 +12,7 @@ use tokio::sync::Semaphore;
 
 use super::{Model, excerpt};
 use crate::lens::Failure;
+use crate::outbound;
 use crate::packet::limits::FILE_BYTES;
 
 const RETRIES: u32 = 2;
@@ -24,8 +25,7 @@ const TOO_LONG: [&str; 4] =
 
 #[derive(Default)]
 pub struct Connections {
-    /// For this machine, and for others. Only the second pays for loading certificates, or uses a proxy.
-    clients: [OnceLock<Result<Client, String>>; 2],
+    clients: Mutex<HashMap<url::Origin, Result<Client, String>>>,
     /// By address and model, across all jobs.
     turns: Mutex<HashMap<String, Arc<Semaphore>>>,
 }
@@ -51,7 +51,7 @@ impl Model<'_> {
         let _turn = turns.acquire().await;
         let mut retries = 0;
         loop {
-            match self.account.pay(worst, self.attempt(client, body.clone())).await? {
+            match self.account.pay(worst, self.attempt(&client, body.clone())).await? {
                 Ok(reply) => return Ok(reply),
                 Err(miss) if miss.retry && retries < RETRIES => {
                     let backoff = Duration::from_millis(fastrand::u64(375..=500) << retries);
@@ -112,15 +112,11 @@ impl Model<'_> {
         Ok((response.status(), asked_wait(response.headers()), String::from_utf8_lossy(&bytes).into_owned()))
     }
 
-    fn client(&self) -> Result<&Client, Failure> {
-        let plain = self.is_local() && self.url.scheme() == "http";
-        let client = self.connections.clients[usize::from(!plain)].get_or_init(|| {
-            // A redirect would take the work to an address that nobody named.
-            let builder = Client::builder().redirect(reqwest::redirect::Policy::none());
-            let builder = if plain { builder.no_proxy().tls_certs_only([]) } else { builder };
-            builder.user_agent(concat!("signoff/", env!("CARGO_PKG_VERSION"))).build().map_err(cause)
-        });
-        client.as_ref().map_err(|why| format!("cannot set up connections to models: {why}").into())
+    fn client(&self) -> Result<Client, Failure> {
+        let mut clients = self.connections.clients.lock().unwrap();
+        let build = || outbound::client_for(&self.url).build().map_err(cause);
+        let client = clients.entry(self.url.origin()).or_insert_with(build).clone();
+        client.map_err(|why| format!("cannot set up connections to models: {why}").into())
     }
 
     fn turns(&self) -> Arc<Semaphore> {
@@ -149,5 +145,5 @@ fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
 
 /// Without the address, which may hold a password.
 fn cause(error: reqwest::Error) -> String {
-    anyhow::Error::new(error.without_url()).root_cause().to_string()
+    outbound::cause(&error.without_url())
 }

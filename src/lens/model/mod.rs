@@ -10,13 +10,14 @@ use std::time::Duration;
 pub use call::Connections;
 pub use chat::{object, text_field};
 use serde_json::Value;
-use url::{Host, Url};
+use url::Url;
 
 use super::budget::Account;
 use super::definition::Question;
 use super::window::Window;
 use super::{Failure, Run};
 use crate::flow::{ModelApi, ModelDef};
+use crate::outbound;
 use crate::packet::Severity;
 
 /// Pinned, since `jev-latest` moves and a lens's statistics would move with it.
@@ -105,16 +106,9 @@ impl<'a> Run<'a> {
 }
 
 impl Model<'_> {
-    fn is_local(&self) -> bool {
-        match self.url.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            host => host == Some(Host::Domain("localhost")),
-        }
-    }
-
     pub fn is_priced(&self) -> bool {
-        self.is_local() || self.def.input_usd.is_some() && (self.api == ModelApi::Jev || self.def.output_usd.is_some())
+        outbound::is_loopback(&self.url)
+            || self.def.input_usd.is_some() && (self.api == ModelApi::Jev || self.def.output_usd.is_some())
     }
 
     pub fn price(&self, input_tokens: usize, output_tokens: usize) -> f64 {

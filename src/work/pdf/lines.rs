@@ -3,7 +3,7 @@
 use pdf_extract::{MediaBox, OutputDev, OutputError, Transform};
 
 /// A line of this many stretches is a table's row.
-const CELLS: usize = 4;
+const CELLS: usize = 3;
 
 pub struct Line {
     pub text: String,
@@ -21,11 +21,11 @@ pub struct Stretch {
 
 impl Line {
     /// A row's cells keep their places, so that an empty one does not shift the rest into other columns.
-    fn join(&mut self, margin: f64) {
-        let is_row = self.stretches.len() >= CELLS;
+    /// `margin` and `pitch`, the width of a character, are in points.
+    fn join(&mut self, is_row: bool, margin: f64, pitch: f64) {
         let mut width = 0;
         for stretch in &self.stretches {
-            let (words, column) = (stretch.text.trim(), ((stretch.left - margin) / (self.height * 0.45)) as usize);
+            let (words, column) = (stretch.text.trim(), ((stretch.left - margin) / pitch) as usize);
             let gap = if is_row { column.min(400).saturating_sub(width) } else { 0 }.max(if width > 0 { 2 } else { 0 });
             self.text.extend([&" ".repeat(gap), words]);
             width += gap + words.chars().count();
@@ -45,8 +45,15 @@ impl Lines {
         self.lines.iter_mut().for_each(|line| line.stretches.retain(|stretch| !stretch.text.trim().is_empty()));
         self.lines.retain(|line| !line.stretches.is_empty());
         let rows = self.lines.iter().filter(|line| line.stretches.len() >= CELLS);
-        let margin = rows.map(|row| row.stretches[0].left).fold(f64::MAX, f64::min);
-        self.lines.iter_mut().for_each(|line| line.join(margin));
+        let margin = rows.clone().map(|row| row.stretches[0].left).fold(f64::MAX, f64::min);
+        let mut heights: Vec<_> = rows.map(|row| row.height).collect();
+        heights.sort_by(f64::total_cmp);
+        let (pitch, mut is_row) = (heights.get(heights.len() / 2).map_or(1.0, |height| height * 0.45), false);
+        for line in &mut self.lines {
+            // A total under a table may be only a label and a figure.
+            is_row = line.stretches.len() >= if is_row { 2 } else { CELLS };
+            line.join(is_row, margin, pitch);
+        }
         self.lines
     }
 }

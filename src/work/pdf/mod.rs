@@ -11,7 +11,7 @@ use pdf_extract::{Dictionary, Document as Pdf, Object, ObjectId, Stream, diction
 
 use self::content::Flattened;
 use self::lines::{Line, Lines};
-use super::{Document, Kind};
+use super::{Document, Kind, text};
 
 pub fn read(bytes: &[u8], document: &mut Document) -> Result<()> {
     let mut pdf = Pdf::load_mem(bytes)?;
@@ -51,7 +51,9 @@ pub fn read(bytes: &[u8], document: &mut Document) -> Result<()> {
         }
         marks.for_each(|(_, mark)| mark.write(document));
     }
-    document.not_shown.extend(gaps.0.into_iter().map(|(what, pages)| format!("{}: {what}", page_list(&pages))));
+    document
+        .not_shown
+        .extend(gaps.0.into_iter().map(|(what, pages)| format!("{}: {what}", text::numbered("page", &pages))));
     let catalog = pdf.catalog()?;
     let has = |outer: &[u8], inner: &[u8]| entry(&pdf, catalog, outer).is_some_and(|found| found.has(inner));
     document.not_shown.extend(has(b"Names", b"EmbeddedFiles").then(|| "attached files".into()));
@@ -91,18 +93,11 @@ fn page_lines(pdf: &mut Pdf, page: ObjectId) -> Result<(Vec<Line>, Flattened)> {
 
 /// What is not shown, each with the pages that it is on.
 #[derive(Default)]
-struct Gaps(std::collections::BTreeMap<&'static str, Vec<u32>>);
+struct Gaps(std::collections::BTreeMap<&'static str, Vec<usize>>);
 
 impl Gaps {
-    fn add(&mut self, what: &'static str, page: u32) {
+    fn add(&mut self, what: &'static str, page: usize) {
         let pages = self.0.entry(what).or_default();
         pages.extend((pages.last() != Some(&page)).then_some(page));
     }
-}
-
-fn page_list(pages: &[u32]) -> String {
-    let run =
-        |run: &[u32]| if run.len() == 1 { run[0].to_string() } else { format!("{}-{}", run[0], run[run.len() - 1]) };
-    let runs: Vec<_> = pages.chunk_by(|a, b| a + 1 == *b).map(run).collect();
-    format!("page{} {}", if pages.len() == 1 { "" } else { "s" }, runs.join(", "))
 }

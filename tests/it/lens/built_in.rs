@@ -30,6 +30,7 @@ fn length_counts_cells_without_markup_against_a_limit() {
 fn length_against_the_source_lets_short_labels_grow() {
     let check = |source, text| brief(&review(&["length"], pair(source, text)));
     assert_eq!(check("OK", "Einverstanden"), [""; 0]);
+    assert_eq!(check("Share {place}", "{place} – udostępnij informacje o miejscu"), [""; 0]);
     let long = "Kostenloser Versand für alle Bestellungen";
     assert_eq!(check("Free shipping", long), [format!("low «{long}» 3.2× the source: 41 wide against 13")]);
     assert_eq!(check(&long.repeat(3), "Frei"), ["medium «Frei» 0.03× the source: 4 wide against 123"]);
@@ -84,6 +85,16 @@ fn terms_reads_a_glossary_in_the_forms_that_people_keep() {
     assert_doubt(&review(&["terms"], pair("cart", "Korb")), "terms", "--ref");
     let unclear = [pair("cart", "Korb"), vec![reference("a.csv", "en,fr,es\ncart,panier,cesta\n")]].concat();
     assert_doubt(&review(&["terms"], unclear), "terms", "several languages");
+}
+
+#[test]
+fn terms_takes_the_language_that_a_file_states_and_accents_however_they_are_stored() {
+    let signal = |text: &str| {
+        let po = format!("msgid \"\"\nmsgstr \"Language: de_DE\\n\"\nmsgid \"Café size\"\nmsgstr \"{text}\"\n");
+        let glossary = reference("glossary.csv", "en,fr,de\ncafe\u{301} size,taille,Gro\u{308}ße\n");
+        review(&["terms"], vec![file("messages.po", &po), glossary]).signals["terms"]
+    };
+    assert_eq!((signal("Größe"), signal("Maß")), (Some(false), Some(true)));
 }
 
 #[test]
@@ -158,6 +169,16 @@ fn only_the_lenses_that_suit_run_unasked() {
 fn a_lens_that_could_not_see_all_of_the_work_does_not_pass_it() {
     let files = vec![file("a.txt", "fine\n"), File::new("b.png", &b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0"[..])];
     assert_doubt(&review(&[], files), "hidden", "b.png");
+}
+
+#[test]
+fn work_that_is_empty_or_does_not_parse_does_not_pass() {
+    let fenced = vec![
+        made_from("en.json", file("de.json", "```json\n{\"a\": \"b\"}\n```")),
+        file("en.json", "{\"a\": \"{n}\"}"),
+    ];
+    assert_doubt(&review(&[], fenced), "hidden", "de.json does not read as JSON: line 1");
+    assert_doubt(&review(&[], vec![file("a.md", "")]), "hidden", "no work");
 }
 
 #[test]

@@ -40,10 +40,10 @@ fn good_translations_pass() {
     let good = [
         ("icu-flat-overseerr/pl.json", Some("icu-flat-overseerr/en.json")),
         ("i18next-excalidraw/de-DE.json", Some("i18next-excalidraw/en.json")),
-        ("i18next-excalidraw/ar-SA.json", Some("i18next-excalidraw/en.json")),
         ("arb-flutter-gallery/intl_pl.arb", Some("arb-flutter-gallery/intl_en.arb")),
         ("android-thunderbird/values-pl/strings.xml", Some("android-thunderbird/values/strings.xml")),
         ("po-sphinx/pl.po", None),
+        ("po-sphinx/ja.po", None),
         ("xliff12-focus-ios/de.xliff", None),
     ];
     for (path, source) in good {
@@ -89,12 +89,14 @@ fn the_balance_sheet_ties_out_until_any_one_amount_is_changed() {
 
 #[test]
 #[ignore = "needs the corpus"]
-fn a_filed_workbook_ties_out_and_a_scan_does_not_pass() {
+fn a_filed_workbook_and_a_printed_table_tie_out_and_a_scan_does_not_pass() {
     let shown = |path: &str| -> Review {
         let shown = Home::new().run(&["show", corpus(path).to_str().unwrap(), "--json"]).exits(0).json();
         serde_json::from_value(shown["reviews"][0].clone()).unwrap()
     };
     let workbook = shown("tables/apple-2025q2-Financial_Report.xlsx");
     assert_eq!((workbook.lenses.join(" "), brief(&workbook)), ("tie-out hidden".into(), vec![]));
+    let statistics = shown("documents/table-nics-background-checks.pdf");
+    assert_eq!((statistics.lenses.join(" "), brief(&statistics)), ("tie-out hidden".into(), vec![]));
     assert_doubt(&shown("documents/scanned-no-text.pdf"), "hidden", "could not see");
 }

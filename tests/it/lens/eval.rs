@@ -115,3 +115,15 @@ fn eval_refuses_to_judge_on_too_few_cases() {
     history.eval(&limit(15), &["--min-cases", "3"]).exits(0);
     history.eval("name = 'titles'", &[]).exits(2).says("signoff check");
 }
+
+#[cfg(unix)]
+#[test]
+fn the_docs_example_prints_what_they_show_and_they_name_every_flag() {
+    use crate::work::docs::blocks;
+    let (page, history) = (include_str!("../../../docs/quality.md"), History::new(12..24));
+    let printed = history.eval(blocks(page, "toml")[0], &[]).exits(0).stdout;
+    assert!(printed.starts_with(blocks(page, "text")[0]), "{printed}");
+    let help = history.home.ok(&["eval", "-h"]);
+    let own = help.lines().take_while(|line| *line != "Service:").filter_map(|line| line.split_whitespace().next());
+    own.filter(|word| word.starts_with("--")).for_each(|flag| assert!(page.contains(flag), "{flag}"));
+}

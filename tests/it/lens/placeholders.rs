@@ -34,6 +34,7 @@ fn each_kind_of_fault_is_found_on_its_words_with_its_fix() {
         ("Hi %{name}", "Hallo {name}", &["high «{name}» %{name} became {name} → %{name}"]),
         ("%(n)d left", "%(n) übrig", &["high «%» %(n)d is broken"]),
         ("Hi %s", "Hallo % s!", &["high «% s» %s became % s → %s"]),
+        ("Open %r: %s", "％r を開く: %s", &["high «％r» %r became ％r → %r"]),
         ("Hi %@", "Hallo", &["high «Hallo» %@ is missing"]),
         ("%1$s has %2$d", "%1$s hat %2$s", &["high «%2$s» %2$d became %2$s → %2$d"]),
         (
@@ -62,7 +63,7 @@ fn each_kind_of_fault_is_found_on_its_words_with_its_fix() {
             "{n, plural, one {b}}",
             &["high «plural» this ICU choice has no \"other\" case, so the message cannot be read"],
         ),
-        ("{n, plural, other {# b}}", "{z, plural, other {# b}}", &["high «z» the source has no variable n → n"]),
+        ("{n, plural, other {# b}}", "{z, plural, other {# b}}", &["high «z» the source has no variable z → n"]),
         (
             "{n, plural, other {# b}}",
             "{n, plural, few {b} other {# b}}",
@@ -104,7 +105,7 @@ fn what_is_harmless_is_not_reported() {
         ("See https://a.example/x%20de", "Siehe https://a.example/y%2Ff"),
         ("<unknown> if a < b", "<unbekannt> wenn a<b"),
         ("<a href=\"/en\">Go</a><br>", "<a href='/de'>Los</a><br/>"),
-        ("Use { or }", "Nimm } oder {"),
+        ("Use { and then }", "Nimm } nach {"),
     ];
     let wrong: Vec<_> =
         cases.iter().map(|(source, text)| (text, check(source, text))).filter(|(_, found)| !found.is_empty()).collect();

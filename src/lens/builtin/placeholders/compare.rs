@@ -3,9 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::message::{Family, Flaw, Message, PLURAL_FORMS, Token};
+use super::message::{Family, Flaw, Message, Token};
 use crate::lens::builtin::Fault;
 use crate::packet::Severity::{High, Low, Medium};
+use crate::work::PLURAL_FORMS;
 
 /// Cases and faults examined one by one in a message. Real ones have a handful; the cap keeps any other linear.
 const MOST: usize = 64;

@@ -7,7 +7,6 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{printf, tags};
 
-pub const PLURAL_FORMS: [&str; 6] = ["zero", "one", "two", "few", "many", "other"];
 const CHOOSERS: [&str; 3] = ["plural", "select", "selectordinal"];
 const DEEPEST: usize = 16;
 /// In bytes. Looking further for a closing mark would take quadratic time on text that has none.
@@ -84,7 +83,9 @@ pub struct Dialect<'a> {
 #[derive(Default)]
 pub struct Message<'a> {
     pub text: &'a str,
+    /// Of a pair of tags, only the first.
     pub tokens: Vec<Token<'a>>,
+    pub closing_tags: Vec<Token<'a>>,
     pub choosers: Vec<Chooser>,
     pub branches: Vec<Branch>,
     pub flaws: Vec<Flaw>,
@@ -109,6 +110,10 @@ impl<'a> Message<'a> {
         self.tokens.iter().any(|token| token.family == family)
     }
 
+    pub fn has_placeholders(&self) -> bool {
+        self.tokens.iter().any(|token| token.family != Family::Tag)
+    }
+
     pub fn written(&self, range: &Range<usize>) -> &'a str {
         &self.text[range.clone()]
     }
@@ -121,7 +126,7 @@ impl<'a> Message<'a> {
             self.branches.iter().map(|branch| cells(&branch.body)).chain([self.text.width()]).collect();
         let mut widest = vec![0; self.choosers.len()];
         let slot = |branch: Option<usize>| branch.unwrap_or(self.branches.len());
-        let tokens = self.tokens.iter().map(|token| (token.branch, &token.range));
+        let tokens = self.tokens.iter().chain(&self.closing_tags).map(|token| (token.branch, &token.range));
         for (branch, range) in tokens.chain(self.choosers.iter().map(|chooser| (chooser.branch, &chooser.range))) {
             widths[slot(branch)] = widths[slot(branch)].saturating_sub(cells(range));
         }
@@ -154,7 +159,7 @@ impl<'a> Parser<'a, '_> {
 
     /// Reads to the end, or in a branch up to its closing brace.
     fn body(&mut self, branch: Option<usize>, depth: usize) {
-        while let Some(skip) = self.rest().bytes().position(|byte| b"{}%<$#'".contains(&byte)) {
+        while let Some(skip) = self.rest().find(['{', '}', '%', '<', '$', '#', '\'', '％']) {
             self.at += skip;
             match self.rest().as_bytes()[0] {
                 b'}' if branch.is_some() => return,
@@ -167,6 +172,11 @@ impl<'a> Parser<'a, '_> {
                 b'$' if let Some((key, _)) = self.near().strip_prefix("$t(").and_then(|rest| rest.split_once(')')) => {
                     let name = key.split(',').next().unwrap_or(key).trim();
                     self.token(Family::Nested, key.len() + 4, name.into(), branch);
+                }
+                _ if let Some(after) = self.near().strip_prefix('％') => {
+                    // A directive typed in full width is missing, but does not shift those after it.
+                    self.unnamed[1] += usize::from(self.dialect.like.is_some() && printf::is_ordered(after));
+                    self.at += '％'.len_utf8();
                 }
                 _ => self.at += 1,
             }

@@ -8,20 +8,16 @@ mod tags;
 pub use message::{Dialect, Message};
 
 use super::{Report, documents, pairs};
-use crate::work::{Document, Layout, Position, Work};
+use crate::work::{Document, Format, PLURAL_FORMS, Position, Work};
 
 /// A language has at most six plural forms, and they stand together.
 const FORMS: usize = 6;
-
-pub fn suits(work: &Work) -> bool {
-    documents(work).any(|(_, document)| document.paired && document.layout == Layout::Strings)
-}
 
 pub fn look(work: &Work, report: &mut Report) {
     report.doubt_unpaired();
     for (index, document) in documents(work).filter(|(_, document)| document.paired) {
         // Only ICU reads an apostrophe as a quote. Flutter's dialect of it does not, unless it is told to.
-        let icu = !document.name.ends_with(".arb")
+        let icu = document.format() != Format::Arb
             && pairs(work, index).any(|(_, _, source)| source.contains(", plural,") || source.contains(", select,"));
         for (at, text, source) in pairs(work, index) {
             if text == source || !(Message::may_hold_tokens(text) || Message::may_hold_tokens(source)) {
@@ -60,6 +56,6 @@ fn general_form(document: &Document, segment: usize) -> Option<usize> {
 fn plural_form(key: &str) -> Option<(&str, &str)> {
     match key.strip_suffix(']') {
         Some(key) => key.rsplit_once('['),
-        None => key.rsplit_once(['_', '.']).filter(|(_, form)| message::PLURAL_FORMS.contains(form)),
+        None => key.rsplit_once(['_', '.']).filter(|(_, form)| PLURAL_FORMS.contains(form)),
     }
 }

@@ -57,6 +57,11 @@ pub fn read<'a>(before: &str, text: &'a str, source: Option<&Message>) -> Percen
     }
 }
 
+/// Whether what follows a sign is a directive that takes the next value.
+pub fn is_ordered(rest: &str) -> bool {
+    directive(rest).is_some_and(|(_, name, _)| name.is_empty())
+}
+
 /// The length after the sign, the name or position if it has one, and the kind of value that it takes.
 fn directive(rest: &str) -> Option<(usize, &str, char)> {
     if let Some((name, _)) = rest.strip_prefix("#@").and_then(|rest| rest.split_once('@')) {

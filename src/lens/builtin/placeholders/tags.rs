@@ -72,6 +72,6 @@ pub fn drop_lookalikes(message: &mut Message, source: Option<&Message>) {
         let says = format!("{} {what}", message.written(&tag.range));
         message.flaws.push(Flaw { range: tag.range.clone(), says, fix: None, stray: true });
     }
-    tokens.retain(|token| token.family != Family::Tag || !token.name.starts_with('/'));
-    message.tokens = tokens;
+    (message.closing_tags, message.tokens) =
+        tokens.into_iter().partition(|token| token.family == Family::Tag && token.name.starts_with('/'));
 }

@@ -115,18 +115,20 @@ impl<'a> Table<'a> {
         self.column(&Head::Source).or(english.or(self.languages().next()).map(|(at, _)| at))
     }
 
-    /// The column for the language of the file named `work`. The error says why none can be chosen.
-    pub fn target(&self, work: &str) -> Result<Option<usize>, String> {
+    /// The column for the language that `work` states, or else has in its name. The error says why none can be chosen.
+    pub fn target(&self, work: &Document) -> Result<Option<usize>, String> {
         let others: Vec<_> = self.languages().filter(|&(at, _)| Some(at) != self.source()).collect();
-        let name = format!("-{}-", work.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "-"));
+        let (tag, work) = (work.language.as_ref().unwrap_or(&work.name), &work.name);
+        let name = format!("-{}-", tag.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "-"));
         let named =
             |part: fn(&str) -> &str| others.iter().find(|(_, code)| name.contains(&format!("-{}-", part(code))));
         let language =
             named(|code| code).or_else(|| named(|code| &code[..2])).or(others.first().filter(|_| others.len() == 1));
         match self.column(&Head::Target).or(language.map(|&(at, _)| at)) {
-            None if others.len() > 1 => {
-                Err(format!("{} has several languages, and the name {work} has the code of none of them", self.name))
-            }
+            None if others.len() > 1 => Err(format!(
+                "{} has several languages, and {work} names none of them: put its code in the file's name",
+                self.name
+            )),
             target => Ok(target),
         }
     }

@@ -8,6 +8,7 @@ use std::ops::Range;
 use aho_corasick::AhoCorasick;
 use glossary::Entry;
 pub use glossary::is_declared as is_glossary;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Fault, Report, documents};
 use crate::packet::{FileRole, Severity};
@@ -18,7 +19,7 @@ fn references(work: &Work) -> impl Iterator<Item = &Document> {
 }
 
 pub fn suits(work: &Work) -> bool {
-    documents(work).any(|(_, document)| document.paired) && references(work).any(is_glossary)
+    documents(work).any(|(_, document)| document.lines_up()) && references(work).any(is_glossary)
 }
 
 pub fn look(work: &Work, report: &mut Report) {
@@ -28,7 +29,7 @@ pub fn look(work: &Work, report: &mut Report) {
     // Files in one language share a glossary, which is built once.
     let mut built: HashMap<Vec<Option<usize>>, Glossary> = HashMap::new();
     for (index, document) in documents(work) {
-        let columns = match tables.iter().map(|table| table.target(&document.name)).collect::<Result<Vec<_>, _>>() {
+        let columns = match tables.iter().map(|table| table.target(document)).collect::<Result<Vec<_>, _>>() {
             Ok(columns) => columns,
             Err(why) => {
                 report.doubt(why);
@@ -133,8 +134,14 @@ struct Finder {
 
 impl Finder {
     fn new<'a>(phrases: impl Iterator<Item = (&'a str, usize)>) -> Self {
+        // An accent may be a character of its own, on either side.
+        let spellings = |(phrase, owner): (&str, usize)| {
+            let mut both = vec![lower(&String::from_iter(phrase.nfc())), lower(&String::from_iter(phrase.nfd()))];
+            both.dedup();
+            both.into_iter().map(move |phrase| (phrase, owner))
+        };
         let (phrases, owners): (Vec<_>, _) =
-            phrases.filter(|(phrase, _)| !phrase.is_empty()).map(|(phrase, owner)| (lower(phrase), owner)).unzip();
+            phrases.filter(|(phrase, _)| !phrase.is_empty()).flat_map(spellings).unzip();
         Self { phrases: AhoCorasick::new(phrases).expect("a file within the limits fits the automaton"), owners }
     }
 
@@ -180,6 +187,7 @@ fn lower(text: &str) -> String {
 
 /// Whether each word of `phrase` is in `text`, allowing for another ending, a compound, or a vowel with an accent.
 fn is_inflected_in(text: &str, phrase: &str) -> bool {
+    let [text, phrase] = &[text, phrase].map(|words| String::from_iter(words.nfc()));
     let has_stem = |word: &str| {
         let letters: Vec<_> = word.chars().collect();
         let ending = match letters.len() {

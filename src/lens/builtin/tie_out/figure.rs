@@ -190,7 +190,7 @@ fn in_context(text: &str, range: Range<usize>, readings: [Option<Reading>; 2]) -
 /// The figure that is all of `text`, but for a sign, a unit or a currency.
 pub fn alone(text: &str) -> Option<Figure> {
     let start = text.find(is_digit).filter(|_| text.len() <= 48)?;
-    let [figure] = <[Figure; 1]>::try_from(figures(text)).ok()?;
+    let Ok([figure]) = <[Figure; 1]>::try_from(figures(text)) else { return with_exponent(text, start) };
     let is_trim = |side: &str| {
         let unit = side.trim_matches(|c: char| !c.is_alphabetic());
         unit.is_empty()
@@ -200,11 +200,21 @@ pub fn alone(text: &str) -> Option<Figure> {
     (is_trim(&text[..start]) && is_trim(&text[figure.range.end..])).then_some(figure)
 }
 
+/// Such as `1.2005E+03`, which spreadsheets and programs write.
+fn with_exponent(text: &str, start: usize) -> Option<Figure> {
+    let (digits, exponent) = text.trim().split_once(['e', 'E'])?;
+    let value = text.trim().replace(',', ".").parse().ok().filter(|value: &f64| value.is_finite())?;
+    let fraction = digits.split_once(['.', ',']).map_or(0, |(_, fraction)| fraction.trim_end_matches('0').len());
+    let decimals = (fraction as i32).saturating_sub(exponent.parse().ok()?).clamp(0, 15);
+    let (range, reading) = (start..text.trim_end().len(), Some(Reading { size: value.abs(), decimals }));
+    Some(Figure { range, readings: [reading; 2], minus: value < 0.0, scale: 1.0, ..Figure::default() })
+}
+
 /// `value` in the style of `model`, which is a figure's digits as written.
 pub fn written_like(value: f64, decimals: i32, model: &str, point: char) -> String {
     let plain = format!("{:.*}", decimals.max(0) as usize, value.abs());
     let (whole, fraction) = plain.split_once('.').unwrap_or((&plain, ""));
-    let grouper = model.chars().find(|&c| !is_digit(c) && c != point);
+    let grouper = model.chars().find(|&c| !is_digit(c) && c != point).filter(|c| !c.is_alphabetic());
     let mut written = String::new();
     for (index, digit) in whole.chars().enumerate() {
         written.extend(grouper.filter(|_| index > 0 && (whole.len() - index) % 3 == 0));

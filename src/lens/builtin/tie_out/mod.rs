@@ -4,6 +4,7 @@ mod figure;
 mod source;
 mod table;
 mod totals;
+mod words;
 
 use std::collections::HashSet;
 
@@ -11,12 +12,12 @@ use figure::{Figure, figures};
 
 use super::{Fault, Report, documents, pairs, terms};
 use crate::packet::{FileRole, Severity};
-use crate::work::{Document, Kind, Layout, Position, Work};
+use crate::work::{Document, Kind, Layout, Position, Tracked, Work};
 
 /// A number after one of these words names a thing and measures nothing.
-const NAMING: [&str; 16] = [
+const NAMING: [&str; 17] = [
     "form", "line", "lines", "box", "section", "§", "page", "note", "item", "no", "#", "schedule", "article", "clause",
-    "table", "version",
+    "table", "version", "suite",
 ];
 
 pub fn suits(work: &Work) -> bool {
@@ -56,20 +57,25 @@ pub fn look(work: &Work, report: &mut Report) {
         if document.paired {
             for (at, text, source) in pairs(work, index).filter(|(_, text, source)| text != source) {
                 let supported = |figure: &Figure| in_references.holds(figure);
-                source::faults(text, source, supported).into_iter().for_each(|fault| report.add(at, fault));
+                // A clause that is added or removed changes the numbers of those after it.
+                let counts = |text: &str, figure: &Figure| !(document.revised && is_numbering(text, figure));
+                source::faults(text, source, counts, supported).into_iter().for_each(|fault| report.add(at, fault));
             }
-        } else if source.is_some() || !references.is_empty() {
+        }
+        if !document.lines_up() && (source.is_some() || !references.is_empty()) {
             let in_source = Known::new(source.as_slice());
             let place = match (source, &references[..]) {
                 (Some(only), []) | (None, &[only]) => format!("not in {}", only.name),
                 (Some(_), _) => "in neither the source nor a reference".into(),
                 (None, _) => "in no reference".into(),
             };
-            for segment in
-                (0..document.len()).filter(|&segment| states_facts(document, segment) && !summed.contains(&segment))
-            {
+            let is_unchecked = |&segment: &usize| {
+                !summed.contains(&segment) && work.source_of(Position { document: index, segment }).is_none()
+            };
+            for segment in (0..document.len()).filter(|&segment| states_facts(document, segment)).filter(is_unchecked) {
                 let text = document.text(segment);
-                for figure in figures(text).into_iter().filter(|figure| is_amount(text, figure)) {
+                let stays = |figure: &Figure| !is_deleted(document.tracked(segment), figure);
+                for figure in figures(text).into_iter().filter(|figure| is_amount(text, figure)).filter(stays) {
                     if !in_source.holds(&figure) && !in_references.holds(&figure) {
                         let fault = Fault::new(Severity::Medium, format!("{} is {place}", &text[figure.range.clone()]));
                         report.add(Position { document: index, segment }, fault.on(figure.range));
@@ -98,23 +104,34 @@ fn states_facts(document: &Document, segment: usize) -> bool {
     }
 }
 
+fn is_deleted(changes: &[Tracked], figure: &Figure) -> bool {
+    let around = changes.get(changes.partition_point(|change| change.range.end <= figure.range.start));
+    around.is_some_and(|change| !change.inserted && change.range.start <= figure.range.start)
+}
+
 /// Whether it is the kind of figure that should be traceable: not a year, a small count, or the number of a thing.
 fn is_amount(text: &str, figure: &Figure) -> bool {
     if figure.money || figure.percent || figure.scale > 1.0 {
         return true;
     }
-    let before = text[..figure.range.start].trim_end_matches([' ', '.', '\u{a0}']);
-    let word = before.rsplit([' ', '(']).next().unwrap_or_default();
     let is_year = figure.range.len() == 4 && figure.sizes().all(|size| (1900.0..=2100.0).contains(&size));
-    let heads_line = before.trim_matches(['#', '*', ' ']).is_empty()
+    !(figure.label || figure.is_small() || is_year || is_numbering(text, figure))
+}
+
+/// Whether it is the number of a clause, or of something that the text refers to.
+fn is_numbering(text: &str, figure: &Figure) -> bool {
+    let (before, after) =
+        (text[..figure.range.start].trim_end_matches([' ', '.', '\u{a0}']), &text[figure.range.end..]);
+    let word = before[before.floor_char_boundary(before.len().saturating_sub(16))..].rsplit([' ', '(']).next();
+    let is_dotted = after.starts_with(['.', ')']) || text[figure.range.clone()].contains('.') || figure.label;
+    let heads_line = before.len() <= 8
+        && before.chars().all(|c| "#*(. ".contains(c) || figure.label && c.is_ascii_digit())
         && figure.range.len() <= 5
-        && text[figure.range.clone()].contains('.')
-        && text[figure.range.end..].trim_start_matches(['.', ' ']).starts_with(char::is_uppercase);
-    !(figure.label
-        || figure.is_small()
-        || is_year
-        || heads_line
-        || NAMING.iter().any(|naming| word.eq_ignore_ascii_case(naming)))
+        && is_dotted
+        && after
+            .trim_start_matches(|c: char| ".) \t".contains(c) || c.is_ascii_digit())
+            .starts_with(char::is_uppercase);
+    heads_line || NAMING.iter().any(|naming| word.is_some_and(|word| word.eq_ignore_ascii_case(naming)))
 }
 
 /// Every size that some documents hold.

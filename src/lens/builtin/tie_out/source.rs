@@ -1,23 +1,28 @@
 //! A segment's figures against its source's, allowing for numbers that one side spells out.
 
 use super::figure::{Figure, figures, is_digit, same};
+use super::words::{converted, spelled};
 use crate::lens::builtin::Fault;
 use crate::lens::builtin::placeholders::{Dialect, Message};
 use crate::packet::Severity::{High, Medium};
 
 /// Figures compared one with another in a segment. Past it, only those that differ in order are.
 const MOST: usize = 500;
-const UNITS: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
-    sixteen seventeen eighteen nineteen";
-const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
-const MONTHS: &str = "jan feb mar apr may jun jul aug sep oct nov dec";
+/// How far from the exact value a conversion may be rounded.
+const ROUNDING: f64 = 0.1;
 
-/// `supported` says whether a reference holds a figure.
-pub fn faults(text: &str, source: &str, supported: impl Fn(&Figure) -> bool) -> Vec<Fault> {
+/// `counts` says whether a figure in a text is to be compared, and `supported` whether a reference holds it.
+pub fn faults(
+    text: &str,
+    source: &str,
+    counts: impl Fn(&str, &Figure) -> bool,
+    supported: impl Fn(&Figure) -> bool,
+) -> Vec<Fault> {
     if !text.contains(is_digit) && !source.contains(is_digit) {
         return Vec::new();
     }
-    let (ours, theirs) = (outside_placeholders(text), outside_placeholders(source));
+    let [ours, theirs] = [text, source]
+        .map(|text| Vec::from_iter(outside_placeholders(text).into_iter().filter(|figure| counts(text, figure))));
     let (mut added, mut lost) = (unmatched(&ours, &theirs), unmatched(&theirs, &ours));
     added.retain(|figure| !is_written_otherwise(figure, text, source, &theirs) && !supported(figure));
     lost.retain(|figure| !is_written_otherwise(figure, source, text, &ours));
@@ -100,7 +105,7 @@ fn unmatched<'a>(figures: &'a [Figure], others: &[Figure]) -> Vec<&'a Figure> {
     figures.iter().enumerate().filter(|pair| !is_matched(pair)).map(|(_, figure)| figure).take(MOST).collect()
 }
 
-/// Whether `other`, whose figures are `others`, has it in words, on another clock, or as a short year.
+/// Whether `other`, whose figures are `others`, has it in words, in other units, on another clock, or as a short year.
 fn is_written_otherwise(figure: &Figure, text: &str, other: &str, others: &[Figure]) -> bool {
     let is = |value: f64| figure.values().any(|own| same(own, value));
     let written = &text[figure.range.clone()];
@@ -124,50 +129,12 @@ fn is_written_otherwise(figure: &Figure, text: &str, other: &str, others: &[Figu
                 && whole.split([' ', '.']).any(|part| part == written)
         })
     });
-    related || in_parts || is_part || figure.label && is(0.0) || spelled(&other).into_iter().any(is)
-}
-
-/// The numbers that English words in `text` name, whole and in part.
-fn spelled(text: &str) -> Vec<f64> {
-    let (mut numbers, mut closed, mut open) = (Vec::new(), 0.0, 0.0);
-    for word in text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty() && *word != "and") {
-        let among = |list: &str| {
-            list.split(' ')
-                .position(|known| word == known || word.strip_suffix("th") == Some(known))
-                .map(|at| at as f64)
-        };
-        let decade = word
-            .strip_suffix("ies")
-            .or(word.strip_suffix("ieth"))
-            .and_then(|stem| TENS.split(' ').position(|ten| ten.strip_suffix('y') == Some(stem)));
-        let power = [
-            ("hundred", 1e2),
-            ("thousand", 1e3),
-            ("million", 1e6),
-            ("billion", 1e9),
-            ("trillion", 1e12),
-            ("dozen", 12.0),
-        ];
-        if let Some(value) = among(UNITS).or(among(TENS).or(decade.map(|at| at as f64)).map(|tens| tens * 10.0 + 20.0))
-        {
-            open += value;
-            numbers.push(value);
-        } else if let Some(&(_, power)) = power.iter().find(|(name, _)| word.starts_with(name)) {
-            open = f64::max(open, 1.0) * power;
-            if power >= 1e3 {
-                (closed, open) = (closed + open, 0.0);
-            }
-        } else {
-            (closed, open) = (0.0, 0.0);
-            numbers.extend(
-                MONTHS
-                    .split(' ')
-                    .position(|month| word.starts_with(month) && word.len() <= 9)
-                    .map(|at| at as f64 + 1.0),
-            );
-            continue;
-        }
-        numbers.push(closed + open);
-    }
-    numbers
+    let in_words = spelled(&other);
+    let (from_ours, from_theirs) = (converted(&text, &other), converted(&other, &text));
+    let rounds_to =
+        |exact: Vec<f64>, size: f64| exact.iter().any(|exact| (exact - size).abs() <= exact.abs() * ROUNDING);
+    let mut sizes = others.iter().take(MOST).flat_map(Figure::sizes).chain(in_words.iter().copied());
+    let in_other_units = sizes
+        .any(|size| figure.sizes().any(|own| rounds_to(from_ours(own), size) || rounds_to(from_theirs(size), own)));
+    related || in_parts || is_part || in_other_units || figure.label && is(0.0) || in_words.into_iter().any(is)
 }

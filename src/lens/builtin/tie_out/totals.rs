@@ -27,6 +27,8 @@ const APART: [&str; 14] = [
     "balance",
     "margin %",
 ];
+/// Heads of columns whose figures name things.
+const NUMBERINGS: [&str; 9] = ["line", "no", "nr", "#", "id", "code", "account", "note", "notes"];
 const DEDUCTED: [&str; 5] = ["less", "minus", "discount", "abzüglich", "rabatt"];
 
 /// Each total that could be checked, by its segment, with what is wrong with it.
@@ -134,9 +136,14 @@ impl<'a> Sheet<'a> {
             for cell in cells {
                 match cell.figure() {
                     Some(figure) => amounts.extend(amount(cell, &figure, reading)),
+                    None if is_total(&cell.text) && cells.last().is_some_and(|last| last.figure().is_some()) => {
+                        // A figure to the left of a total's label is the number of its line or account.
+                        amounts.clear();
+                        label = Some(&*cell.text);
+                    }
                     None => {
                         sheet.rounded |= cell.text.contains("ounding") || cell.text.contains("Rundung");
-                        label = label.filter(|_| !is_total(cell.text) || !amounts.is_empty()).or(Some(cell.text));
+                        label = label.filter(|_| !is_total(&cell.text) || !amounts.is_empty()).or(Some(&*cell.text));
                     }
                 }
             }
@@ -193,7 +200,7 @@ impl<'a> Sheet<'a> {
     fn total(&mut self, index: usize, open: &[usize], run: usize) -> usize {
         let totals = &self.rows[index].amounts;
         let mut best: Option<(usize, usize, Vec<Sum>)> = None;
-        let mut by_layout = None;
+        let mut by_layout: Option<(f64, Vec<Sum>)> = None;
         // With one row or none of its own, a total adds up the totals before it.
         let subtotals = open.iter().rev().skip(run).take(REACH).take_while(|&&row| self.rows[row].total).count();
         let after_subtotal = self.rows[index].label.starts_with("grand")
@@ -228,19 +235,22 @@ impl<'a> Sheet<'a> {
                 {
                     best = Some((agreeing, count, sums.clone()));
                 }
-                if count == natural && rule.deduct {
-                    by_layout = Some(sums.clone());
+                // Of the rules for the rows that the layout suggests, the one that comes nearest.
+                if count == natural && sums.iter().any(|sum| sum.terms >= 2) {
+                    let off: f64 = sums.iter().zip(totals).map(|(sum, total)| (sum.stated - total.value).abs()).sum();
+                    by_layout = by_layout.filter(|(least, _)| *least <= off).or_else(|| Some((off, sums.clone())));
                 }
             }
         }
         let (severity, count, sums) = match (best, by_layout) {
             (Some((_, count, sums)), _) => (High, count, sums),
-            (None, Some(sums)) if self.is_plain_total(index, &sums) => (Medium, natural, sums),
+            (None, Some((_, sums))) if self.is_plain_total(index, &sums) => (Medium, natural, sums),
             _ => return 0,
         };
         for (at, sum) in sums.into_iter().enumerate() {
             let total = self.rows[index].amounts[at];
-            let additive = !total.percent && !self.heads.get(&total.cell.column).is_some_and(|head| is_apart(head));
+            let is_no_sum = |head: &String| is_apart(head) || NUMBERINGS.contains(&head.trim_end_matches('.'));
+            let additive = !total.percent && !self.heads.get(&total.cell.column).is_some_and(is_no_sum);
             if self.adds_up(sum, &total) {
                 self.checked.push((total.cell.segment, None));
             } else if additive && sum.terms >= 2 {
