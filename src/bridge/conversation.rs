@@ -3,18 +3,17 @@
 use serde_json::Value;
 
 use super::calls::Call;
+use super::pause::Thread;
 use crate::packet::limits::MIB;
 
 /// Older messages than fit in this are left out, and counted.
 const LONGEST: usize = 8 * MIB;
 
-/// `values` is the graph's state.
-pub fn write(thread: &str, calls: &[Call], values: &Value) -> String {
-    let mut parts = vec![format!("# Thread {thread}")];
-    let described = calls.iter().filter(|call| !call.description.is_empty());
-    parts.extend(described.map(|call| format!("## About {}\n\n{}", call.name, quoted(&call.description))));
+pub fn write(thread: &Thread, calls: &[Call]) -> String {
+    let mut parts = vec![format!("# {}, thread {}", thread.graph.escape_debug(), thread.id)];
+    parts.extend(calls.iter().filter_map(about));
 
-    let mut messages = values["messages"].as_array().map_or(&[][..], Vec::as_slice);
+    let mut messages = thread.values["messages"].as_array().map_or(&[][..], Vec::as_slice);
     // The results of this turn's other calls come and go while the person decides.
     while let [earlier @ .., last] = messages
         && speaker(last) == "tool"
@@ -26,7 +25,13 @@ pub fn write(thread: &str, calls: &[Call], values: &Value) -> String {
         bytes += message.len();
         bytes <= LONGEST
     };
-    let shown: Vec<_> = messages.iter().rev().map(message).take_while(fits).collect();
+    let shown: Vec<_> = messages
+        .iter()
+        .rev()
+        .enumerate()
+        .map(|(age, each)| message(each, if age == 0 { calls } else { &[] }))
+        .take_while(fits)
+        .collect();
     if shown.len() < messages.len() {
         parts.push(format!("Not shown, for their length: the first {} messages.", messages.len() - shown.len()));
     }
@@ -34,11 +39,19 @@ pub fn write(thread: &str, calls: &[Call], values: &Value) -> String {
     parts.join("\n\n") + "\n"
 }
 
+/// The middleware's own description only repeats the call.
+fn about(Call { name, description, .. }: &Call) -> Option<String> {
+    let is_stock = description.starts_with(&format!("Tool execution requires approval\n\nTool: {name}\nArgs: "));
+    (!description.is_empty() && !is_stock)
+        .then(|| format!("## About {}\n\n{}", name.escape_debug(), quoted(description)))
+}
+
 fn speaker(message: &Value) -> &str {
     message["role"].as_str().or(message["type"].as_str()).unwrap_or("message")
 }
 
-fn message(message: &Value) -> String {
+/// The calls that are `under_review` have their arguments in the work.
+fn message(message: &Value, under_review: &[Call]) -> String {
     let name = message["name"].as_str().map(|name| format!(" ({})", name.escape_debug())).unwrap_or_default();
     let mut parts = vec![format!("## {}{name}", speaker(message).escape_debug())];
     match message.get("content").unwrap_or(message) {
@@ -46,7 +59,11 @@ fn message(message: &Value) -> String {
         content => parts.push(block(content)),
     }
     for call in message["tool_calls"].as_array().into_iter().flatten() {
+        let is_it = |asked: &Call| call["name"] == asked.name && call["args"].as_object() == Some(&asked.args);
         parts.push(match call["name"].as_str() {
+            Some(name) if under_review.iter().any(is_it) => {
+                format!("Calls {}, which is under review", name.escape_debug())
+            }
             Some(name) => format!("Calls {} with {}", name.escape_debug(), call["args"]),
             None => format!("Calls {call}"),
         });

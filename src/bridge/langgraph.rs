@@ -25,10 +25,21 @@ pub struct LangGraph {
     graph: Option<String>,
 }
 
-#[derive(Deserialize)]
-struct Listed {
+/// By thread id.
+pub type Listing = HashMap<String, Listed>;
+
+/// It differs whenever the thread has changed.
+#[derive(PartialEq, Deserialize)]
+pub struct Listed {
     thread_id: String,
-    updated_at: Option<String>,
+    status: String,
+    updated_at: String,
+}
+
+impl Listed {
+    pub fn has_failed(&self) -> bool {
+        self.status == "error"
+    }
 }
 
 #[derive(Clone, PartialEq, Deserialize)]
@@ -83,9 +94,16 @@ impl LangGraph {
         self.search("interrupted", "thread_id", "asc", 0).await.map(drop)
     }
 
-    /// Every paused thread, with when it last changed. Pages shift while they are read, so one may be missed.
-    pub async fn paused(&self) -> Result<HashMap<String, Option<String>>> {
-        let (mut threads, mut offset) = (HashMap::new(), 0);
+    /// Every paused thread, and those that failed last: one that refused an answer still waits.
+    pub async fn list(&self) -> Result<Listing> {
+        let (mut listing, failed) = tokio::try_join!(self.paused(), self.search("error", "updated_at", "desc", 0))?;
+        listing.extend(failed);
+        Ok(listing)
+    }
+
+    /// Pages shift while they are read, so a thread may be missed until the next time.
+    async fn paused(&self) -> Result<Listing> {
+        let (mut threads, mut offset) = (Listing::new(), 0);
         loop {
             let (page, known) = (self.search("interrupted", "thread_id", "asc", offset).await?, threads.len());
             offset += page.len();
@@ -97,21 +115,10 @@ impl LangGraph {
         }
     }
 
-    /// The threads that failed last. One that refused an answer is among them, and still waits.
-    pub async fn failed(&self) -> Result<Vec<(String, Option<String>)>> {
-        self.search("error", "updated_at", "desc", 0).await
-    }
-
-    async fn search(
-        &self,
-        status: &str,
-        by: &str,
-        order: &str,
-        offset: usize,
-    ) -> Result<Vec<(String, Option<String>)>> {
+    async fn search(&self, status: &str, by: &str, order: &str, offset: usize) -> Result<Listing> {
         let mut query = json!({
             "status": status, "limit": THREADS_A_PAGE, "offset": offset,
-            "sort_by": by, "sort_order": order, "select": ["thread_id", "updated_at"],
+            "sort_by": by, "sort_order": order, "select": ["thread_id", "status", "updated_at"],
         });
         if let Some(graph) = &self.graph {
             query["metadata"] = json!({ "graph_id": graph });
@@ -119,7 +126,7 @@ impl LangGraph {
         let page: Option<Vec<Listed>> = self.call(self.request(Method::POST, &["search"]).json(&query)).await?;
         let page =
             page.with_context(|| format!("{} has no /threads/search; is it a LangGraph server?", self.address()))?;
-        Ok(page.into_iter().map(|thread| (thread.thread_id, thread.updated_at)).collect())
+        Ok(page.into_iter().map(|thread| (thread.thread_id.clone(), thread)).collect())
     }
 
     /// None if the thread is gone.

@@ -3,6 +3,7 @@
 //! A job's key names the exact question that it asks, and a thread's runs show which questions were answered, so every
 //! step is worked out afresh from the two and a kill loses nothing. All that the bridge stores is what it has posted.
 
+mod arguments;
 mod attend;
 mod calls;
 mod conversation;
@@ -103,5 +104,5 @@ pub async fn start(
 
     let bridge = Bridge { langgraph, client, options, me: me.name, key_prefix, posted, report: Box::new(report) };
     let stopping = CancellationToken::new();
-    Ok(Running { task: tokio::spawn(rounds::run(bridge, stopping.clone())), stopping })
+    Ok(Running { task: tokio::spawn(rounds::run(bridge.into(), stopping.clone())), stopping })
 }

@@ -16,6 +16,8 @@ const QUESTION: &str = "signoff_question";
 /// A thread, as it was at one moment.
 #[derive(Default)]
 pub struct Thread {
+    pub id: String,
+    pub graph: String,
     /// The graph's state.
     pub values: Value,
     /// Newest first, back to the one that made the checkpoint.
@@ -33,8 +35,8 @@ pub struct Pause {
     pub error: Option<String>,
     /// A hash of the id, the value and the schema.
     question: String,
-    /// A hash of the question, the checkpoint, and the last run that could have answered it. Two interrupts of one
-    /// node may share all but the last.
+    /// A hash of the question, the checkpoint, and the last run that could have answered it. In older releases
+    /// two interrupts of one node may share all but the last.
     pub name: String,
     /// The job whose answer to this very question was posted, and did not end it.
     pub answered_by: Option<String>,
@@ -44,7 +46,9 @@ impl Thread {
     /// None if a run started or ended meanwhile. A thread that is gone has no pauses.
     pub async fn read(langgraph: &LangGraph, id: &str) -> Result<Option<Self>> {
         let before = langgraph.runs(id, 0).await?;
-        let Some(mut state) = langgraph.state(id).await? else { return Ok(Some(Self::default())) };
+        let Some(mut state) = langgraph.state(id).await? else {
+            return Ok(Some(Self { id: id.into(), ..Self::default() }));
+        };
         let mut runs = before.clone();
         let made_checkpoint = |run: &Run| state["metadata"]["run_id"] == run.run_id;
         while !runs.iter().any(made_checkpoint) && runs.last().is_some_and(|run| resumed_ids(run).is_some()) {
@@ -56,8 +60,9 @@ impl Thread {
         }
         runs.truncate(runs.iter().position(made_checkpoint).map_or(usize::MAX, |at| at + 1));
         let pauses = pauses(&state, &runs);
+        let graph = state["metadata"]["graph_id"].as_str().unwrap_or("LangGraph").into();
         let values = state.get_mut("values").map(Value::take).unwrap_or_default();
-        Ok((langgraph.runs(id, 0).await? == before).then_some(Self { values, runs, pauses }))
+        Ok((langgraph.runs(id, 0).await? == before).then_some(Self { id: id.into(), graph, values, runs, pauses }))
     }
 
     pub fn is_busy(&self) -> bool {

@@ -1,13 +1,17 @@
 //! A pause as an order, and a finished job as its answer.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
+use super::arguments::{Arguments, own_key};
 use super::calls::{Call, Calls, Decided};
 use super::conversation;
-use super::pause::Pause;
+use super::pause::{Pause, Thread};
 use crate::packet::{Export, File, Finding, Job, JobState, Order, Review, Severity, Verdict};
 
 const TITLE_CHARACTERS: usize = 200;
+const VALUE_CHARACTERS: usize = 48;
+/// Of the findings that tell a reviewer why they are asked again. The model is not told of them.
+const LENS: &str = "bridge";
 
 pub enum Question {
     Calls(Calls),
@@ -33,16 +37,13 @@ impl Question {
         }
     }
 
-    /// With no key. `values` is the graph's state.
-    pub fn order(&self, pause: &Pause, thread: &str, values: &Value) -> Order {
+    /// With no key.
+    pub fn order(&self, pause: &Pause, thread: &Thread) -> Order {
         let mut order = match self {
             Self::Order(order) => Order { replace: false, ..Order::clone(order) },
             Self::Calls(asked) => {
-                let work = asked.calls.iter().zip(file_names(&asked.calls)).map(|(call, name)| File {
-                    read_only: !call.is_editable(),
-                    ..File::new(name, format!("{:#}\n", Value::from(call.args.clone())))
-                });
-                let conversation = File::new("conversation.md", conversation::write(thread, &asked.calls, values));
+                let work = Arguments::of(&asked.calls).into_iter().flat_map(|each| each.files());
+                let conversation = File::new("conversation.md", conversation::write(thread, &asked.calls));
                 Order {
                     title: Some(title(&asked.calls)),
                     files: work.chain([File { reference: true, ..conversation }]).collect(),
@@ -72,14 +73,14 @@ impl Question {
                 json!({"verdict": verdict, "job": job.id, "digest": job.digest, "review": review, "files": files}),
             );
         };
-        let names = file_names(&asked.calls);
-        let decide = |(call, name): (&Call, &String)| {
+        let all = Arguments::of(&asked.calls);
+        let decide = |this: &Arguments| {
             Ok(match verdict {
-                Verdict::Pass => Decided { args: passed_args(call, name, &files)?, message: String::new() },
-                _ => Decided { args: call.args.clone(), message: refusal(&job, name, &names, &files, call) },
+                Verdict::Pass => Decided { args: this.read_passed(&files)?, message: String::new() },
+                _ => Decided { args: this.call.args.clone(), message: refusal(&job, this, &all, &files) },
             })
         };
-        asked.answer(verdict, asked.calls.iter().zip(&names).map(decide).collect::<Result<_, String>>()?)
+        asked.answer(verdict, all.iter().map(decide).collect::<Result<_, String>>()?)
     }
 }
 
@@ -98,8 +99,14 @@ pub fn still_asked(job: &str) -> String {
 
 /// Tells the reviewer why they are asked again.
 pub fn warn(order: &mut Order, says: String) {
-    let finding = Finding { lens: "bridge".into(), severity: Severity::High, says, ..Finding::default() };
-    order.reviews.push(Review { step: "bridge".into(), findings: vec![finding], ..Review::default() });
+    let finding = Finding { lens: LENS.into(), severity: Severity::High, says, ..Finding::default() };
+    order.reviews.push(Review { step: LENS.into(), findings: vec![finding], ..Review::default() });
+}
+
+/// Whether no person has decided the job since `warn`. A service of lenses alone would be asked again for ever.
+pub fn has_unread_warning(job: &Job) -> bool {
+    let is_warning = |review: &Review| review.step == LENS;
+    job.reviews.iter().rfind(|review| is_warning(review) || review.by.is_some()).is_some_and(is_warning)
 }
 
 /// An answer that breaks the interrupt's schema is not kept, so the interrupt can be answered again.
@@ -117,75 +124,41 @@ fn as_order(value: &Value) -> Option<Order> {
     (all_known && !order.files.is_empty()).then_some(order)
 }
 
-fn file_names(calls: &[Call]) -> Vec<String> {
-    let name = |(index, call): (usize, &Call)| {
-        let plain = |c: char| if c.is_alphanumeric() || c == '-' { c } else { '_' };
-        let tool: String = call.name.chars().take(60).map(plain).collect();
-        format!("{:0width$}-{tool}.json", index + 1, width = calls.len().ilog10() as usize + 1)
-    };
-    calls.iter().enumerate().map(name).collect()
-}
-
+/// Such as `pay(to: "ann", usd: 5)`.
 fn title(calls: &[Call]) -> String {
-    let title = match calls {
-        [Call { name, args, .. }] => {
-            let args: Vec<_> = args.iter().map(|(name, value)| format!("{name}: {value}")).collect();
-            format!("{name}({})", args.join(", "))
-        }
-        _ => {
-            let names: Vec<_> = calls.iter().map(|call| call.name.as_str()).collect();
-            format!("{} calls: {}", calls.len(), names.join(", "))
-        }
+    let written = |Call { name, args, .. }: &Call| {
+        let arg =
+            |(name, value): (&String, &Value)| format!("{name}: {}", shorten(value.to_string(), VALUE_CHARACTERS));
+        format!("{name}({})", args.iter().map(arg).collect::<Vec<_>>().join(", "))
     };
-    title.char_indices().nth(TITLE_CHARACTERS).map_or(title.clone(), |(end, _)| format!("{}…", &title[..end]))
+    let count = if calls.len() > 1 { format!("{} calls: ", calls.len()) } else { String::new() };
+    shorten(count + &calls.iter().map(written).collect::<Vec<_>>().join(", "), TITLE_CHARACTERS)
 }
 
-fn args_in(name: &str, files: &[File]) -> Result<Map<String, Value>, String> {
-    let file = files.iter().find(|file| file.name == name).ok_or_else(|| format!("{name} is no longer in the job"))?;
-    serde_json::from_str(&crate::work::decode(&file.bytes)).map_err(|why| format!("{name} is not a JSON object: {why}"))
+fn shorten(text: String, characters: usize) -> String {
+    text.char_indices().nth(characters).map(|(end, _)| format!("{}…", &text[..end])).unwrap_or(text)
 }
 
-fn passed_args(call: &Call, name: &str, files: &[File]) -> Result<Map<String, Value>, String> {
-    let args = args_in(name, files)?;
-    match changed_type(&call.args, &args) {
-        Some((key, old, new)) => Err(format!("in {name}, {key} was {old} and became {new}, which is another type")),
-        None => Ok(args),
-    }
-}
-
-/// A slip such as `5O` for `50` turns a number into text.
-fn changed_type<'a>(
-    old: &'a Map<String, Value>,
-    new: &'a Map<String, Value>,
-) -> Option<(&'a str, &'a Value, &'a Value)> {
-    fn within<'a>(key: &'a str, old: &'a Value, new: &'a Value) -> Option<(&'a str, &'a Value, &'a Value)> {
-        match (old, new) {
-            (Value::Object(old), Value::Object(new)) => changed_type(old, new),
-            (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
-                old.iter().zip(new).find_map(|(old, new)| within(key, old, new))
-            }
-            (Value::Null, _) | (_, Value::Null) => None,
-            _ => (std::mem::discriminant(old) != std::mem::discriminant(new)).then_some((key, old, new)),
-        }
-    }
-    old.iter().find_map(|(key, old)| within(key, old, new.get(key)?))
-}
-
-/// What the model is told about the call in the file `name`, which is one of `names`.
-fn refusal(job: &Job, name: &str, names: &[String], files: &[File], call: &Call) -> String {
+/// What the model is told about the call `this`, which is one of `all`.
+fn refusal(job: &Job, this: &Arguments, all: &[Arguments], files: &[File]) -> String {
     let review = job.reviews.last().cloned().unwrap_or_default();
     let mut lines: Vec<_> = review.note.into_iter().collect();
-    for finding in review.findings.iter().filter(|finding| finding.lens != "bridge") {
+    for finding in review.findings.iter().filter(|finding| finding.lens != LENS) {
         let place = finding.at.clone().unwrap_or_default();
-        if place.file.as_ref().is_some_and(|file| file != name && names.contains(file)) {
+        let file = place.file.unwrap_or_default();
+        if !this.has_file(&file) && all.iter().any(|other| other.has_file(&file)) {
             continue;
         }
-        let key = place.key.map(|key| format!("{key}: ")).unwrap_or_default();
+        let at = match (own_key(&file), place.line, place.key) {
+            (Some(key), Some(line), _) => format!("{key}, line {line}: "),
+            (Some(key), None, _) => format!("{key}: "),
+            (None, _, key) => key.map(|key| format!("{key}: ")).unwrap_or_default(),
+        };
         let quote = finding.quote().map(|quote| format!(" (at \"{quote}\")")).unwrap_or_default();
         let suggest = finding.suggest.as_ref().map(|fix| format!(" Suggested: {fix}")).unwrap_or_default();
-        lines.push(format!("- {key}{}{quote}{suggest}", finding.says));
+        lines.push(format!("- {at}{}{quote}{suggest}", finding.says));
     }
-    if let Some(args) = args_in(name, files).ok().filter(|args| *args != call.args) {
+    if let Some(args) = this.read(files).ok().filter(|args| *args != this.call.args) {
         lines.push(format!("The reviewer suggests these arguments: {}", Value::from(args)));
     }
     if lines.is_empty() {

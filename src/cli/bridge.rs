@@ -1,9 +1,9 @@
 //! `signoff bridge`, and `signoff --langgraph`, which is the bridge behind the queue.
 
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
+use tokio::sync::mpsc::unbounded_channel;
 use tokio::sync::oneshot;
 
 use super::connect::{Connection, runtime, with_service};
@@ -62,27 +62,26 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
     })
 }
 
-/// The screen is not ours to print on, so what the person should know is said once it has closed.
+/// What the person should know is shown on the screen for a moment, and said again once it has closed.
 pub fn with_queue(url: String, settings: Settings) -> Result<Exit> {
     let data_dir = settings.data_dir.clone();
     let options = Options { url, graph: None, service: SERVICE.into(), every: EVERY, decides: true, data_dir };
-    let (runtime, lines) = (runtime()?, Arc::new(Mutex::new(Vec::new())));
-    let (kept, (started, mut running)) = (lines.clone(), oneshot::channel());
-    let keep = move |report| match report {
-        Report::Did(_) => {}
-        Report::LeftAlone(line) | Report::Trouble(line) => kept.lock().expect("pushing does not panic").push(line),
+    let ((show, remarks), (keep, kept)) = (unbounded_channel(), std::sync::mpsc::channel());
+    let report = move |report| {
+        if let Report::LeftAlone(line) | Report::Trouble(line) = report {
+            show.send(line.clone()).ok();
+            keep.send(line).ok();
+        }
     };
-    let own_settings = settings.clone();
-    let connection = async move { Connection::open(&own_settings).await };
-    let left = queue::sit(&runtime, settings, None, connection, |desk| async move {
-        started.send(bridge::start(desk.client().clone(), options, keep).await?).ok();
+    let (runtime, service, (started, mut running)) = (runtime()?, settings.clone(), oneshot::channel());
+    let connection = async move { Connection::open(&service).await };
+    let left = queue::sit(&runtime, settings, None, Some(remarks), connection, |desk| async move {
+        started.send(bridge::start(desk.client().clone(), options, report).await?).ok();
         Ok(None)
     })?;
     if let Ok(running) = running.try_recv() {
         runtime.block_on(running.stop());
     }
-    lines.lock().expect("pushing does not panic").iter().for_each(say);
-    runtime.block_on(left.connection.close());
-    super::connect::report_unsent(&left.unsent);
-    left.screen.map(|()| if left.unsent.is_empty() { Exit::Done } else { Exit::Pending })
+    kept.try_iter().for_each(say);
+    left.close(&runtime)
 }

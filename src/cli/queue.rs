@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use tokio::runtime::Runtime;
+use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::oneshot;
 
 use super::Exit;
@@ -22,10 +23,7 @@ pub fn work_through(
     connection: impl Future<Output = Result<Connection>> + Send + 'static,
 ) -> Result<Exit> {
     let runtime = runtime()?;
-    let left = sit(&runtime, settings, None, connection, |_| async { Ok(None) })?;
-    runtime.block_on(left.connection.close());
-    report_unsent(&left.unsent);
-    left.screen.map(|()| if left.unsent.is_empty() { Exit::Done } else { Exit::Pending })
+    sit(&runtime, settings, None, None, connection, |_| async { Ok(None) })?.close(&runtime)
 }
 
 /// What remains once the screen and the desk are closed.
@@ -35,12 +33,22 @@ pub struct Left {
     pub unsent: Vec<Unsent>,
 }
 
+impl Left {
+    /// For a screen that showed the whole queue.
+    pub fn close(self, runtime: &Runtime) -> Result<Exit> {
+        runtime.block_on(self.connection.close());
+        report_unsent(&self.unsent);
+        self.screen.map(|()| if self.unsent.is_empty() { Exit::Done } else { Exit::Pending })
+    }
+}
+
 /// Runs the screen. Behind its first frame it connects, opens the desk, and asks `find_task` for the one task to show.
 /// However the screen ends, the desk is closed, which sends its verdicts.
 pub fn sit<Task: Future<Output = Result<Option<String>>> + Send>(
     runtime: &Runtime,
     settings: Settings,
     first: Option<(Packet, Work)>,
+    remarks: Option<UnboundedReceiver<String>>,
     connection: impl Future<Output = Result<Connection>> + Send + 'static,
     find_task: impl FnOnce(Desk) -> Task + Send + 'static,
 ) -> Result<Left> {
@@ -52,7 +60,7 @@ pub fn sit<Task: Future<Output = Result<Option<String>>> + Send>(
         opened.send((connection, desk.clone())).ok();
         Ok(Connected { task: find_task(desk.clone()).await?, desk })
     });
-    let screen = tui::run(Launch { settings, first, connect, remarks: None }, runtime.handle()).map(drop);
+    let screen = tui::run(Launch { settings, first, connect, remarks }, runtime.handle()).map(drop);
     let Ok((connection, desk)) = open.try_recv() else {
         return Err(screen
             .err()

@@ -54,7 +54,7 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
     let request = Request { order, paths, lenses: args.work.lenses, settings: settings.clone() };
     let service = settings.clone();
     let connection = async move { Connection::open(&service).await };
-    let left = queue::sit(&runtime, settings, Some((first, work)), connection, |desk| async move {
+    let left = queue::sit(&runtime, settings, Some((first, work)), None, connection, |desk| async move {
         let begun = request.begin(&desk).await?;
         let task = begun.job.task.clone();
         found.send(begun).ok();

@@ -8,7 +8,7 @@ use crate::support::{Api, Home, Process, http, required, wait_for, wait_until};
 pub struct Dev {
     pub api: Api,
     _process: Process,
-    home: Home,
+    pub home: Home,
 }
 
 impl Dev {

@@ -24,6 +24,9 @@ fn keys_approve_edit_send_back_and_reject_and_only_what_passed_runs_once() {
     open(&mut terminal, "usd: 70)");
     terminal.decide("r", "wrong invoice");
 
+    let unknown = dev.ask(json!(["Which colour?"]));
+    terminal.sees(&format!("{unknown}: an interrupt is left alone"));
+
     // Quitting at once must not strand the verdict.
     open(&mut terminal, "usd: 900)");
     terminal.decide("R", "never pay dee").no_longer_sees("Esc not yet").send("q");

@@ -49,13 +49,18 @@ fn calls_that_pause_one_by_one_are_decided_in_any_order() {
     let thread = dev.agent("per_call", json!([[pay("ann", 5), pay("bob", 6), ["wipe", {"path": "old"}]]]));
     let [ann, bob, wipe] = ["ann", "bob", "wipe"].map(|words| team.asked(words));
     assert!(wipe.files[0].read_only && !bob.files[0].read_only);
+    let hold = dev.home.write("hold-bob", "");
     team.decide(&bob, Verdict::Pass, json!({}), &[("1-pay.json", "6", "60")]);
     wait_until("bob to be paid", || dev.ran(&thread) == json!([paid("bob", 60)]));
     team.decide(&wipe, Verdict::Rejected, json!({}), &[]);
     team.pass(&ann);
+    // The bridge gets on with another thread while this one is busy.
+    dev.agent("per_call", json!([[pay("cy", 7)]]));
+    team.asked("cy");
+    std::fs::remove_file(hold).unwrap();
     assert!(dev.told(&thread).iter().any(|told| told.contains("Do not try it again")));
     assert_eq!(dev.ran(&thread), json!([paid("bob", 60), paid("ann", 5)]));
-    assert_eq!(bridge.stdout().matches("asks about").count(), 3, "{}", bridge.stdout());
+    assert_eq!(bridge.stdout().matches("asks about").count(), 4, "{}", bridge.stdout());
 }
 
 #[test]
@@ -82,6 +87,32 @@ fn the_older_shape_gets_its_four_answers_and_offers_only_those_that_it_allows() 
         [{"type": "ignore", "args": "No"}],
     ]);
     assert_eq!((&dev.ended(&thread)["answers"], dev.ran(&thread)), (&answers, json!([answers])));
+}
+
+#[test]
+#[ignore = "needs LangGraph"]
+fn a_long_text_is_a_file_of_its_own_unless_that_would_hide_or_change_it() {
+    let (dev, team) = (Dev::start(), Team::new());
+    let _bridge = team.bridge(&dev.api.url);
+    let code = "a = 1\r\n\tb = 2\r\n\r\n\r\n\r\nc = eval(d)";
+    let write =
+        |path, content| inbox("write", json!({"path": path, "content": content}), &["accept", "edit", "respond"]);
+    let (marked, like_a_pdf) = (format!("\u{feff}{code}"), format!("%PDF-{code}"));
+    let odd = [write("b.docx", code), write("c.py", &marked), write("d.py", &like_a_pdf)].map(|each| each[0].clone());
+    let thread = dev.ask(json!([write("first/a.py", code), write("second/a.py", code), odd]));
+
+    team.decide(&team.asked("first"), Verdict::Pass, json!({}), &[("1-write.content.py", "eval", "int")]);
+    let finding = json!({"lens": "safety", "says": "Runs its input", "at": {"file": "1-write.content.py", "line": 6}});
+    team.decide(&team.asked("second"), Verdict::Flagged, json!({"findings": [finding]}), &[]);
+    let packet = team.asked("3 calls");
+    let names: Vec<_> = packet.files.iter().map(|file| file.name.as_str()).collect();
+    assert_eq!(names, ["1-write.json", "1-write.content.txt", "2-write.json", "3-write.json", "conversation.md"]);
+    team.pass(&packet);
+
+    let answers = &dev.ended(&thread)["answers"];
+    assert_eq!(answers[0][0]["args"]["args"], json!({"path": "first/a.py", "content": code.replace("eval", "int")}));
+    assert_eq!(answers[1][0]["args"], "- content, line 6: Runs its input");
+    assert!((0..3).all(|call| answers[2][call] == json!({"type": "accept", "args": odd[call]["action_request"]})));
 }
 
 #[test]

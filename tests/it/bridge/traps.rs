@@ -6,8 +6,8 @@ use super::dev::{Dev, inbox, paid, pay};
 use super::relay::{Fate, KEY, Relay};
 use super::*;
 
-fn through_a_relay() -> (Dev, Arc<Relay>, Team) {
-    let (dev, mut team) = (Dev::start(), Team::new());
+fn through_a_relay(mut team: Team) -> (Dev, Arc<Relay>, Team) {
+    let dev = Dev::start();
     team.home = team.home.with("LANGGRAPH_API_KEY", KEY);
     let relay = Relay::to(&dev.api);
     (dev, relay, team)
@@ -26,10 +26,37 @@ fn second_is_still_open(dev: &Dev, team: &Team, thread: &str) {
     assert_eq!((dev.ran(thread), dev.runs(thread).len()), (json!([answers]), 3));
 }
 
+/// Without this, the tests below could pass against a server that forgives a repeat.
+#[test]
+#[ignore = "needs LangGraph"]
+fn a_careless_client_springs_each_trap_on_this_server() {
+    let (dev, approve) = (Dev::start(), json!({"decisions": [{"type": "approve"}]}));
+    let state = |thread: &str| dev.api.get(&format!("/threads/{thread}/state")).is(200);
+    let by_id = |thread: &str, answer: &Value| json!({state(thread)["interrupts"][0]["id"].as_str().unwrap(): answer});
+    let twice = |thread: &str, run: Value| {
+        (0..2).for_each(|_| _ = dev.api.post(&format!("/threads/{thread}/runs/wait"), &run).is(200));
+        dev.ran(thread)
+    };
+    let agent = || dev.agent("batched", json!([[pay("ann", 5)], [pay("bob", 5000)]]));
+
+    let no_id = json!({"assistant_id": "batched", "command": {"resume": approve}});
+    assert_eq!(twice(&agent(), no_id), json!([paid("ann", 5), paid("bob", 5000)]));
+    let thread = agent();
+    let (resume, checkpoint) = (by_id(&thread, &approve), &state(&thread)["checkpoint_id"]);
+    let forks = json!({"assistant_id": "batched", "command": {"resume": resume}, "checkpoint_id": checkpoint});
+    assert_eq!(twice(&thread, forks), json!([paid("ann", 5), paid("ann", 5)]));
+    let thread = two_in_one_node(&dev);
+    let first_id = json!({"assistant_id": "asker", "command": {"resume": by_id(&thread, &json!("yes"))}});
+    assert_eq!(twice(&thread, first_id), json!([["yes", "yes"]]));
+    let thread = agent();
+    dev.answer(&thread, "batched", by_id(&thread, &json!("yes")));
+    assert_eq!(dev.api.get(&format!("/threads/{thread}")).is(200)["status"], "error");
+}
+
 #[test]
 #[ignore = "needs LangGraph"]
 fn a_repeat_of_the_post_neither_approves_the_next_call_nor_forks_the_thread() {
-    let (dev, relay, team) = through_a_relay();
+    let (dev, relay, team) = through_a_relay(Team::new());
     for graph in ["batched", "per_call"] {
         let mut bridge = team.bridge(&relay.url);
         let thread = dev.agent(graph, json!([[pay("ann", 5)], [pay("bob", 5000)]]));
@@ -48,7 +75,7 @@ fn a_repeat_of_the_post_neither_approves_the_next_call_nor_forks_the_thread() {
 #[test]
 #[ignore = "needs LangGraph"]
 fn a_post_that_arrived_is_not_repeated_whatever_the_bridge_heard_or_remembers() {
-    let (dev, relay, team) = through_a_relay();
+    let (dev, relay, team) = through_a_relay(Team::new());
     for (fate, forgets) in [(Fate::ReplyLost, false), (Fate::HeldAfter, false), (Fate::HeldAfter, true)] {
         let (mut bridge, thread) = (team.bridge(&relay.url), two_in_one_node(&dev));
         relay.catch(fate, || team.pass(&team.asked("first")));
@@ -66,7 +93,7 @@ fn a_post_that_arrived_is_not_repeated_whatever_the_bridge_heard_or_remembers() 
 #[test]
 #[ignore = "needs LangGraph"]
 fn killed_as_it_posts_the_bridge_cannot_tell_and_asks_a_person_again() {
-    let (dev, relay, team) = through_a_relay();
+    let (dev, relay, team) = through_a_relay(Team::new());
     for arrives_late in [false, true] {
         let (mut bridge, thread) = (team.bridge(&relay.url), two_in_one_node(&dev));
         let first = team.asked("first");
@@ -90,7 +117,7 @@ fn killed_as_it_posts_the_bridge_cannot_tell_and_asks_a_person_again() {
 #[test]
 #[ignore = "needs LangGraph"]
 fn a_verdict_that_is_known_not_to_have_arrived_is_posted_once_by_one_of_two_bridges() {
-    let (dev, relay, team) = through_a_relay();
+    let (dev, relay, team) = through_a_relay(Team::new());
     let (mut bridge, thread) = (team.bridge(&relay.url), two_in_one_node(&dev));
     let first = team.asked("first");
     bridge.kill();
@@ -106,7 +133,7 @@ fn a_verdict_that_is_known_not_to_have_arrived_is_posted_once_by_one_of_two_brid
 fn a_pass_is_not_posted_once_the_interrupt_has_other_bytes_or_another_answer() {
     let (dev, team) = (Dev::start(), Team::new());
     let question = |usd| inbox("pay", paid("ann", usd), &["accept", "ignore"]);
-    // The second question has the first's id and checkpoint, and in one case its very bytes.
+    // The second question has the first's checkpoint, and in one case its very value.
     for usd in [5000, 5] {
         let (mut bridge, thread) = (team.bridge(&dev.api.url), dev.ask(json!([question(5), question(usd)])));
         let first = team.asked("usd: 5)");
@@ -118,6 +145,24 @@ fn a_pass_is_not_posted_once_the_interrupt_has_other_bytes_or_another_answer() {
         team.decide(&team.asked(&format!("usd: {usd})")), Verdict::Rejected, json!({"note": "No"}), &[]);
         assert_eq!(dev.ended(&thread)["answers"], json!([[{"type": "ignore"}], [{"type": "ignore", "args": "No"}]]));
     }
+}
+
+#[test]
+#[ignore = "needs LangGraph"]
+fn a_service_with_no_person_does_not_answer_where_the_bridge_cannot_tell() {
+    let home = Home::new();
+    let steps = r#"[{name = "work", by = "submitter"}, {name = "qa", review = "adversarial", lenses = ["hidden"]}]"#;
+    home.write(home.data().join("services/auto.toml"), format!("name = 'auto'\nstep = {steps}"));
+    let (dev, relay, team) = through_a_relay(Team::at(Server::start_in(home, &[])));
+    let (thread, other_graph) = (two_in_one_node(&dev), dev.agent("batched", json!([[pay("bob", 6)]])));
+    let start = || team.home.spawn(&["bridge", "langgraph", &relay.url, "--service", "auto", "--graph", "asker"]);
+    let mut killed = None;
+    relay.catch(Fate::HeldBefore, || killed = Some(start()));
+    drop(killed);
+    let bridge = start();
+    wait_until("the bridge to give up", || bridge.stdout().contains("it needs a person"));
+    assert_eq!((dev.runs(&thread).len(), dev.runs(&other_graph).len()), (1, 1));
+    assert_eq!(team.home.run(&["jobs", "--json"]).json().as_array().unwrap().len(), 2);
 }
 
 #[test]

@@ -4,6 +4,7 @@ Whatever really runs adds a line to `ledger.jsonl`, which a forked thread cannot
 """
 
 import json
+import time
 from pathlib import Path
 from typing import TypedDict
 
@@ -26,8 +27,10 @@ def record(entry):
 
 @tool
 def pay(to: str, usd: int) -> str:
-    """Pays someone."""
+    """Pays someone, which lasts for as long as there is a file named for them."""
     record({"to": to, "usd": usd})
+    while Path(f"hold-{to}").exists():
+        time.sleep(0.05)
     return f"paid {to} ${usd}"
 
 
@@ -67,7 +70,7 @@ class Questions(TypedDict):
 
 
 def ask(state):
-    """Raises each of `values` from this one node, so that they all have one interrupt id."""
+    """Raises each of `values` from this one node, so that they all wait at one checkpoint."""
     answers = [interrupt(value) for value in state["values"]]
     record(answers)
     return {"answers": answers}
