@@ -218,9 +218,6 @@ impl Reading {
         let kind = match self.document().segments[at.segment].kind {
             Kind::Extra => Some("the source has no such key"),
             Kind::Duplicate => Some("this key is in the file more than once"),
-            _ if self.document().flags(at.segment).iter().any(|flag| flag == "fuzzy") => {
-                Some("marked fuzzy, so gettext will not use it")
-            }
             _ => None,
         };
         let remarks = [
