@@ -1,4 +1,4 @@
-//! Syntax colours and a diff's changed words, worked out off the UI thread, a chunk of segments at a time.
+//! Syntax colours and the words that a diff or a revision changes, worked out off the UI thread, a chunk of segments at a time.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -9,7 +9,7 @@ use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet
 
 use super::text::Tone;
 use super::words;
-use crate::work::{Document, Kind, Layout};
+use crate::work::{Document, Kind, Layout, Position, Work};
 
 pub const CHUNK: usize = 64;
 /// How far above a chunk parsing starts, to learn whether it opens inside a string or a comment.
@@ -46,6 +46,8 @@ static TONES: LazyLock<Vec<(Scope, Tone)>> = LazyLock::new(|| {
 pub struct Inks {
     pub syntax: Vec<(Range<usize>, Tone)>,
     pub changed: Vec<Range<usize>>,
+    /// In a revision: bytes of the source's text that are gone.
+    pub dropped: Vec<Range<usize>>,
 }
 
 pub struct Chunk {
@@ -74,7 +76,10 @@ impl Colours {
 
     pub fn insert(&mut self, chunk: Chunk) {
         let size = |segments: &[Inks]| {
-            segments.iter().map(|inks| 48 + 24 * (inks.syntax.len() + inks.changed.len())).sum::<usize>()
+            segments
+                .iter()
+                .map(|inks| 72 + 24 * (inks.syntax.len() + inks.changed.len() + inks.dropped.len()))
+                .sum::<usize>()
         };
         if self.bytes > CACHE_BYTES {
             self.chunks
@@ -89,10 +94,13 @@ impl Colours {
 
 pub fn suits(document: &Document) -> bool {
     let is_markdown = || [".md", ".markdown"].iter().any(|ending| document.name.to_lowercase().ends_with(ending));
-    matches!(document.layout, Layout::Code | Layout::Diff) || document.layout == Layout::Prose && is_markdown()
+    document.revised
+        || matches!(document.layout, Layout::Code | Layout::Diff)
+        || document.layout == Layout::Prose && is_markdown()
 }
 
-pub fn colour(document: &Document, index: usize, number: usize) -> Chunk {
+pub fn colour(work: &Work, index: usize, number: usize) -> Chunk {
+    let document = &work.documents[index];
     let range = number * CHUNK..document.len().min((number + 1) * CHUNK);
     let restarts = |segment: &usize| document.layout == Layout::Diff && document.segments[*segment].kind == Kind::Hunk;
     let earliest = range.start.saturating_sub(RUN_UP);
@@ -115,7 +123,12 @@ pub fn colour(document: &Document, index: usize, number: usize) -> Chunk {
             }
         }
         if range.contains(&segment) {
-            inks.changed = changed_words(document, segment).unwrap_or_default();
+            if document.revised {
+                let source = work.source_text(Position { document: index, segment }).unwrap_or_default();
+                (inks.dropped, inks.changed) = words::differences(source, text).into_iter().unzip();
+            } else {
+                inks.changed = changed_words(document, segment).unwrap_or_default();
+            }
             segments.push(inks);
         }
     }

@@ -109,7 +109,7 @@ impl Computation {
     pub fn run(self, is_stale: impl Fn() -> bool) -> Option<Event> {
         Some(match self {
             Self::Colour { loaded, document, chunk } => {
-                Event::Coloured(loaded.clone(), colour(&loaded.work.documents[document], document, chunk))
+                Event::Coloured(loaded.clone(), colour(&loaded.work, document, chunk))
             }
             Self::Search { loaded, draft, query, pattern } => {
                 Event::Found(query, search(&loaded, &draft, &pattern, is_stale)?)

@@ -1,5 +1,6 @@
 //! The UI from outside, through a pseudo-terminal of 160 by 48. A real terminal's drawing is not in the times.
 
+mod formats;
 mod large;
 mod network;
 mod peers;
@@ -11,6 +12,7 @@ pub use peers::run as beside_peers;
 
 pub fn run() {
     large::run();
+    formats::run();
     network::run();
 }
 

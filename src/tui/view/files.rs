@@ -8,10 +8,10 @@ use crate::tui::app::Hit;
 use crate::tui::reading::Reading;
 use crate::tui::text::{Text, Tone};
 
-/// A source that stands beside its work is not worth a list.
+/// A source that stands beside its work is not worth a list, unless it has lines that a revision dropped.
 pub fn are_listed(reading: &Reading) -> bool {
     let sources = reading.work().documents.iter().filter(|document| document.role == FileRole::Source);
-    reading.loaded.listed.len() > 2 || reading.loaded.listed.len() > 1 + sources.count()
+    reading.document().revised || reading.loaded.listed.len() > 2 || reading.loaded.listed.len() > 1 + sources.count()
 }
 
 pub fn draw(reading: &Reading, canvas: &mut Canvas, area: Rect) {

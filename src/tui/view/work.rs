@@ -218,8 +218,10 @@ impl WorkPane<'_> {
             Content::Remark(tone) => vec![(0..usize::MAX, canvas.theme.tone(tone))],
             Content::Source(at) => {
                 let marks = reading.work().source_of(at).map(|source| self.marks(canvas, source)).unwrap_or_default();
-                marks
-                    .into_iter()
+                let dropped = reading.colours.get(at.document, at.segment).into_iter().flat_map(|inks| &inks.dropped);
+                dropped
+                    .map(|range| (range.clone(), canvas.theme.changed_words(false)))
+                    .chain(marks)
                     .chain(reading.selected(at, true).map(|bytes| (bytes, canvas.theme.selection())))
                     .collect()
             }
@@ -279,7 +281,7 @@ impl WorkPane<'_> {
         let mut layers = Vec::from_iter(tone.map(|tone| (0..usize::MAX, theme.tone(tone))));
         let fix = reading.draft.fix(at);
         if let Some(inks) = reading.colours.get(at.document, at.segment).filter(|_| fix.is_none()) {
-            layers.extend(inks.changed.iter().map(|range| (range.clone(), theme.changed_words(kind == Kind::Added))));
+            layers.extend(inks.changed.iter().map(|range| (range.clone(), theme.changed_words(kind != Kind::Removed))));
             layers.extend(inks.syntax.iter().map(|(range, tone)| (range.clone(), theme.tone(*tone))));
         }
         let tracked = document.tracked(at.segment).iter();

@@ -113,3 +113,16 @@ fn words_can_be_read_on_common_backgrounds() {
         }
     }
 }
+
+#[test]
+fn a_revision_marks_the_words_that_differ_from_its_source() {
+    let clauses =
+        "The term of this agreement is twelve months.\nEach party keeps the terms secret.\nNotices are in writing.\n";
+    let revised = format!("{}Nobody is liable.\n", clauses.replace("twelve", "three"));
+    let files = serde_json::json!([{"name": "old.txt", "text": clauses}, {"name": "new.txt", "text": revised, "source": "old.txt"}]);
+    let packets = [packet(serde_json::json!({"files": files}), 1)];
+    let mut ui = Driven::with(&packets, (160, 48), &Settings::default(), &[("NO_COLOR", "1")]);
+    ui.keys("<enter>");
+    let is_marked = |words| ui.buffer[ui.find(words)].modifier.contains(Modifier::BOLD);
+    assert_eq!(["twelve", "three", "Nobody", "months", "Each"].map(is_marked), [true, true, true, false, false]);
+}
