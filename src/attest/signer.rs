@@ -79,7 +79,8 @@ impl Signer {
     /// `path` is either half of a key pair.
     fn read(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path)?;
-        let text = crate::work::decode(&bytes);
+        // A key that was pasted often has spaces at the ends of its lines.
+        let text = crate::work::decode(&bytes).lines().map(str::trim).collect::<Vec<_>>().join("\n");
         let in_agent = |public: &PublicKey| agent_keys().into_iter().find(|key| key.key_data() == public.key_data());
         if let Ok(public) = PublicKey::from_openssh(text.trim()) {
             let private = path.with_extension("");

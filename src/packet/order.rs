@@ -36,6 +36,10 @@ pub struct Order {
     /// The verdicts that the submitter can act on; all of them if empty.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub verdicts: Vec<super::Verdict>,
+    /// Any other fields, which the service adds to `input`.
+    #[serde(flatten)]
+    #[schema(ignore, value_type = Object)]
+    pub extra: Extra,
 }
 
 /// A returned job's next round. It replaces all of the work files.

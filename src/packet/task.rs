@@ -22,6 +22,11 @@ pub struct Me {
     pub embedded: bool,
 }
 
+/// Whether it can be a person's name or a role.
+pub fn is_plain_name(word: &str) -> bool {
+    (1..=200).contains(&word.len()) && word.trim() == word && !word.contains(char::is_control)
+}
+
 impl Me {
     pub fn step_roles(&self) -> impl Iterator<Item = &str> {
         self.roles.iter().map(String::as_str).filter(|role| !matches!(*role, "owner" | "submitter"))

@@ -32,6 +32,12 @@ pub enum Submitted {
 /// `size` is that of the order on the wire.
 pub async fn submit(app: &App, me: &Me, mut order: Order, size: usize, only_check: bool) -> Result<Submitted> {
     let service = app.services.get(order.service.get_or_insert_with(|| "review".into()))?;
+    for (name, value) in std::mem::take(&mut order.extra) {
+        if order.input.insert(name.clone(), value).is_some() {
+            let detail = format!("`{name}` is both a field of the order and in its `input`; give it once");
+            return Err(Problem::invalid("bad_order", detail).into());
+        }
+    }
     let replace = std::mem::take(&mut order.replace);
     if replace && order.key.is_none() {
         return Err(Problem::invalid("bad_order", "`replace` needs the `key` of the job to replace").into());

@@ -5,7 +5,7 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 
 use super::store::{Location, Store, Tx};
 use super::{App, Options, Result, queue};
-use crate::packet::{Me, Problem, sha256};
+use crate::packet::{Me, Problem, is_plain_name, sha256};
 
 pub struct People {
     store: Store,
@@ -53,7 +53,7 @@ impl People {
         let roles: Vec<_> = roles.iter().map(AsRef::as_ref).collect();
         ensure!(!roles.is_empty(), "a token needs a role: owner, submitter, or one that a step names");
         for word in roles.iter().chain([&name]) {
-            if word.is_empty() || word.len() > 200 || word.trim() != *word || word.contains(char::is_control) {
+            if !is_plain_name(word) {
                 bail!("{word:?} cannot be a name or a role: use 1 to 200 printable bytes, with no space at either end");
             }
         }

@@ -7,11 +7,8 @@ use super::{Checker, MAX_STEPS, is_step_name};
 use crate::flow::fault::nearest;
 use crate::flow::paths::{Unreviewed, unreviewed_signature};
 use crate::flow::{Actor, BUILT_IN_LENSES, Exhausted, Fault, Step};
-use crate::packet::{File, TaskKind};
+use crate::packet::{File, TaskKind, is_plain_name};
 use crate::work;
-
-/// Words to which `by` gives another meaning.
-const NOT_ROLES: [&str; 2] = ["ai", "submitter"];
 
 impl Checker<'_> {
     fn fault(
@@ -84,9 +81,12 @@ impl Checker<'_> {
                 format!("nobody does `{name}`"),
                 "add `by = \"ai\"`, `by = \"submitter\"`, `by = \"<role>\"`, `run = [\"program\"]` or `review = \"adversarial\"`",
             ),
-            (Actor::Person(role), _) if !is_role(role) => {
-                ("by", "bad_role", format!("`{role}` cannot be a step's role"), "name a role, such as `reviewer`")
-            }
+            (Actor::Person(role), _) if !is_role(role) => (
+                "by",
+                "bad_role",
+                format!("`{role}` cannot be a step's role"),
+                "write exactly `ai` or `submitter`, or a role such as `reviewer`, with no space at either end",
+            ),
             (Actor::Person(_), TaskKind::Make) if step.prompt.is_none() => (
                 "by",
                 "missing_key",
@@ -301,6 +301,9 @@ impl Checker<'_> {
     }
 }
 
+/// One that a token can hold, and that is not a slip for `ai` or `submitter`, whose job would wait for nobody.
 fn is_role(role: &str) -> bool {
-    !role.trim().is_empty() && !role.contains(char::is_control) && !NOT_ROLES.contains(&role.to_lowercase().as_str())
+    let word = role.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+    let is_slip = word == "ai" || strsim::osa_distance(&word, "submitter") <= 1;
+    is_plain_name(role) && !is_slip
 }

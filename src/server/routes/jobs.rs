@@ -1,15 +1,11 @@
 //! A submitter's routes.
 
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
-use serde_json::value::RawValue;
-use utoipa::openapi::{RefOr, Schema};
-use utoipa::{IntoParams, PartialSchema};
+use utoipa::IntoParams;
 
 use super::request::{Caller, Id, Json, Params};
 use super::{Page, ok, send};
@@ -19,23 +15,9 @@ use crate::server::{Result, access};
 
 const LONGEST_WAIT_SECONDS: f64 = 300.0;
 
-/// Fields that an order does not have are its `input`.
-fn parse_order(json: &[u8]) -> serde_json::Result<Order> {
-    static SCHEMA: LazyLock<RefOr<Schema>> = LazyLock::new(Order::schema);
-    let known = |name: &str| matches!(&*SCHEMA, RefOr::T(Schema::Object(order)) if order.properties.contains_key(name));
-    let fields: BTreeMap<String, &RawValue> = serde_json::from_slice(json)?;
-    let mut order: Order = serde_json::from_slice(json)?;
-    for (name, value) in fields.into_iter().filter(|(name, _)| !known(name)) {
-        if order.input.insert(name.clone(), serde_json::from_str(value.get())?).is_some() {
-            return Err(serde::de::Error::custom(format!("`{name}` is both a field of the order and in its `input`")));
-        }
-    }
-    Ok(order)
-}
-
 async fn place(caller: Caller, service: Option<String>, body: Json, only_check: bool) -> Result<Response> {
     access::may_order(&caller.me)?;
-    let (mut order, size) = body.read_with(parse_order).await?;
+    let (mut order, size) = body.read::<Order>().await?;
     if let Some(service) = service {
         let named = order.service.get_or_insert_with(|| service.clone());
         if *named != service {

@@ -98,10 +98,6 @@ impl<S: Sync> FromRequest<S> for Json {
 impl Json {
     /// Also gives its size. An empty body is `{}`.
     pub async fn read<T: DeserializeOwned + Send + 'static>(self) -> Result<(T, usize)> {
-        self.read_with(|json| serde_json::from_slice(json)).await
-    }
-
-    pub async fn read_with<T: Send + 'static>(self, parse: fn(&[u8]) -> serde_json::Result<T>) -> Result<(T, usize)> {
         let slow =
             |_| Problem::new(408, "too_slow", format!("the body did not arrive within {} s", BODY_TIME.as_secs()));
         let body = tokio::time::timeout(BODY_TIME, self.bytes()).await.map_err(slow)??;
@@ -112,7 +108,7 @@ impl Json {
                     format!("the JSON is past the limit on nesting: {NESTING}, with the levels that answers add");
                 return Err(Problem::invalid("too_deep", detail).into());
             }
-            let value = parse(if json.trim_ascii().is_empty() { b"{}" } else { json }).map_err(|error| {
+            let value = serde_json::from_slice(if json.trim_ascii().is_empty() { b"{}" } else { json }).map_err(|error| {
                 let (status, code, what) = if error.is_data() {
                     (422, "bad_body", "what this route takes")
                 } else {

@@ -8,13 +8,16 @@ mod writer;
 use std::time::Duration;
 
 use anyhow::Context;
-use sqlx::AnyPool;
 use sqlx::any::AnyPoolOptions;
+use sqlx::{AnyPool, Connection};
 use tokio::sync::{mpsc, watch};
 
 pub use self::blobs::Blobs;
 pub use self::location::Location;
 pub use self::writer::{Tx, Value};
+
+/// A connection that worked this lately is used without the round trip of testing it.
+const RECENTLY: Duration = Duration::from_millis(100);
 
 pub struct Store {
     /// Outlives any address.
@@ -59,7 +62,11 @@ impl Store {
             .acquire_timeout(Duration::from_secs(5))
             .idle_timeout(None)
             .max_lifetime(None)
-            .test_before_acquire(dialect.drops_connections)
+            .test_before_acquire(false)
+            .before_acquire(move |connection, past| {
+                let may_be_stale = dialect.drops_connections && past.idle_for > RECENTLY;
+                Box::pin(async move { if may_be_stale { connection.ping().await.map(|()| true) } else { Ok(true) } })
+            })
             .after_connect(move |connection, _| Box::pin(dialect.set_up(connection)))
             .connect_lazy_with(options.clone());
         let clock = watch::Sender::new(clock);

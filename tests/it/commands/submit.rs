@@ -113,6 +113,14 @@ fn a_key_makes_a_repeat_safe_and_replace_stops_the_older_job() {
 }
 
 #[test]
+fn an_orders_unknown_fields_are_its_input_as_they_are_over_http() {
+    let team = Team::new();
+    let order = json!({"to": "de", "input": {"from": "en"}, "files": [{"name": "a.txt", "text": "a"}]});
+    let job = team.home.run_with_input(&["submit", "--order", "-"], order.to_string()).exits(0).stdout;
+    assert_eq!(json!(team.packet(job.trim()).input), json!({"from": "en", "to": "de"}));
+}
+
+#[test]
 fn one_bad_order_keeps_the_whole_batch_out() {
     let team = Team::new();
     let good = json!({"key": "good", "files": [{"name": "a.txt", "text": "a"}]});

@@ -215,6 +215,8 @@ fn our_key_is_found_again_and_never_overwritten() {
     assert!(Signer::create(&home.data()).is_err());
     assert_eq!(Signer::find(None, &home.data(), Some(&made.public())).unwrap().unwrap().public(), made.public());
     let path = home.data().join("signing_key");
+    let pasted = home.write("pasted", home.read(&path).replace('\n', "  \r\n"));
+    assert_eq!(Signer::find(Some(&pasted), &home.data(), None).unwrap().unwrap().public(), made.public());
     let wrong = Signer::find(Some(&path), &home.data(), Some(&new_key().public())).unwrap_err();
     assert!(wrong.to_string().contains("not the key that the service has"));
     #[cfg(unix)]

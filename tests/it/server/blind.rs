@@ -22,18 +22,6 @@ when = "exhausted"
 blind = true
 "#;
 
-const DIRECT: &str = r#"
-name = "direct"
-[[step]]
-name = "work"
-by = "submitter"
-[[step]]
-name = "look"
-review = "adversarial"
-by = "reviewer"
-blind = true
-"#;
-
 /// All that `person` can learn of `job`, with what is only a name or a time taken out.
 fn all_seen(person: &Api, job: &Value, events: &[Event]) -> String {
     let mine = |list: &Value, field| {
@@ -125,9 +113,9 @@ fn audited_and_flagged_work_look_alike() {
 
 #[test]
 fn reviews_that_came_with_the_order_are_withheld_too_and_both_answers_are_kept() {
-    let team = Team::with(&[DIRECT], &[]);
+    let team = Team::with(&[BLIND], &[]);
     let reviewed =
-        |findings| order(json!({"service": "direct", "reviews": [{"lenses": ["tone"], "findings": findings}]}));
+        |findings| order(json!({"service": "blind", "reviews": [{"lenses": ["tone"], "findings": findings}]}));
     let jobs = cannot_be_told_apart(&team, [json!([]), json!([finding("tone", "high", 2)])].map(reviewed));
     decide(&team.reviewer, &jobs[1], "pass", json!({"rulings": {"f1": "dismissed"}}));
     let reopened = team.owner.get(&format!("/decided/{}", text(&jobs[1]["task"]))).is(200);
@@ -147,9 +135,9 @@ fn reviews_that_came_with_the_order_are_withheld_too_and_both_answers_are_kept()
 
 #[test]
 fn a_new_round_is_blind_again_and_the_last_one_is_withheld_from_those_who_did_not_see_it() {
-    let team = Team::with(&[DIRECT], &[]);
+    let team = Team::with(&[BLIND], &[]);
     let boss = team.server.person("bo", &["owner", "reviewer"]);
-    let job = team.submitter.order(&and(flagged("high"), json!({"service": "direct"})));
+    let job = team.submitter.order(&and(flagged("high"), json!({"service": "blind"})));
     team.reviewer.post(&task_path(&job, "/first-look"), &decision(&job, "pass")).is(200);
     assert_eq!(decide(&team.reviewer, &job, "flagged", json!({}))["state"], "returned");
     assert_eq!(boss.get(&job_path(&job, "")).is(200)["state"], "working");

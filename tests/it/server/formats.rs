@@ -11,11 +11,6 @@ use sqlx::Connection;
 use super::*;
 use crate::support::wait_until;
 
-const BLIND: &str = r#"
-name = "blind"
-step = [{ name = "work", by = "submitter" }, { name = "look", review = "adversarial", by = "reviewer", blind = true }]
-"#;
-
 /// Its step ends at once in a home that has no file named `hold`.
 const HELD: &str = r#"
 name = "held"

@@ -136,6 +136,7 @@ fn bad_input_is_a_problem_that_names_its_cause_and_stores_nothing() {
     assert!(refused(raw(nested(200)), 422, "too_deep").contains("128"));
     refused(raw("{}".into()), 422, "no_work");
     refused(submitter.post("/reviw", &order(json!({}))), 404, "unknown_service");
+    refused(submitter.post("/jobs", &order(json!({"to": "de", "input": {"to": "fr"}}))), 422, "bad_order");
     refused(submitter.post("/gate", &order(json!({"service": "review"}))), 422, "bad_order");
     assert_eq!(submitter.post("/jobs", &json!({"files": [{"name": "../a", "text": ""}]})).status, 422);
     assert_eq!(submitter.post("/jobs", &order(json!({"metadata": {"sandbox": {"review": "pass"}}}))).status, 422);

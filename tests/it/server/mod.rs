@@ -19,6 +19,14 @@ use serde_json::{Value, json};
 use crate::support::http::Reply;
 use crate::support::{Api, Home, Server, block_on};
 
+const BLIND: &str = r#"
+name = "blind"
+step = [
+    { name = "work", by = "submitter" },
+    { name = "look", review = "adversarial", by = "reviewer", blind = true, hand_off = ["counsel"] },
+]
+"#;
+
 /// A server with one person in each of the usual roles.
 struct Team {
     server: Server,

@@ -2,18 +2,6 @@
 
 use super::*;
 
-const BLIND: &str = r#"
-name = "blind"
-[[step]]
-name = "work"
-by = "submitter"
-[[step]]
-name = "look"
-review = "adversarial"
-by = "reviewer"
-blind = true
-"#;
-
 fn reviewed(findings: &[Value]) -> Value {
     order(json!({"reviews": [{"lenses": ["tone", "terms"], "findings": findings}]}))
 }

@@ -4,19 +4,6 @@ use std::collections::BTreeSet;
 
 use super::*;
 
-const SERVICE: &str = r#"
-name = "looked"
-[[step]]
-name = "work"
-by = "submitter"
-[[step]]
-name = "read"
-review = "adversarial"
-by = "reviewer"
-blind = true
-hand_off = ["counsel"]
-"#;
-
 /// What a request needs to be there, so that only the caller decides how it is answered.
 #[derive(Clone, Copy)]
 pub enum Given {
@@ -58,7 +45,7 @@ pub const ROUTES: [(&str, &str, Given, [u16; 5]); 25] = [
 
 #[test]
 fn every_route_answers_every_caller_as_the_table_says() {
-    let team = Team::with(&[SERVICE], &[]);
+    let team = Team::with(&[BLIND], &[]);
     let revoked = team.server.person("ray", &["owner", "submitter", "reviewer"]);
     revoked.get("/me").is(200);
     team.server.home.ok(&["token", "revoke", "ray"]);
@@ -78,7 +65,7 @@ fn every_route_answers_every_caller_as_the_table_says() {
             let job = match given {
                 Nothing => json!({"id": "", "task": ""}),
                 Waiting | Returned => team.submitter.order(&flagged("high")),
-                Blind => team.submitter.order(&order(json!({"service": "looked"}))),
+                Blind => team.submitter.order(&order(json!({"service": "blind"}))),
             };
             if let Returned = given {
                 decide(&team.reviewer, &job, "flagged", json!({}));
@@ -109,7 +96,7 @@ fn every_route_answers_every_caller_as_the_table_says() {
         BTreeSet::from(ROUTES.map(|(method, route, ..)| (method.to_owned(), route)))
     );
     for first in ROUTES.iter().filter_map(|(_, route, ..)| route.split('/').nth(1)) {
-        let service = signoff::flow::Service::parse(&SERVICE.replace("looked", first));
+        let service = signoff::flow::Service::parse(&BLIND.replacen("blind", first, 1));
         assert_eq!(service.unwrap_err()[0].code, "bad_name", "a service named {first} could not be ordered from");
     }
     for reference in api.to_string().split("\"#/components/schemas/").skip(1) {

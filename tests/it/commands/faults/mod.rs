@@ -85,8 +85,8 @@ fn run(start: impl FnOnce() -> Vec<Server>) {
             told.entry(word.into()).or_default().insert(verdict.into());
         }
         for left in block_on(Seat::open(person, home, 0).desk.close()) {
-            assert!(left.refused.is_some(), "{left:?} is stuck");
-            told.entry("refused".into()).or_default().insert(left.decision.id);
+            let Some(refusal) = left.refused else { panic!("{left:?} is stuck") };
+            told.entry(refusal.code).or_default().insert(left.decision.id);
         }
     }
     check_verdicts(&Api::home(&owner).run(&["jobs", "--json"]).exits(0).json(), jobs, &told);
@@ -120,8 +120,11 @@ fn check_verdicts(listed: &Value, jobs: usize, told: &BTreeMap<String, HashSet<S
         assert!(stored.insert(review["note"].as_str().unwrap().to_owned()), "doubled: {job}");
     }
     let none = |what: &str, verdicts: HashSet<String>| assert!(verdicts.is_empty(), "{what}: {verdicts:?}");
+    let refused = &told("held") | &told("task_closed");
     none("acknowledged, and not stored", &told("accepted") - &stored);
-    none("posted, and neither stored nor shown as refused", &(&told("posted") - &stored) - &told("refused"));
+    none("posted, and neither stored nor shown as refused", &(&told("posted") - &stored) - &refused);
+    // Not so one that was refused as `held`: the network may deliver it again after that lease has ended.
+    none("told that it lost, and stored", &told("task_closed") & &stored);
     none("undone, and stored", &told("undone") & &stored);
     none("stored, and never made", &stored - &told("posting"));
 }

@@ -9,7 +9,7 @@ use signoff::client::{Desk, Notice};
 use signoff::packet::{Decision, Task, Verdict};
 use tokio::time::sleep;
 
-/// A line is a word and a verdict's id.
+/// A line is a word, or a refusal's code, and a verdict's id.
 pub const JOURNAL: &str = "journal";
 const PAUSE: Duration = Duration::from_millis(20);
 
@@ -37,7 +37,7 @@ pub async fn work(seed: u64) {
         }
         let mut unsent = desk.outbox();
         for refused in unsent.extract_if(.., |unsent| unsent.refused.is_some()) {
-            note("refused", &refused.decision.id);
+            note(&refused.refused.unwrap().code, &refused.decision.id);
             desk.discard(&refused.decision.id).ok();
         }
         let now = Timestamp::now();
