@@ -108,14 +108,15 @@ impl Json {
                     format!("the JSON is past the limit on nesting: {NESTING}, with the levels that answers add");
                 return Err(Problem::invalid("too_deep", detail).into());
             }
-            let value = serde_json::from_slice(if json.trim_ascii().is_empty() { b"{}" } else { json }).map_err(|error| {
-                let (status, code, what) = if error.is_data() {
-                    (422, "bad_body", "what this route takes")
-                } else {
-                    (400, "bad_json", "JSON")
-                };
-                Problem::new(status, code, format!("the body is not {what}: {error}"))
-            })?;
+            let value =
+                serde_json::from_slice(if json.trim_ascii().is_empty() { b"{}" } else { json }).map_err(|error| {
+                    let (status, code, what) = if error.is_data() {
+                        (422, "bad_body", "what this route takes")
+                    } else {
+                        (400, "bad_json", "JSON")
+                    };
+                    Problem::new(status, code, format!("the body is not {what}: {error}"))
+                })?;
             Ok((value, body.len()))
         })
         .await
