@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::connect::with_service;
-use super::output::say;
+use super::output::{count, say};
 use super::submitted::{Ledger, Submitted};
 use super::write_back::Current;
 use super::{Exit, outcome};
@@ -36,16 +36,20 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
         let jobs = if named { args.jobs.iter().map(find).collect::<Result<_>>()? } else { ledger.all_open()? };
         if jobs.is_empty() {
             say("no job submitted from here has fixes left to write");
+            return Ok(Exit::Done);
         }
         if args.forget {
             return jobs.iter().try_for_each(|submitted| ledger.close(&submitted.job)).map(|()| Exit::Done);
         }
-        let (mut exit, mut under_way) = (Exit::Done, 0);
+        let (mut exit, mut applied, mut written, mut under_way) = (Exit::Done, 0, 0, 0);
         for submitted in &jobs {
             let job = client.job(&submitted.job).await?;
             let ended = matches!(job.state, JobState::Done | JobState::Stopped);
             if outcome::passed(&job, submitted) {
-                exit = exit.and(apply(client, &ledger, &job, submitted).await?);
+                match apply(client, &ledger, &job, submitted).await? {
+                    Some(files) => (applied, written) = (applied + 1, written + files),
+                    None => exit = exit.and(Exit::Failed),
+                }
             } else if named {
                 exit = exit.and(outcome::explain_no_pass(&job));
             } else if ended {
@@ -55,27 +59,29 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
                 under_way += 1;
             }
         }
-        if under_way > 0 {
-            say(format_args!("jobs that have not passed yet: {under_way}. See `signoff jobs`"));
+        let mut totals = Vec::new();
+        totals.extend(
+            (applied > 0).then(|| format!("{} passed, {} written", count(applied, "job"), count(written, "file"))),
+        );
+        totals.extend((under_way > 0).then(|| format!("{} not passed yet", count(under_way, "job"))));
+        if !totals.is_empty() {
+            say(totals.join("; "));
         }
         Ok(exit)
     })
 }
 
-async fn apply(client: &Client, ledger: &Ledger, job: &Job, submitted: &Submitted) -> Result<Exit> {
+/// Gives how many files it wrote, or says why it wrote none of the fixes.
+async fn apply(client: &Client, ledger: &Ledger, job: &Job, submitted: &Submitted) -> Result<Option<usize>> {
     let id = &job.id;
-    let current = Current::fetch(client, job, submitted).await?;
-    if let Err(why) = current.write() {
-        say(format_args!(
-            "the fixes of {id} were not written: {why:#}. \
-             Get them with `signoff export {id} DIR`, or give them up with `signoff apply --forget {id}`"
-        ));
-        return Ok(Exit::Failed);
+    match Current::fetch(client, job, submitted).await?.write() {
+        Ok(files) => ledger.close(id).map(|()| Some(files)),
+        Err(why) => {
+            say(format_args!(
+                "the fixes of {id} were not written: {why:#}. \
+                 Get them with `signoff export {id} DIR`, or give them up with `signoff apply --forget {id}`"
+            ));
+            Ok(None)
+        }
     }
-    say(format_args!(
-        "{id} passed {}",
-        if current.fixed.is_empty() { "with no fixes" } else { "with fixes, which its files have" }
-    ));
-    ledger.close(id)?;
-    Ok(Exit::Done)
 }

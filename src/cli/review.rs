@@ -210,7 +210,7 @@ impl Begun {
             .reviews
             .last()
             .is_some_and(|last| last.by.is_some() && last.result_digest.as_ref() == Some(&job.digest));
-        let written = if passed || theirs { current.write() } else { Ok(()) };
+        let written = if passed || theirs { current.write() } else { Ok(0) };
         if let Err(why) = &written {
             say(format_args!("the fixes were not written: {why:#}. They are in `signoff export {id} DIR`"));
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::Exit;
-use super::output::{print_line, say};
+use super::output::{count, print_line, say};
 use super::serve::StoreArgs;
 use crate::config::Settings;
 use crate::server::People;
@@ -104,7 +104,7 @@ async fn act(people: &People, action: Action) -> Result<Vec<String>> {
         Action::Revoke { name } => {
             let tokens = people.revoke(&name).await?;
             ensure!(tokens > 0, nobody(&name));
-            say(format_args!("revoked {tokens} token{} of {name} in {store}", if tokens == 1 { "" } else { "s" }));
+            say(format_args!("revoked {} of {name} in {store}", count(tokens as usize, "token")));
             Ok(Vec::new())
         }
     }

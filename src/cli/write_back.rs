@@ -64,8 +64,8 @@ impl<'a> Current<'a> {
         !self.fixed.is_empty() && self.fixed.iter().all(|(name, _)| self.submitted.files[*name].path().is_some())
     }
 
-    /// Says each file that it writes. A file that already has its fixes is left alone.
-    pub fn write(&self) -> Result<()> {
+    /// Says each file that it writes, and gives their number. A file that already has its fixes is left alone.
+    pub fn write(&self) -> Result<usize> {
         let mut staged = Vec::new();
         for (name, bytes) in &self.fixed {
             let sent = &self.submitted.files[*name];
@@ -78,12 +78,13 @@ impl<'a> Current<'a> {
         for (_, path, sent) in &staged {
             ensure!(hash_of(path)? == **sent, "{} has changed since it was submitted", path.display());
         }
+        let files = staged.len();
         for ((fixed, target), path, _) in staged {
             let swapped = fixed.persist(&target).map_err(|why| why.error).and_then(|()| disk::sync_entry(&target));
             swapped.with_context(|| format!("cannot replace {}", path.display()))?;
             say(format_args!("wrote the fixes to {}", path.display()));
         }
-        Ok(())
+        Ok(files)
     }
 }
 

@@ -11,7 +11,7 @@ fn only_passed_fixes_are_written_and_only_once() {
     });
     team.decide(&passed, Verdict::Pass, &[("passed.txt", "uno\r\n")]);
     team.decide(&returned, Verdict::Flagged, &[("returned.txt", "uno\r\n")]);
-    team.home.run(&["apply"]).exits(0).says("passed.txt");
+    team.home.run(&["apply"]).exits(0).says("passed.txt").says("1 job passed, 1 file written; 2 jobs not passed yet");
     assert_eq!([team.home.read("passed.txt"), team.home.read("returned.txt")], ["uno\r\n", "one\r\n"]);
     team.home.run(&["apply", &passed]).exits(0);
     team.home.run(&["apply", &returned]).exits(1).says("sent back");
