@@ -44,7 +44,15 @@ pub fn write(document: &Document, changes: &[Change]) -> Result<Vec<Patch>, Stri
         segment += 1;
     });
     scanned.map_err(|fault| fault.why)?;
-    patches.into_iter().collect()
+    let patches: Vec<Patch> = patches.into_iter().collect::<Result<_, _>>()?;
+    let (mut after, mut copied) = (String::new(), 0);
+    for Patch { range, text } in &patches {
+        after.extend([&file[std::mem::replace(&mut copied, range.end)..range.start], text]);
+    }
+    if Dialect::of(&document.name, &(after + &file[copied..])).delimiter != dialect.delimiter {
+        return Err("its delimiter is in doubt, and that text would change how it is read: edit the whole file".into());
+    }
+    Ok(patches)
 }
 
 struct Dialect {
@@ -63,24 +71,30 @@ impl Dialect {
         let present = DELIMITERS.iter().copied().filter(|&delimiter| sample.contains(char::from(delimiter)));
         let rated = present.map(|delimiter| (with(delimiter).even_rows(sample), delimiter));
         let fitting =
-            || rated.filter(|(rows, _)| *rows > 0).max_by_key(|(rows, _)| *rows).map(|(_, delimiter)| delimiter);
+            || rated.filter(|(rows, _)| rows.1 > 0).max_by_key(|(rows, _)| *rows).map(|(_, delimiter)| delimiter);
         with(stated.filter(|byte| DELIMITERS.contains(byte)).or(named).or_else(fitting).unwrap_or(b','))
     }
 
-    /// How many rows have the commonest number of fields. None do if most rows are a single field.
-    fn even_rows(&self, sample: &str) -> usize {
-        let mut widths = Vec::new();
-        // The rows before a fault still count, since the sample may end inside a field.
-        self.fields(sample, |_, _, column| match widths.last_mut() {
-            Some(width) if column > 0 => *width += 1,
-            _ => widths.push(1),
-        })
-        .ok();
-        let rows = widths.len();
-        widths.retain(|&width| width > 1);
-        widths.sort_unstable();
-        let even = widths.chunk_by(|a, b| a == b).map(<[_]>::len).max().unwrap_or(0);
-        if widths.len() * 4 < rows { 0 } else { even }
+    /// How many rows have the commonest number of fields: those with no stray quote, and then all of them.
+    /// None do if most rows are a single field.
+    fn even_rows(&self, mut sample: &str) -> (usize, usize) {
+        let mut rows: Vec<(u32, bool)> = Vec::new();
+        while !sample.is_empty() {
+            let scanned = self.fields(sample, |raw, _, column| {
+                let field = sample[raw].as_bytes();
+                let stray = field.contains(&b'"') && (field[0] != b'"' || closing_quote(field) != Some(field.len()));
+                let earlier = rows.pop_if(|_| column > 0).is_some_and(|(_, stray)| stray);
+                rows.push((column + 1, earlier || stray));
+            });
+            // The rows after a fault count too, or a broken file would be read with whichever delimiter hides it.
+            let next = scanned.err().and_then(|fault| text::lines(sample).nth(fault.line));
+            sample = next.map_or("", |line| &sample[line.start..]);
+        }
+        let all = rows.len();
+        rows.retain(|&(width, _)| width > 1);
+        rows.sort_unstable();
+        let counts = rows.chunk_by(|a, b| a.0 == b.0).map(|even| (even.partition_point(|row| !row.1), even.len()));
+        counts.max().filter(|_| rows.len() * 4 >= all).unwrap_or_default()
     }
 
     fn ends_field(&self, byte: u8) -> bool {

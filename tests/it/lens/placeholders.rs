@@ -30,6 +30,8 @@ fn each_kind_of_fault_is_found_on_its_words_with_its_fix() {
             &["high «'» this apostrophe makes ICU print the placeholder after it as plain text → ''"],
         ),
         ("Hi {{name}}", "Hallo {name}", &["high «{name}» {{name}} became {name} → {{name}}"]),
+        ("{{n}} new", "{{n} neu", &["high «{{n}» {{n}} became {{n} → {{n}}"]),
+        ("{{n}} new", "{n}} neu", &["high «{n}}» {{n}} became {n}} → {{n}}"]),
         ("Hi %name%", "Hallo %Name%", &["high «%Name%» %name% became %Name% → %name%"]),
         ("Hi %{name}", "Hallo {name}", &["high «{name}» %{name} became {name} → %{name}"]),
         ("%(n)d left", "%(n) übrig", &["high «%» %(n)d is broken"]),

@@ -43,10 +43,7 @@ pub fn file(name: &str, bytes: &[u8], source: Option<&[u8]>) {
     }
     if document.segments[segment].kind == Kind::Missing {
         assert!((0..again.len()).any(|at| again.key(at) == document.key(segment) && again.text(at) == new));
-    } else if document.layout != Layout::Grid
-        || again.sections[0].columns.len() == document.sections[0].columns.len() && again.len() == document.len()
-    {
-        // A table with no clear delimiter may be read another way once its text has changed.
+    } else {
         let mut expected = texts(document);
         expected[segment] = &new;
         assert_eq!(texts(&again), expected);

@@ -63,11 +63,31 @@ fn fuzz(name: &str, sample: &str, check: impl Fn(&[u8], u64) + std::panic::RefUn
     }
 }
 
-#[test]
-fn text_formats() {
-    for (name, sample) in EDITABLE.into_iter().chain([("a.diff", DIFF)]) {
+/// Every other round has the sample as its source.
+fn fuzz_files(samples: &[(&str, &str)]) {
+    for (name, sample) in samples {
         fuzz(name, sample, |bytes, round| exercise::file(name, bytes, (round % 2 == 0).then_some(sample.as_bytes())));
     }
+}
+
+#[test]
+fn what_longer_runs_have_found() {
+    let broken = "Report\n\nName;Size;Sum\n\"Doe; \"\"J\"2024\n\nName;Size;Sum\n\"Doe; \"\"J\"\"\";;1.234,50\nRoe;\"aoe;c;3,10\n";
+    assert!(read("a.csv", broken).malformed.unwrap().contains("line 4"));
+    let broken = "Report\n\nName;Size;Sum\n\"Doe; \"\"J\"\"\";;1.234,50;\nRoe;\"a\nb\"-7,00\nPoe;c;3,10\n";
+    assert!(read("a.csv", broken).malformed.unwrap().contains("line 5"));
+    let unclear = read("a.csv", "a;1\nb,2\n");
+    assert!(unclear.splice(&[(1, "1,5")]).unwrap_err().contains("delimiter is in doubt"));
+}
+
+#[test]
+fn prose_and_string_tables() {
+    fuzz_files(&EDITABLE[..7]);
+}
+
+#[test]
+fn delimited_tables_and_diffs() {
+    fuzz_files(&[EDITABLE[7], EDITABLE[8], ("a.diff", DIFF)]);
 }
 
 #[test]
@@ -86,9 +106,7 @@ fn word_documents() {
 fn figures_and_glossaries() {
     let prose = "1. Pay $1,200.50 (12 ft, forty-five) by 3:30 pm.\nTea   2   5.00\nJäm  30  (1.2E+01)\nTotal    17,00 €\n\n| Größe | ٤٥ |\n| b | 7% |\n| Total | 9 |\n";
     let sheet = "Item,Q1,Q2,Total\nA,1,2,3\nLess: B,\"1.234,5\",-7,12\nSubtotal,4,4,8\nGrand total,1e3,(2),9\n";
-    for (name, sample) in [("a.txt", prose), ("a.csv", sheet)] {
-        fuzz(name, sample, |bytes, round| exercise::file(name, bytes, (round % 2 == 0).then_some(sample.as_bytes())));
-    }
+    fuzz_files(&[("a.txt", prose), ("a.csv", sheet)]);
     fuzz("glossary.csv", "en,de,avoid\nsize,Größe|Maß,Grösse\nİt,ß,é\n", |bytes, _| {
         let glossary = File { reference: true, ..file("glossary.csv", bytes) };
         exercise::lenses(&[super::pair("de.txt", "İ Grösse é\n", "size İt\n"), vec![glossary]].concat());

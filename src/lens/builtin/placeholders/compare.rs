@@ -63,8 +63,18 @@ pub fn faults(source: &Message, text: &Message, general: Option<&Message>) -> Ve
         } else if let Some(heir) = heir.map(|heir| added[heir]) {
             // A tag is renamed at both of its ends, so no one replacement mends it.
             let fix = (lost.family != Family::Tag || written.ends_with("/>")).then(|| written.to_owned());
-            let same = added.extract_if(.., |token| identity(token) == identity(heir));
-            faults.extend(same.map(|token| became(token.range.clone()).suggesting(fix.clone())));
+            for token in added.extract_if(.., |token| identity(token) == identity(heir)) {
+                // In `{{name}`, the brace that is left over is part of the same mistake.
+                let mut range = token.range.clone();
+                let touches = |flaw: &mut &Flaw| {
+                    matches!(text.written(&flaw.range), "{" | "}")
+                        && (flaw.range.end == token.range.start || flaw.range.start == token.range.end)
+                };
+                for flaw in flaws.extract_if(.., touches) {
+                    range = range.start.min(flaw.range.start)..range.end.max(flaw.range.end);
+                }
+                faults.push(became(range).suggesting(fix.clone()));
+            }
         } else if let Some(flaw) =
             flaws.iter().position(|flaw| flaw.stray && text.written(&flaw.range).get(..1) == written.get(..1))
         {

@@ -24,8 +24,10 @@ pub fn faults(
     let [ours, theirs] = [text, source]
         .map(|text| Vec::from_iter(outside_placeholders(text).into_iter().filter(|figure| counts(text, figure))));
     let (mut added, mut lost) = (unmatched(&ours, &theirs), unmatched(&theirs, &ours));
-    added.retain(|figure| !is_written_otherwise(figure, text, source, &theirs) && !supported(figure));
-    lost.retain(|figure| !is_written_otherwise(figure, source, text, &ours));
+    let (work, original) = (Side::new(text, &ours), Side::new(source, &theirs));
+    added.retain(|figure| !supported(figure));
+    work.drop_written_otherwise(&mut added, &original);
+    original.drop_written_otherwise(&mut lost, &work);
     let mut faults = Vec::new();
     if ours.len() == theirs.len() {
         for (figure, before) in ours.iter().zip(&theirs).filter(|(figure, before)| agree(figure, before)) {
@@ -105,36 +107,67 @@ fn unmatched<'a>(figures: &'a [Figure], others: &[Figure]) -> Vec<&'a Figure> {
     figures.iter().enumerate().filter(|pair| !is_matched(pair)).map(|(_, figure)| figure).take(MOST).collect()
 }
 
-/// Whether `other`, whose figures are `others`, has it in words, in other units, on another clock, or as a short year.
-fn is_written_otherwise(figure: &Figure, text: &str, other: &str, others: &[Figure]) -> bool {
-    let is = |value: f64| figure.values().any(|own| same(own, value));
-    let written = &text[figure.range.clone()];
-    let lower = |text: &str| text[..text.floor_char_boundary(4_000)].to_lowercase();
-    let (text, other) = (lower(text), lower(other));
-    let twelve_hour = ["pm", "p.m"].iter().any(|mark| text.contains(mark) || other.contains(mark));
-    let related = others.iter().take(MOST).flat_map(Figure::sizes).any(|size| {
+/// A segment or its source.
+struct Side<'a> {
+    text: &'a str,
+    figures: &'a [Figure],
+    /// Its start, in lower case.
+    lower: String,
+}
+
+impl<'a> Side<'a> {
+    fn new(text: &'a str, figures: &'a [Figure]) -> Self {
+        Self {
+            text,
+            figures: &figures[..figures.len().min(MOST)],
+            lower: text[..text.floor_char_boundary(4_000)].to_lowercase(),
+        }
+    }
+
+    fn sizes(&self) -> impl Iterator<Item = f64> {
+        self.figures.iter().flat_map(Figure::sizes)
+    }
+
+    /// Leaves out those of this side's `figures` that `other` has in words, in other units, on another clock, as a
+    /// short year, or divided differently.
+    fn drop_written_otherwise(&self, figures: &mut Vec<&Figure>, other: &Self) {
+        if figures.is_empty() {
+            return;
+        }
+        let in_words = spelled(&other.lower);
+        let (ours_in_metric, theirs_in_metric) =
+            (converted(&self.lower, &other.lower), converted(&other.lower, &self.lower));
+        let their_conversions: Vec<_> =
+            other.sizes().chain(in_words.iter().copied()).flat_map(theirs_in_metric).collect();
+        let rounds_to = |exact: f64, size: f64| (exact - size).abs() <= exact.abs() * ROUNDING;
+        let twelve_hour = ["pm", "p.m"].iter().any(|mark| self.lower.contains(mark) || other.lower.contains(mark));
         let short_year = |long: f64, short: f64| (1900.0..2100.0).contains(&long) && long % 100.0 == short;
-        figure
-            .sizes()
-            .any(|own| twelve_hour && (own - size).abs() == 12.0 || short_year(own, size) || short_year(size, own))
-    });
-    // "5 100" may be two figures, and "3.30" a time.
-    let parts: Vec<_> = written.split([' ', '.']).filter_map(|part| part.parse::<f64>().ok()).collect();
-    let in_parts = parts.len() > 1
-        && parts.iter().all(|part| others.iter().take(MOST).any(|other| other.sizes().any(|size| size == *part)));
-    let is_part = others.iter().take(MOST).any(|whole| {
-        other.get(whole.range.clone()).is_some_and(|whole| {
-            whole.contains([' ', '.'])
-                && (figure.label || whole.contains(' '))
+        let is_there = |own: f64| {
+            let related =
+                |size: f64| twelve_hour && (own - size).abs() == 12.0 || short_year(own, size) || short_year(size, own);
+            let is_given = |exact| other.sizes().chain(in_words.iter().copied()).any(|size| rounds_to(exact, size));
+            other.sizes().any(related)
+                || their_conversions.iter().any(|&exact| rounds_to(exact, own))
+                || ours_in_metric(own).into_iter().any(is_given)
+        };
+        figures.retain(|figure| {
+            let is = |value: f64| figure.values().any(|own| same(own, value));
+            !(figure.sizes().any(is_there)
+                || in_words.iter().copied().any(is)
+                || figure.label && is(0.0)
+                || self.is_divided_otherwise(figure, other))
+        });
+    }
+
+    /// "5 100" may be two figures, and "3.30" a time.
+    fn is_divided_otherwise(&self, figure: &Figure, other: &Self) -> bool {
+        let written = &self.text[figure.range.clone()];
+        let parts: Vec<_> = written.split([' ', '.']).filter_map(|part| part.parse::<f64>().ok()).collect();
+        let holds_it = |whole: &str| {
+            (whole.contains(' ') || figure.label && whole.contains('.'))
                 && whole.split([' ', '.']).any(|part| part == written)
-        })
-    });
-    let in_words = spelled(&other);
-    let (from_ours, from_theirs) = (converted(&text, &other), converted(&other, &text));
-    let rounds_to =
-        |exact: Vec<f64>, size: f64| exact.iter().any(|exact| (exact - size).abs() <= exact.abs() * ROUNDING);
-    let mut sizes = others.iter().take(MOST).flat_map(Figure::sizes).chain(in_words.iter().copied());
-    let in_other_units = sizes
-        .any(|size| figure.sizes().any(|own| rounds_to(from_ours(own), size) || rounds_to(from_theirs(size), own)));
-    related || in_parts || is_part || in_other_units || figure.label && is(0.0) || in_words.into_iter().any(is)
+        };
+        parts.len() > 1 && parts.iter().all(|&part| other.sizes().any(|size| size == part))
+            || other.figures.iter().any(|whole| holds_it(&other.text[whole.range.clone()]))
+    }
 }

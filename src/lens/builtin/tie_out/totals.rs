@@ -1,7 +1,7 @@
 //! Totals that do not add up. Tables do not say which rows a total covers, so that is learned from the columns
 //! in which it does add up, and guessed from the layout only where there is none.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::figure::{Figure, written_like};
 use super::table::{Cell, Table, is_total};
@@ -274,9 +274,12 @@ impl<'a> Sheet<'a> {
     /// A column that is headed as a total, against those to its left. Most rows must bear the reading out.
     fn total_columns(&mut self) {
         let columns: Vec<_> = self.heads.iter().filter(|(_, head)| is_total(head)).map(|(&column, _)| column).collect();
+        let faulted: HashSet<_> =
+            self.checked.iter().filter(|(_, fault)| fault.is_some()).map(|(segment, _)| *segment).collect();
         for column in columns {
             let across = |row: &Row<'a>, from: usize| {
-                let parts = row.amounts.iter().filter(|amount| (from..column).contains(&amount.cell.column));
+                let [start, end] = [from, column].map(|bound| row.amounts.partition_point(|it| it.cell.column < bound));
+                let parts = row.amounts[start..end].iter();
                 let sum = parts.fold(Sum { decimals: i32::MAX, ..Sum::default() }, |sum, amount| Sum {
                     stated: sum.stated + amount.value,
                     mended: sum.mended + amount.mended,
@@ -296,8 +299,6 @@ impl<'a> Sheet<'a> {
             else {
                 continue;
             };
-            let faulted: std::collections::HashSet<_> =
-                self.checked.iter().filter(|(_, fault)| fault.is_some()).map(|(segment, _)| *segment).collect();
             let rows = self
                 .rows
                 .iter()

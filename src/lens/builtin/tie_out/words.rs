@@ -24,7 +24,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// What `size` comes to, for each imperial unit in `text`, if `other` has a metric unit. Both are in lower case.
-pub fn converted(text: &str, other: &str) -> impl Fn(f64) -> Vec<f64> {
+pub fn converted(text: &str, other: &str) -> impl Fn(f64) -> Vec<f64> + use<> {
     let has = |text: &str, names: &str| words(text).any(|word| names.split(' ').any(|name| name == word));
     let is_metric = has(other, METRIC) || METRIC_STEMS.iter().any(|stem| other.contains(stem));
     let units = IMPERIAL.iter().filter(|(names, _)| is_metric && has(text, names));
