@@ -52,8 +52,11 @@ pub struct Decided {
 
 impl Call {
     fn new(name: &Value, args: &Value, description: &Value, allowed: Vec<Choice>) -> Option<Self> {
-        let description = description.as_str().unwrap_or_default().into();
-        Some(Self { name: name.as_str()?.into(), args: args.as_object()?.clone(), description, allowed })
+        let name = name.as_str()?;
+        // The middleware's own description only repeats the call.
+        let stock = format!("Tool execution requires approval\n\nTool: {name}\nArgs: ");
+        let description = description.as_str().filter(|text| !text.starts_with(&stock)).unwrap_or_default().into();
+        Some(Self { name: name.into(), args: args.as_object()?.clone(), description, allowed })
     }
 
     pub fn is_editable(&self) -> bool {

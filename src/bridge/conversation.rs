@@ -11,7 +11,10 @@ const LONGEST: usize = 8 * MIB;
 
 pub fn write(thread: &Thread, calls: &[Call]) -> String {
     let mut parts = vec![format!("# {}, thread {}", thread.graph.escape_debug(), thread.id)];
-    parts.extend(calls.iter().filter_map(about));
+    let described = calls.iter().filter(|call| !call.description.is_empty());
+    parts.extend(
+        described.map(|call| format!("## About {}\n\n{}", call.name.escape_debug(), quoted(&call.description))),
+    );
 
     let mut messages = thread.values["messages"].as_array().map_or(&[][..], Vec::as_slice);
     // The results of this turn's other calls come and go while the person decides.
@@ -37,13 +40,6 @@ pub fn write(thread: &Thread, calls: &[Call]) -> String {
     }
     parts.extend(shown.into_iter().rev());
     parts.join("\n\n") + "\n"
-}
-
-/// The middleware's own description only repeats the call.
-fn about(Call { name, description, .. }: &Call) -> Option<String> {
-    let is_stock = description.starts_with(&format!("Tool execution requires approval\n\nTool: {name}\nArgs: "));
-    (!description.is_empty() && !is_stock)
-        .then(|| format!("## About {}\n\n{}", name.escape_debug(), quoted(description)))
 }
 
 fn speaker(message: &Value) -> &str {

@@ -63,14 +63,17 @@ struct Bridge {
 
 pub struct Running {
     stopping: CancellationToken,
-    task: JoinHandle<()>,
+    task: JoinHandle<Result<bool>>,
 }
 
 impl Running {
-    /// First passes on the verdicts that have been given.
-    pub async fn stop(self) {
-        self.stopping.cancel();
-        self.task.await.ok();
+    /// After `stop` it posts the verdicts that have been given. False if one may be left.
+    pub async fn until(mut self, stop: impl Future<Output = ()>) -> Result<bool> {
+        tokio::select! {
+            failed = &mut self.task => return failed?,
+            () = stop => self.stopping.cancel(),
+        }
+        self.task.await?
     }
 }
 

@@ -124,12 +124,13 @@ fn as_order(value: &Value) -> Option<Order> {
     (all_known && !order.files.is_empty()).then_some(order)
 }
 
-/// Such as `pay(to: "ann", usd: 5)`.
+/// Such as `pay(to: "ann", usd: 5) · Over the daily limit`.
 fn title(calls: &[Call]) -> String {
-    let written = |Call { name, args, .. }: &Call| {
+    let written = |Call { name, args, description, .. }: &Call| {
         let arg =
             |(name, value): (&String, &Value)| format!("{name}: {}", shorten(value.to_string(), VALUE_CHARACTERS));
-        format!("{name}({})", args.iter().map(arg).collect::<Vec<_>>().join(", "))
+        let about = description.trim().lines().next().map(|line| format!(" · {line}")).unwrap_or_default();
+        format!("{name}({}){about}", args.iter().map(arg).collect::<Vec<_>>().join(", "))
     };
     let count = if calls.len() > 1 { format!("{} calls: ", calls.len()) } else { String::new() };
     shorten(count + &calls.iter().map(written).collect::<Vec<_>>().join(", "), TITLE_CHARACTERS)

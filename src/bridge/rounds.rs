@@ -65,14 +65,12 @@ struct Keyed {
     key: Option<String>,
 }
 
-pub(super) async fn run(bridge: Arc<Bridge>, stopping: CancellationToken) {
-    match stopping.run_until_cancelled(take_turn(&bridge)).await {
-        Some(Ok(())) => {}
-        Some(Err(why)) => return (bridge.report)(Report::Trouble(format!("{why:#}"))),
-        None => return,
-    }
+/// True if it has left no verdict unposted.
+pub(super) async fn run(bridge: Arc<Bridge>, stopping: CancellationToken) -> Result<bool> {
+    let Some(turn) = stopping.run_until_cancelled(take_turn(&bridge)).await else { return Ok(true) };
+    turn?;
     let mut rounds = Rounds {
-        bridge: bridge.clone(),
+        bridge,
         threads: HashMap::new(),
         attending: JoinSet::new(),
         listing: JoinSet::new(),
@@ -81,10 +79,7 @@ pub(super) async fn run(bridge: Arc<Bridge>, stopping: CancellationToken) {
         troubles: HashSet::new(),
     };
     while stopping.run_until_cancelled(rounds.step(|_| true)).await.is_some() {}
-    if !matches!(tokio::time::timeout(GRACE, rounds.finish()).await, Ok(Ok(()))) {
-        let line = "a verdict may not have reached LangGraph yet; it is taken up when the bridge next runs";
-        (bridge.report)(Report::Trouble(line.into()));
-    }
+    Ok(matches!(tokio::time::timeout(GRACE, rounds.finish()).await, Ok(Ok(()))))
 }
 
 /// Two bridges could both find a verdict unposted, and both post it.

@@ -56,9 +56,7 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
         });
         let running = running.await?;
         say(format_args!("watching {address}"));
-        stop.await;
-        running.stop().await;
-        Ok(Exit::Done)
+        running.until(stop).await.map(exit)
     })
 }
 
@@ -79,9 +77,15 @@ pub fn with_queue(url: String, settings: Settings) -> Result<Exit> {
         started.send(bridge::start(desk.client().clone(), options, report).await?).ok();
         Ok(None)
     })?;
-    if let Ok(running) = running.try_recv() {
-        runtime.block_on(running.stop());
-    }
+    let posted_all = running.try_recv().map_or(Ok(true), |running| runtime.block_on(running.until(async {})));
     kept.try_iter().for_each(say);
-    left.close(&runtime)
+    Ok(left.close(&runtime)?.and(exit(posted_all?)))
+}
+
+fn exit(posted_all: bool) -> Exit {
+    if posted_all {
+        return Exit::Done;
+    }
+    say("a verdict may not have reached LangGraph yet; it is taken up when the bridge next runs");
+    Exit::Pending
 }

@@ -22,7 +22,8 @@ fn several_calls_in_one_interrupt_are_one_job_and_each_gets_its_own_answer() {
     team.decide(&packet, Verdict::Pass, json!({}), &[("2-pay.json", "6", "60")]);
 
     let packet = team.asked("2 calls");
-    assert!(file(&packet, "conversation.md").contains("paid bob $60"));
+    let conversation = file(&packet, "conversation.md");
+    assert!(conversation.contains("paid bob $60") && !conversation.contains("requires approval"), "{conversation}");
     let finding = json!({"lens": "amount", "says": "Too much", "at": {"file": "2-pay.json", "key": "usd"}});
     team.decide(&packet, Verdict::Flagged, json!({"note": "Check the invoices", "findings": [finding]}), &[]);
 
@@ -75,6 +76,7 @@ fn the_older_shape_gets_its_four_answers_and_offers_only_those_that_it_allows() 
 
     let one = team.asked("one");
     assert_eq!((&one.verdicts[..], one.files[0].read_only), (&[Verdict::Pass][..], true));
+    assert_eq!(one.task.title, r#"one(text: "Hallo") · Check the wording"#);
     assert!(file(&one, "conversation.md").contains("Check the wording"));
     team.pass(&one);
     team.decide(&team.asked("two"), Verdict::Pass, json!({}), &[("1-two.json", "Hallo", "Grüß dich")]);

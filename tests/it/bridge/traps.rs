@@ -130,6 +130,19 @@ fn a_verdict_that_is_known_not_to_have_arrived_is_posted_once_by_one_of_two_brid
 
 #[test]
 #[ignore = "needs LangGraph"]
+fn stopping_with_a_verdict_that_langgraph_is_not_there_to_take_exits_3() {
+    let (dev, team) = (Dev::start(), Team::new());
+    let mut bridge = team.bridge(&dev.api.url);
+    two_in_one_node(&dev);
+    let first = team.asked("first");
+    drop(dev);
+    team.pass(&first);
+    bridge.signal(rustix::process::Signal::TERM);
+    bridge.finish().exits(3).says("cannot reach LangGraph").says("when the bridge next runs");
+}
+
+#[test]
+#[ignore = "needs LangGraph"]
 fn a_pass_is_not_posted_once_the_interrupt_has_other_bytes_or_another_answer() {
     let (dev, team) = (Dev::start(), Team::new());
     let question = |usd| inbox("pay", paid("ann", usd), &["accept", "ignore"]);
