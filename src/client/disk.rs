@@ -106,6 +106,25 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     list().map_err(Error::disk("read", folder))
 }
 
+pub struct Locked(fs::File);
+
+impl Drop for Locked {
+    /// Closing is not enough while a child that is just starting has a copy of the file.
+    fn drop(&mut self) {
+        self.0.unlock().ok();
+    }
+}
+
+/// None if it is held. The system frees it if its holder dies.
+pub(super) fn try_lock(path: &Path) -> Result<Option<Locked>> {
+    let file = private::file().create(true).open(path).map_err(Error::disk("create", path))?;
+    match file.try_lock() {
+        Ok(()) => Ok(Some(Locked(file))),
+        Err(fs::TryLockError::WouldBlock) => Ok(None),
+        Err(fs::TryLockError::Error(why)) => Err(Error::disk("lock", path)(why)),
+    }
+}
+
 /// Runs disk work where it holds up no other task.
 pub(super) async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {

@@ -14,6 +14,7 @@ mod routes;
 mod sending;
 
 pub use desk::{Desk, Notice};
+pub use drafts::DraftLock;
 pub use error::{Error, Result};
 pub use http::Client;
 pub use outbox::Unsent;

@@ -5,7 +5,6 @@
 //! system frees the lock and the next one sends it.
 
 use std::collections::HashMap;
-use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
@@ -15,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::time::Instant;
 
-use super::disk::{self, Keep};
+use super::disk::{self, Keep, Locked};
 use super::{Error, Notice, Result, lock};
 use crate::packet::{Decision, Problem, Task};
 
@@ -38,15 +37,6 @@ pub struct Taken {
     path: PathBuf,
     entry: Entry,
     _lock: Locked,
-}
-
-struct Locked(File);
-
-impl Drop for Locked {
-    /// Closing is not enough while a child that is just starting has a copy of the file.
-    fn drop(&mut self) {
-        self.0.unlock().ok();
-    }
 }
 
 impl Taken {
@@ -111,7 +101,7 @@ impl Outbox {
     pub fn post(&self, task: &Task, decision: &Decision, undo_time: Duration) -> Result<()> {
         disk::private_folder(&self.folder)?;
         let path = disk::json_path(&self.folder, &decision.id);
-        let Some(_lock) = try_lock(&path)?.filter(|_| !path.exists()) else {
+        let Some(_lock) = disk::try_lock(&lock_path(&path))?.filter(|_| !path.exists()) else {
             return Err(Error::Unusable(format!("{} is already in the outbox", decision.id)));
         };
         let unsent = Unsent { task: task.clone(), decision: decision.clone(), refused: None };
@@ -200,7 +190,7 @@ impl Outbox {
         if !path.exists() {
             return Ok(None);
         }
-        let Some(_lock) = try_lock(path)? else { return Ok(None) };
+        let Some(_lock) = disk::try_lock(&lock_path(path))? else { return Ok(None) };
         match disk::load(path)? {
             Some(entry) => Ok(Some(Taken { path: path.into(), entry, _lock })),
             None => disk::remove(&lock_path(path)).map(|()| None),
@@ -228,14 +218,4 @@ fn lock_path(path: &Path) -> PathBuf {
 /// The verdict goes first: whoever then makes a new lock file finds nothing under it.
 fn remove(path: &Path) -> Result<()> {
     disk::remove(path).and_then(|()| disk::remove(&lock_path(path)))
-}
-
-fn try_lock(path: &Path) -> Result<Option<Locked>> {
-    let path = lock_path(path);
-    let file = crate::private::file().create(true).open(&path).map_err(Error::disk("create", &path))?;
-    match file.try_lock() {
-        Ok(()) => Ok(Some(Locked(file))),
-        Err(TryLockError::WouldBlock) => Ok(None),
-        Err(TryLockError::Error(why)) => Err(Error::disk("lock", &path)(why)),
-    }
 }

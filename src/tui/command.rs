@@ -61,6 +61,7 @@ commands! {
     "Fixing" Packet {
         Take "take" "t" "take the suggested fix";
         TakeLens "take-lens" "T" "take all of the lens's fixes";
+        TakeAll "take-all" "ctrl-t" "take every listed fix that fits with the others";
         Edit "edit" "e" "edit this segment";
         EditFile "edit-file" "E" "edit the file in $VISUAL or $EDITOR";
         Replace "replace" "" "swap in a file that you amended elsewhere: replace FILE";

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use regex::Regex;
 
 use super::colour::{Chunk, colour};
-use super::reading::{Draft, Loaded, Match, Reading, Saved, compare, search};
+use super::reading::{Draft, Fault, Loaded, Match, Reading, Saved, compare, recheck, search};
 use super::text::Text;
 use crate::attest::Signer;
 use crate::client::{Notice, Unsent};
@@ -37,6 +37,12 @@ pub enum Event {
     /// The open packet as the service now has it: `review`'s real task, or a blind one after its first look.
     Reloaded(Outcome<Box<Reading>>),
     NotHeld(String, String),
+    InAnotherWindow(String),
+    /// The draft on disk is another window's, or an earlier run's.
+    DraftedElsewhere {
+        task: String,
+        stamp: String,
+    },
     Posted(Outcome<()>),
     Undone(String, Outcome<bool>),
     HandedOff(String, Outcome<()>),
@@ -45,6 +51,7 @@ pub enum Event {
     Coloured(Arc<Loaded>, Chunk),
     Found(String, Vec<Match>),
     Compared(Vec<Text>),
+    Rechecked(String, Vec<Fault>),
     SignerFound(Outcome<Option<Signer>>),
     SignerMade(Outcome<Signer>),
     Signed(Outcome<(Signer, Attestation)>),
@@ -102,6 +109,7 @@ pub enum Computation {
     Colour { loaded: Arc<Loaded>, document: usize, chunk: usize },
     Search { loaded: Arc<Loaded>, draft: Arc<Draft>, query: String, pattern: Regex },
     Compare { loaded: Arc<Loaded>, draft: Arc<Draft> },
+    Recheck { loaded: Arc<Loaded>, draft: Arc<Draft> },
 }
 
 impl Computation {
@@ -113,6 +121,9 @@ impl Computation {
             }
             Self::Search { loaded, draft, query, pattern } => {
                 Event::Found(query, search(&loaded, &draft, &pattern, is_stale)?)
+            }
+            Self::Recheck { loaded, draft } => {
+                Event::Rechecked(loaded.packet.task.id.clone(), recheck(&loaded, &draft))
             }
             Self::Compare { loaded, draft } => Event::Compared(compare(&loaded, &draft)),
         })

@@ -97,7 +97,7 @@ impl Queue {
     pub fn put(&mut self, task: Task) {
         self.remove(&task.id);
         let severity = task.severity.map_or("", |severity| severity.name());
-        let parts = [&task.title, &task.service, &task.role, severity, &task.lenses.join(" "), &task.job];
+        let parts = [&task.title, &task.service, &task.role, severity, &task.lenses.join(" "), &task.why, &task.job];
         let row = Row { words: parts.join("  ").to_lowercase(), task };
         let goes_last = self.sorted.last().is_none_or(|&last| self.sort.compare(&self.rows[last], &row).is_lt());
         let place = if goes_last { self.sorted.len() } else { self.place_of(&row) };

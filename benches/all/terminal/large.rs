@@ -65,8 +65,12 @@ fn packet(name: &str, order: Value) {
     // A jump is painted plain first, and its colours follow.
     let mut first_answer = |keys: [&str; 2]| median(|run| pty.rest(SETTLE).send(keys[run % 2]).first_answer());
     let [next, ruling, lens] = [["n", "n"], ["y", "x"], ["2", "0"]].map(&mut first_answer);
-    let search = median(|_| pty.send("\x1b").rest(SETTLE).send("g/").rest(SETTLE).send(LAST).until("1 of 1 "));
-    let end = median(|_| pty.send("\x1b").rest(SETTLE).send("g").rest(SETTLE).send("G").until(LAST));
+    let search = median(|_| {
+        let time = pty.send("0g/").rest(SETTLE).send(LAST).until("1 of 1 ");
+        pty.send("\x1b").rest(SETTLE);
+        time
+    });
+    let end = median(|_| pty.send("g").rest(SETTLE).send("G").until(LAST));
     row(
         name,
         &[first_paint, open, keys.p50, keys.p99, next, ruling, lens, search, end, resize(pty.rest(SETTLE))],

@@ -79,6 +79,7 @@ impl App {
 
     fn run_in_packet(&mut self, command: Command, key: Option<Key>) -> Answer {
         let nth_key = self.keymap.keys(command).iter().position(|known| Some(*known) == key);
+        let elsewhere = self.open.as_ref().is_some_and(|open| open.elsewhere);
         let Some(reading) = self.reading_mut() else { return Ok(None) };
         let changes = matches!(COMMANDS[command as usize].group, "Fixing" | "Verdicts" | "Selecting")
             || matches!(command, Command::Confirm | Command::Dismiss | Command::ConfirmLens | Command::DismissLens)
@@ -86,11 +87,19 @@ impl App {
         if let Some(closed) = reading.closed.as_ref().filter(|_| changes) {
             return Err(format!("This was {closed}, and can only be read"));
         }
+        if elsewhere && changes {
+            return Err("Go on in the other window, or leave the packet there and open it again here".into());
+        }
         reading.unsaved = true;
         match command {
             Command::Pass => self.open_sheet(Verdict::Pass, key),
             Command::SendBack => self.open_sheet(Verdict::Flagged, key),
             Command::Reject => self.open_sheet(Verdict::Rejected, key),
+            Command::Order => {
+                self.in_reading_order ^= true;
+                self.readings.values_mut().for_each(|reading| reading.order(self.in_reading_order));
+                Ok(Some(if self.in_reading_order { "In reading order" } else { "Lens by lens" }.into()))
+            }
             Command::Lens => reading.show_lens(Some(nth_key.unwrap_or(0))),
             Command::Changes => {
                 let effect = Effect::Compute(Computation::Compare {
@@ -149,7 +158,8 @@ fn run_in_reading(reading: &mut Reading, command: Command) -> Answer {
         ConfirmLens => return reading.rule_lens(Ruling::Confirmed),
         DismissLens => return reading.rule_lens(Ruling::Dismissed),
         Take => return reading.take(),
-        TakeLens => return reading.take_lens(),
+        TakeLens => return reading.take_each(reading.lens_entries()?),
+        TakeAll => return reading.take_all(),
         AllLenses => return reading.show_lens(None),
         NextLens | PreviousLens => return reading.step_lens(forward),
         Down | Up => reading.step(forward),
@@ -158,9 +168,8 @@ fn run_in_reading(reading: &mut Reading, command: Command) -> Answer {
         Left | Right => reading.step_column(forward),
         NextFile | PreviousFile => reading.step_file(forward),
         Severity => reading.next_floor(),
-        Order | Aside => {
-            let findings = &mut reading.findings;
-            *(if command == Order { &mut findings.in_reading_order } else { &mut findings.with_aside }) ^= true;
+        Aside => {
+            reading.findings.with_aside ^= true;
             reading.refilter();
         }
         Fold => reading.toggle_fold(),

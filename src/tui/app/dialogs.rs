@@ -276,7 +276,7 @@ fn editor(reading: &Reading) -> Overlay {
 fn files(reading: &Reading) -> Picker {
     let item = |index| {
         let file = reading.loaded.listing(index);
-        let findings = reading.findings.on(file.document, file.segments.clone()).count();
+        let findings = reading.findings.count(file.document, file.segments.clone(), usize::MAX);
         let detail = if findings > 0 { Text::new(count(findings, "finding"), Tone::Warn) } else { Text::default() };
         Item { label: file.label(), detail, choice: Choice::File(index) }
     };

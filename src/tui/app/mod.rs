@@ -48,6 +48,14 @@ pub struct Open {
     pub warning: Option<String>,
     /// It came up by itself, so it may give way to the next if another person has it.
     unasked: bool,
+    /// Another window has it, so this one only reads.
+    elsewhere: bool,
+}
+
+impl Open {
+    fn new(task: Task) -> Self {
+        Self { task, warning: None, unasked: false, elsewhere: false }
+    }
 }
 
 /// A verdict that has been given here, and is not known to have left.
@@ -91,6 +99,8 @@ pub struct App {
     save_at: Option<Instant>,
     undo_time: Duration,
     rings: bool,
+    /// The person's choice, which holds from one packet to the next.
+    in_reading_order: bool,
     effects: Vec<Effect>,
 }
 
@@ -104,7 +114,7 @@ impl App {
             online: true,
             single: first.is_some(),
             queue: Queue::default(),
-            open: first.as_ref().map(|first| Open { task: first.packet().task.clone(), warning: None, unasked: false }),
+            open: first.as_ref().map(|first| Open::new(first.packet().task.clone())),
             readings: first.into_iter().map(|first| (first.packet().task.id.clone(), first)).collect(),
             failed: HashMap::new(),
             overlays: Vec::new(),
@@ -123,6 +133,7 @@ impl App {
             save_at: None,
             undo_time: settings.undo_time(),
             rings: settings.bell.unwrap_or(true),
+            in_reading_order: false,
             effects: Vec::new(),
         })
     }
@@ -142,6 +153,9 @@ impl App {
             Event::Loaded(task, reading) => self.loaded(task, reading),
             Event::Reloaded(reading) => self.reloaded(reading),
             Event::NotHeld(task, why) => self.not_held(&task, why),
+            Event::InAnotherWindow(task) => self.in_another_window(&task),
+            Event::DraftedElsewhere { task, stamp } => self.drafted_elsewhere(&task, &stamp),
+            Event::Rechecked(task, faults) => self.rechecked(&task, faults),
             Event::Posted(outcome) => self.posted(outcome),
             Event::Undone(verdict, outcome) => self.undone(verdict, outcome),
             Event::HandedOff(task, outcome) => self.handed_off(&task, outcome),

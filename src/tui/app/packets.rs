@@ -8,7 +8,7 @@ use crate::packet::{File, Task};
 use crate::tui::colour::{self, CHUNK};
 use crate::tui::event::{Computation, Effect, Outcome};
 use crate::tui::queue::holder;
-use crate::tui::reading::{Loaded, Reading};
+use crate::tui::reading::{Fault, Loaded, Reading};
 
 /// Changes to a draft are gathered for this long, so that a held key does not write a file each time.
 pub const SAVE_AFTER: Duration = Duration::from_millis(40);
@@ -43,14 +43,14 @@ impl App {
         self.queue.select_task(&task.id);
         self.failed.remove(&task.id);
         self.effects.push(Effect::Hold(task.id.clone()));
-        self.open = Some(Open { task, warning: None, unasked });
+        self.open = Some(Open { unasked, ..Open::new(task) });
     }
 
     pub(super) fn leave(&mut self) {
         self.save();
         self.overlays.clear();
-        let Some(Open { task, .. }) = self.open.take() else { return };
-        if self.readings.get(&task.id).is_some_and(|reading| reading.closed.is_some()) {
+        let Some(Open { task, elsewhere, .. }) = self.open.take() else { return };
+        if elsewhere || self.readings.get(&task.id).is_some_and(|reading| reading.closed.is_some()) {
             self.readings.remove(&task.id);
         } else {
             self.effects.push(Effect::LetGo(task.id));
@@ -79,6 +79,9 @@ impl App {
 
     pub(super) fn save(&mut self) {
         self.save_at = None;
+        if self.open.as_ref().is_some_and(|open| open.elsewhere) {
+            return;
+        }
         let Some(reading) = self.reading_mut().filter(|reading| reading.unsaved) else { return };
         let (task, digest) = (reading.packet().task.id.clone(), reading.packet().digest.clone());
         // Before the service has the work, there is no task to keep a draft under.
@@ -110,13 +113,14 @@ impl App {
                 .retain(|task, _| wanted.contains(task) || self.given.iter().any(|given| given.task.id == *task));
         }
         let colour = self.reading_mut().and_then(next_colours);
-        self.effects.drain(..).chain(colour).collect()
+        let recheck = self.reading_mut().and_then(Reading::recheck_if_due).map(Effect::Compute);
+        self.effects.drain(..).chain(colour).chain(recheck).collect()
     }
 
     pub(super) fn loaded(&mut self, task: String, reading: Outcome<Box<Reading>>) {
         self.loading.remove(&task);
         match reading {
-            Ok(reading) => drop(self.readings.entry(task).or_insert(*reading)),
+            Ok(reading) => self.readings.entry(task).or_insert(*reading).order(self.in_reading_order),
             Err(why) => drop(self.failed.insert(task, why)),
         }
     }
@@ -143,7 +147,8 @@ impl App {
             self.queue.put(task.clone());
         }
         if was_on_screen {
-            self.open = Some(Open { task, warning: None, unasked: false });
+            self.effects.extend((!was_blind || self.single).then(|| Effect::Hold(task.id.clone())));
+            self.open = Some(Open::new(task));
             self.packet_changed_under_sheet(was_blind, is_as_seen, found);
         }
     }
@@ -152,13 +157,32 @@ impl App {
         let is_untouched =
             self.reading().is_none_or(|reading| reading.draft.is_untouched()) && self.overlays.is_empty();
         let Some(open) = self.open.as_mut().filter(|open| open.task.id == task) else { return };
+        let skipped = format!("“{}” was skipped. {why}", open.task.title);
         open.warning = Some(why);
         if open.unasked && is_untouched {
-            let title = open.task.title.clone();
             self.queue.skipped.insert(task.into());
             self.advance();
-            self.tell(Err(format!("Someone else has “{title}”, so it was skipped")));
+            self.tell(Err(skipped));
         }
+    }
+
+    pub(super) fn in_another_window(&mut self, task: &str) {
+        self.open.iter_mut().filter(|open| open.task.id == task).for_each(|open| open.elsewhere = true);
+        self.not_held(task, "It is open in another window, so this one can only read it".into());
+    }
+
+    /// What was fetched ahead may be older than the draft that another window has left since.
+    pub(super) fn drafted_elsewhere(&mut self, task: &str, stamp: &str) {
+        if self.is_open(task) && self.reading().is_some_and(|reading| reading.stamp != stamp) {
+            self.readings.remove(task);
+            self.overlays.clear();
+        }
+    }
+
+    pub(super) fn rechecked(&mut self, task: &str, faults: Vec<Fault>) {
+        let Some(reading) = self.readings.get_mut(task) else { return };
+        reading.rechecked(faults);
+        self.restate_sheet();
     }
 
     pub(super) fn skip(&mut self) {
@@ -198,7 +222,7 @@ impl App {
                 self.leave();
                 let task = reading.packet().task.clone();
                 self.readings.insert(task.id.clone(), *reading);
-                self.open = Some(Open { task, warning: None, unasked: false });
+                self.open = Some(Open::new(task));
             }
             Err(why) => self.tell(Err(why)),
         }

@@ -43,6 +43,14 @@ impl App {
         Ok(None)
     }
 
+    /// Brings what an open sheet says up to date.
+    pub(super) fn restate_sheet(&mut self) {
+        let (name, warning) = (self.name().to_owned(), self.open.as_ref().and_then(|open| open.warning.clone()));
+        if let Some((sheet, reading)) = self.sheet_and_reading() {
+            sheet.summary = Sheet::new(reading, sheet.verdict, &name, warning.as_deref()).summary;
+        }
+    }
+
     /// A key has come while an Enter was in doubt. Returns whether that key is used up.
     pub(super) fn settle_unsure_enter(&mut self, key: Key) -> bool {
         let is_pasted = self.pace.is_pasted();

@@ -1,33 +1,30 @@
 //! Carrying out effects away from the UI thread. Each answers with an event.
 
-use std::collections::HashMap;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc::{self, Receiver};
-use std::thread::JoinHandle;
+use std::sync::mpsc::Receiver;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 use tokio::runtime::Handle;
 
+use super::drafts::{self, Drafts};
 use super::{Events, Message, files};
 use crate::attest::Signer;
 use crate::client::Desk;
 use crate::config::Settings;
 use crate::packet::{File, Me, Packet};
 use crate::tui::event::{Computation, Outcome};
-use crate::tui::reading::{Loaded, Reading, Saved};
+use crate::tui::reading::{Loaded, Reading};
 use crate::tui::{Connected, Effect, Event};
-
-type Draft = ((String, String), Saved);
 
 pub struct Effects {
     settings: Settings,
     runtime: Handle,
     events: Events,
     desk: Option<Desk>,
-    saver: Option<(mpsc::Sender<Draft>, JoinHandle<()>)>,
+    drafts: Option<Drafts>,
     /// The number of the newest search. Older ones give up.
     searches: Arc<AtomicU64>,
     /// Copies that a viewer may still be reading.
@@ -44,7 +41,7 @@ async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) 
 
 impl Effects {
     pub fn new(settings: Settings, runtime: Handle, events: Events) -> Self {
-        Self { settings, runtime, events, desk: None, saver: None, searches: Arc::default(), viewed: Vec::new() }
+        Self { settings, runtime, events, desk: None, drafts: None, searches: Arc::default(), viewed: Vec::new() }
     }
 
     pub fn connect(
@@ -65,7 +62,6 @@ impl Effects {
                 Some(task) => {
                     let reading = async { read(&desk, desk.packet(&task).await?, in_hand).await };
                     events.send(Event::Reloaded(explain(reading.await)));
-                    hold(&desk, task).await.into_iter().for_each(|event| events.send(event));
                 }
                 None => desk.watch_queue(),
             }
@@ -86,21 +82,15 @@ impl Effects {
     }
 
     pub fn connected(&mut self, desk: Result<Desk>) -> Result<Me> {
-        let desk = self.desk.insert(desk?).clone();
-        let (drafts, inbox) = mpsc::channel();
-        let (me, events) = (desk.me().clone(), self.events.clone());
-        self.saver = Some((
-            drafts,
-            std::thread::Builder::new().name("drafts".into()).spawn(move || save(&desk, &inbox, &events))?,
-        ));
-        Ok(me)
+        let desk = self.desk.insert(desk?);
+        self.drafts = Some(Drafts::start(desk.clone(), self.events.clone())?);
+        Ok(desk.me().clone())
     }
 
     /// Waits for the drafts to be saved, and for the connection if the person left before it was made.
     pub fn finish(&mut self, inbox: &Receiver<(Message, Instant)>) -> Result<Desk> {
-        if let Some((drafts, saver)) = self.saver.take() {
-            drop(drafts);
-            _ = saver.join();
+        if let Some(drafts) = self.drafts.take() {
+            drafts.finish();
         }
         let connected = || {
             inbox.iter().find_map(|(message, _)| if let Message::Connected(desk) = message { Some(desk) } else { None })
@@ -150,21 +140,39 @@ impl Effects {
                     Event::SignerFound(explain(Signer::find(key.as_deref(), &folder, registered.as_deref())))
                 });
             }
-            Effect::Save { task, digest, saved } => _ = self.saver.as_ref()?.0.send(((task, digest), saved)),
+            Effect::Save { task, digest, saved } => self.drafts.as_mut()?.save(task, digest, saved),
             effect => return self.start_at_desk(self.desk.clone()?, effect),
         }
         None
     }
 
-    fn start_at_desk(&self, desk: Desk, effect: Effect) -> Option<Event> {
+    fn hold(&mut self, desk: Desk, task: String) -> Option<Event> {
+        let drafts = self.drafts.as_mut()?;
+        if !drafts.take(&task) {
+            return Some(Event::InAnotherWindow(task));
+        }
+        let (window, leasing, leased) = (drafts.window.clone(), desk.clone(), task.clone());
+        self.spawn(async move { explain(leasing.hold(&leased).await).err().map(|why| Event::NotHeld(leased, why)) });
+        self.spawn(async move {
+            let packet = desk.packet(&task).await.ok()?;
+            let saved = blocking(move || drafts::load(&desk, &packet.task.id, &packet.digest)).await.ok()??;
+            (!saved.stamp.starts_with(&window)).then(|| Event::DraftedElsewhere { task, stamp: saved.stamp })
+        });
+        None
+    }
+
+    fn start_at_desk(&mut self, desk: Desk, effect: Effect) -> Option<Event> {
         match effect {
             Effect::Post(verdict) => return Some(Event::Posted(explain(desk.post(&verdict.0, &verdict.1)))),
             Effect::Undo(verdict) => return Some(Event::Undone(verdict.clone(), explain(desk.undo(&verdict)))),
             Effect::Discard(verdict) => {
                 return Some(Event::Said(explain(desk.discard(&verdict).map(|()| "Discarded".into()))));
             }
-            Effect::LetGo(task) => desk.let_go(&task),
-            Effect::Hold(task) => self.spawn(async move { hold(&desk, task).await }),
+            Effect::LetGo(task) => {
+                self.drafts.as_mut()?.leave();
+                desk.let_go(&task);
+            }
+            Effect::Hold(task) => return self.hold(desk, task),
             Effect::Load(task) => self.spawn(async move {
                 let reading = async { read(&desk, desk.packet(&task).await?, None).await }.await;
                 Some(Event::Loaded(task, explain(reading)))
@@ -218,17 +226,11 @@ impl Effects {
     }
 }
 
-async fn hold(desk: &Desk, task: String) -> Option<Event> {
-    explain(desk.hold(&task).await).err().map(|why| Event::NotHeld(task, why))
-}
-
 /// The packet with its draft. Work that is `in_hand` is not read a second time.
 async fn read(desk: &Desk, packet: Arc<Packet>, in_hand: Option<Arc<Loaded>>) -> Result<Box<Reading>> {
     let desk = desk.clone();
     blocking(move || {
-        let saved = desk
-            .load_draft(&packet.task.id, &packet.digest)
-            .and_then(|draft| serde_json::from_value::<Saved>(draft).ok());
+        let saved = drafts::load(&desk, &packet.task.id, &packet.digest);
         let is_as_sent = saved.as_ref().is_none_or(|saved| saved.draft.replaced.is_empty());
         Box::new(match in_hand.filter(|known| is_as_sent && known.files == packet.files) {
             Some(known) => Reading::new(Loaded::new(packet, known.files.clone(), known.work.clone()), saved),
@@ -236,17 +238,4 @@ async fn read(desk: &Desk, packet: Arc<Packet>, in_hand: Option<Arc<Loaded>>) ->
         })
     })
     .await
-}
-
-/// One thread writes the drafts, so that an older one never lands on a newer.
-fn save(desk: &Desk, inbox: &Receiver<Draft>, events: &Events) {
-    while let Ok(first) = inbox.recv() {
-        let newest: HashMap<_, _> = std::iter::once(first).chain(inbox.try_iter()).collect();
-        for ((task, digest), saved) in newest {
-            let write = || -> Result<()> { Ok(desk.save_draft(&task, &digest, &serde_json::to_value(saved)?)?) };
-            if let Err(why) = explain(write().context("Your draft could not be saved")) {
-                events.send(Event::Said(Err(why)));
-            }
-        }
-    }
 }

@@ -117,7 +117,6 @@ fn sent(reading: &Reading) -> Text {
         (draft.own.len(), format!("{} of yours", count(draft.own.len(), "finding"))),
         (draft.fix_count(), format!("{} fixed", count(draft.fix_count(), "segment"))),
         (draft.replaced.len(), format!("{} changed", count(draft.replaced.len(), "file"))),
-        (draft.suggestions.len(), count(draft.suggestions.len(), "suggestion")),
     ];
     let mut list = Text::default();
     parts.iter().filter(|(number, _)| *number > 0).for_each(|(_, part)| list.item(part, Tone::Plain));
@@ -131,8 +130,18 @@ fn sent(reading: &Reading) -> Text {
 
 fn warnings(reading: &Reading, verdict: Verdict) -> Vec<String> {
     let (entries, mut warnings) = (reading.findings.entries.iter().enumerate(), Vec::new());
-    let (mut high, mut unfixed) = (0, 0);
-    for (index, entry) in entries.filter(|(index, _)| !reading.loaded.is_offer(*index)) {
+    let (mut high, mut unfixed, standing) = (0, 0, &reading.loaded.standing);
+    let of_which = |high| if high > 0 { format!(", {high} high") } else { String::new() };
+    warnings.extend(reading.faults_after_fixes().map(|faults| format!("After your fixes: {faults}")));
+    if !standing.is_empty() {
+        let high = standing.clone().filter(|&entry| reading.finding(entry).severity == Severity::High).count();
+        warnings.push(format!(
+            "An earlier step passed this text with {}{}",
+            count(standing.len(), "finding"),
+            of_which(high)
+        ));
+    }
+    for (index, entry) in entries.filter(|(index, _)| !reading.loaded.is_offer(*index) && !standing.contains(index)) {
         let is_fixed =
             entry.anchor.is_some_and(|at| reading.draft.fix(at).is_some()) || !reading.draft.replaced.is_empty();
         match reading.ruling(index) {
@@ -144,8 +153,7 @@ fn warnings(reading: &Reading, verdict: Verdict) -> Vec<String> {
     let unruled = reading.tally().unruled;
     if unruled > 0 {
         let noun = if reading.packet().task.kind == TaskKind::Affirmative { "offer" } else { "finding" };
-        let high = if high > 0 { format!(", {high} high") } else { String::new() };
-        warnings.push(format!("{} still unruled{high}", count(unruled, noun)));
+        warnings.push(format!("{} still unruled{}", count(unruled, noun), of_which(high)));
     }
     if unfixed > 0 && verdict == Verdict::Pass {
         warnings.push(format!("{} not fixed in the work that you pass", count(unfixed, "confirmed finding")));

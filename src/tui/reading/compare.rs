@@ -77,7 +77,8 @@ fn segments(old: &Document, new: &Document) -> Vec<Text> {
     lines
 }
 
-/// A finding is still there if its lens has one on the same words now. With one on the same key, it may be.
+/// A finding is still there if its lens has one on the same words now. With one on the same key it may be,
+/// and it is gone only if that lens has looked again.
 fn findings(loaded: &Loaded) -> Vec<Text> {
     fn identity(finding: &Finding) -> (&str, Option<&str>, &str) {
         (&finding.lens, finding.at.as_ref().and_then(|at| at.key.as_deref()), finding.quote().unwrap_or(&finding.says))
@@ -90,6 +91,7 @@ fn findings(loaded: &Loaded) -> Vec<Text> {
     let fate = |finding| match identity(finding) {
         same if now.contains(&same) => ("✗ still here ", Tone::Bad),
         (lens, Some(key), _) if flagged.contains(&(lens, key)) => ("~ changed    ", Tone::Warn),
+        (lens, ..) if loaded.lenses.iter().all(|ran| ran.name != lens) => ("? unchecked  ", Tone::Warn),
         _ => ("✓ gone       ", Tone::Good),
     };
     let new = loaded.given.iter().filter(|finding| !then.contains(&identity(finding)));

@@ -19,6 +19,8 @@ pub struct Saved {
     pub cursor: Option<Cursor>,
     pub left_at: BTreeMap<usize, Cursor>,
     pub current: Option<usize>,
+    /// Tells this saving from every other.
+    pub stamp: String,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -27,7 +29,6 @@ pub struct Draft {
     pub rulings: BTreeMap<String, Ruling>,
     pub own: Vec<Finding>,
     pub moved: BTreeMap<String, Place>,
-    pub suggestions: BTreeMap<String, String>,
     /// By document, then segment: an overlay on the work.
     pub fixes: BTreeMap<usize, BTreeMap<usize, Fix>>,
     /// Whole files, by name. `fixes` lie on top of these.
@@ -84,11 +85,14 @@ impl Fix {
         })
     }
 
-    /// False if other words were already put there.
+    pub fn touches(&self, range: &Range<usize>) -> bool {
+        self.splices.iter().any(|(other, _)| other == range || other.start < range.end && range.start < other.end)
+    }
+
+    /// False if those words were already changed. Words that another fix removed may only have moved.
     pub fn add(&mut self, range: Range<usize>, text: &str) -> bool {
-        let touches = |other: &Range<usize>| *other == range || other.start < range.end && range.start < other.end;
-        if let Some((other, words)) = self.splices.iter().find(|(other, _)| touches(other)) {
-            return *other == range && words == text;
+        if self.touches(&range) {
+            return !text.is_empty() && self.splices.contains(&(range, text.into()));
         }
         let place = self.splices.partition_point(|(other, _)| (other.start, other.end) < (range.start, range.end));
         self.splices.insert(place, (range, text.into()));
@@ -157,7 +161,6 @@ impl Draft {
             rulings: self.rulings.clone(),
             findings: self.own.clone(),
             moved: self.moved.clone(),
-            suggestions: self.suggestions.clone(),
             result_digest: (!edits.is_empty()).then(|| digest(&files)),
             edits,
             checklist: self.ticked.iter().filter_map(|&item| packet.task.checklist.get(item).cloned()).collect(),
@@ -173,7 +176,6 @@ pub enum Change {
     /// Inserts or removes the person's nth finding.
     Own(usize, Option<Box<Finding>>),
     Move(String, Option<Place>),
-    Suggest(String, Option<String>),
     Fix(Position, Option<Fix>),
     /// The file that replaces the named one, and the work as it then reads.
     Replace(String, Option<File>, Arc<Loaded>),
@@ -189,7 +191,6 @@ impl Change {
         match self {
             Self::Rule(id, ruling) => Self::Rule(id.clone(), set(&mut draft.rulings, id, ruling)),
             Self::Move(id, place) => Self::Move(id.clone(), set(&mut draft.moved, id, place)),
-            Self::Suggest(id, text) => Self::Suggest(id.clone(), set(&mut draft.suggestions, id, text)),
             Self::Own(index, None) => Self::Own(index, Some(Box::new(draft.own.remove(index)))),
             Self::Own(index, Some(finding)) => {
                 draft.own.insert(index, *finding);

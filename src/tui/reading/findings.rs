@@ -174,6 +174,13 @@ impl Findings {
         self.on(at.document, at.segment..at.segment + 1)
     }
 
+    /// How many shown findings start in these segments, up to `most`.
+    pub fn count(&self, document: usize, segments: Range<usize>, most: usize) -> usize {
+        let starts_there =
+            |(at, entry): &&(Position, usize)| self.is_shown(*entry) && self.entries[*entry].anchor == Some(*at);
+        self.within(document, &segments).iter().filter(starts_there).take(most).count()
+    }
+
     /// Those of these segments that have a shown finding, in order.
     pub fn marked(&self, document: usize, segments: Range<usize>) -> impl DoubleEndedIterator<Item = usize> {
         self.within(document, &segments).iter().filter(|(_, entry)| self.is_shown(*entry)).map(|(at, _)| at.segment)

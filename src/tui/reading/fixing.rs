@@ -21,7 +21,7 @@ impl Reading {
 
     /// A finding's fix is for the words that it quoted, so one that was moved has none.
     pub fn suggestion(&self, entry: usize) -> Option<&str> {
-        let finding = self.finding(entry);
+        let finding = Some(self.finding(entry)).filter(|_| self.packet().editable || self.takes_ruling(entry))?;
         let words = finding.suggest.as_deref().or_else(|| finding.extra.get("fix")?["suggest"].as_str());
         words.filter(|_| !self.draft.moved.contains_key(&finding.id))
     }
@@ -44,10 +44,22 @@ impl Reading {
         Ok(if made { next } else { Some(AS_SUGGESTION.into()) })
     }
 
-    pub fn take_lens(&mut self) -> Answer {
+    /// The narrowest go first: a fix that sorts lines would otherwise shut out each fix within them.
+    pub fn take_all(&mut self) -> Answer {
+        let mut entries: Vec<_> = self.findings.onward().collect();
+        entries.sort_by_cached_key(|&entry| {
+            self.suggested_spot(entry).map(|spot| (spot.last - spot.first, spot.end.saturating_sub(spot.start)))
+        });
+        self.take_each(entries)
+    }
+
+    pub fn take_each(&mut self, entries: Vec<usize>) -> Answer {
         let (mut fixes, mut changes, mut taken, mut left, mut all_made) = (BTreeMap::new(), Vec::new(), 0, 0, true);
-        for entry in self.lens_entries()? {
-            if self.suggestion(entry).is_some() && self.ruling(entry) != Some(Ruling::Dismissed) {
+        for entry in entries {
+            if self.suggestion(entry).is_some()
+                && self.ruling(entry) != Some(Ruling::Dismissed)
+                && !self.is_fixed(entry)
+            {
                 match self.gather(entry, &mut fixes, &mut changes) {
                     Ok(made) => (taken, all_made) = (taken + 1, all_made && made),
                     Err(_) => left += 1,
@@ -55,13 +67,22 @@ impl Reading {
             }
         }
         if taken == 0 {
-            return Err("This lens has no fix that can be taken".into());
+            return Err("There is no fix here that can be taken".into());
         }
         self.commit(fixes, changes)?;
         self.go_on();
         let how = if all_made { "" } else { ", as suggestions" };
         let left = if left > 0 { format!("; {left} could not be made, and are left for you") } else { String::new() };
         Ok(Some(format!("Took {}{how}{left}", count(taken, "fix"))))
+    }
+
+    /// Whether it is confirmed, and its words have been changed.
+    fn is_fixed(&self, entry: usize) -> bool {
+        let is_changed = |spot: Spot| {
+            let words = spot.within(spot.first, self.work().text(spot.position()).len());
+            self.draft.fix(spot.position()).is_some_and(|fix| fix.touches(&words))
+        };
+        self.ruling(entry).is_some() && self.suggested_spot(entry).is_some_and(is_changed)
     }
 
     /// Adds `entry`'s fix to those being gathered. False if it can only be a suggestion.
@@ -82,8 +103,6 @@ impl Reading {
         let made = self.can_edit(spot.document) && (spot.first..spot.last).all(|at| document.line_end(at).is_some());
         if made {
             fixes.extend(self.spliced(spot, text, fixes)?);
-        } else if confirm.is_some() && self.finding(entry).suggest.is_some() {
-            changes.push(Change::Suggest(self.finding(entry).id.clone(), Some(text.into())));
         }
         changes.extend(confirm);
         Ok(made)

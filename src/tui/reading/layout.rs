@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::{Reading, Reveal};
 use crate::tui::glyph;
 use crate::tui::text::Tone;
-use crate::work::{Kind, Layout, Position, Section};
+use crate::work::{Format, Kind, Layout, Position, Section};
 
 /// The cursor's bar and a finding's sign.
 pub const SIGNS: usize = 3;
@@ -128,7 +128,12 @@ impl Reading {
         columns.key = (key > 0).then(|| take(key));
         let room = room.saturating_sub(if key > 0 { key + GAP } else { 0 });
         columns.source = (document.paired && self.sheet().is_none()).then(|| take(room.saturating_sub(GAP) * 12 / 25));
-        let right = if document.layout == Layout::Prose { width.min(left + MEASURE) } else { width };
+        // A PDF has broken its own lines, and a wide one is a table.
+        let right = if document.layout == Layout::Prose && document.format() != Format::Pdf {
+            width.min(left + MEASURE)
+        } else {
+            width
+        };
         columns.work = left..right.max(left + 1);
         if let Some(sheet) = self.sheet() {
             columns.cells = cells(sheet, self.cursor.left, &columns.work);

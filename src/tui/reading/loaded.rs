@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::packet::{File, FileRole, Finding, Offer, Packet, Severity};
+use crate::packet::{File, FileRole, Finding, Offer, Packet, Review, ReviewKind, Severity, Verdict};
 use crate::tui::text::{Text, Tone};
 use crate::work::{Document, Layout, Position, Spot, Work};
 
@@ -21,6 +21,8 @@ pub struct Loaded {
     /// What there is to rule on.
     pub given: Vec<Finding>,
     pub spots: Vec<Option<Spot>>,
+    /// Those of `given` that an earlier step passed, and whose text is as it was then.
+    pub standing: Range<usize>,
     /// How many of `given`, at its end, are offers.
     offers: usize,
     pub lenses: Vec<Lens>,
@@ -66,7 +68,9 @@ impl Loaded {
         let findings = packet.current_reviews().flat_map(|review| &review.findings);
         let mut given: Vec<_> =
             findings.filter(|found| found.id.is_empty() || seen.insert(&found.id)).cloned().collect();
-        let findings = given.len();
+        let current = given.len();
+        given.extend(standing(&packet, &work).into_iter().filter(|found| seen.insert(&found.id)).cloned());
+        let (findings, standing) = (given.len(), current..given.len());
         let offers = packet.current_reviews().flat_map(|review| &review.offers);
         given.extend(offers.filter(|offer| offer.merged.is_none()).map(as_finding));
         let spots = given.iter().map(|finding| work.place(finding.at.as_ref()?)).collect();
@@ -74,7 +78,7 @@ impl Loaded {
         let largest_lines = work.documents.iter().map(largest_line).collect();
         let key_widths = (0..work.documents.len()).map(|document| key_width(&work, document)).collect();
         let listed = listed(&work, &parts);
-        Self { packet, files, work, parts, listed, given, spots, offers, lenses, largest_lines, key_widths }
+        Self { packet, files, work, parts, listed, given, spots, standing, offers, lenses, largest_lines, key_widths }
     }
 
     /// The same packet, read again with `file` in place of its namesake.
@@ -117,6 +121,23 @@ impl Loaded {
     pub fn bytes(&self) -> usize {
         self.files.iter().map(|file| 3 * file.bytes.len()).sum::<usize>() + 1024 * (1 + self.given.len())
     }
+}
+
+/// A pass closes a review, but whoever comes next must still see what it left in the work.
+fn standing<'a>(packet: &'a Packet, work: &Work) -> Vec<&'a Finding> {
+    let is_closed =
+        |(index, review): &(usize, &Review)| !packet.current.contains(index) && review.kind == ReviewKind::Adversarial;
+    let last = packet.reviews.iter().enumerate().rfind(is_closed).map(|(_, review)| review);
+    let Some(review) = last.filter(|review| review.verdict == Some(Verdict::Pass)) else { return Vec::new() };
+    let flagging = review.findings.iter().filter(|finding| finding.reaches(Severity::Low));
+    if review.digest.as_ref() == Some(&packet.digest) || review.findings.is_empty() {
+        return flagging.collect();
+    }
+    let earlier = |file: &File| packet.previous.iter().find(|old| old.name == file.name).unwrap_or(file).clone();
+    let then = Work::read(&packet.files.iter().map(earlier).collect::<Vec<_>>());
+    let text =
+        |work: &Work, finding: &Finding| Some(work.text(work.place(finding.at.as_ref()?)?.position()).to_owned());
+    flagging.filter(|finding| text(work, finding).is_some_and(|now| Some(now) == text(&then, finding))).collect()
 }
 
 fn largest_line(document: &Document) -> usize {

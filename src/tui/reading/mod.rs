@@ -6,6 +6,7 @@ mod findings;
 mod fixing;
 pub mod layout;
 mod loaded;
+mod recheck;
 mod ruling;
 mod scroll;
 mod search;
@@ -19,6 +20,7 @@ pub use compare::compare;
 pub use draft::{Change, Draft, Saved};
 pub use findings::{Findings, OWN_LENS, Row};
 pub use loaded::{Loaded, Part};
+pub use recheck::{Fault, recheck};
 pub use scroll::{Cursor, Reveal};
 pub use search::{Match, Search, search};
 pub use selection::Selection;
@@ -50,11 +52,14 @@ pub struct Reading {
     pub replacing: bool,
     /// The draft or the cursor has changed since it was saved.
     pub unsaved: bool,
+    /// Of the saved draft that it started from.
+    pub stamp: String,
+    recheck: recheck::Recheck,
 }
 
 impl Reading {
     pub fn new(loaded: Loaded, saved: Option<Saved>) -> Self {
-        let Saved { mut draft, cursor, left_at, current } = saved.unwrap_or_default();
+        let Saved { mut draft, cursor, left_at, current, stamp } = saved.unwrap_or_default();
         Arc::make_mut(&mut draft).keep_what_fits(&loaded);
         let mut reading = Self {
             findings: Findings::new(&loaded, &draft),
@@ -71,7 +76,10 @@ impl Reading {
             closed: None,
             replacing: false,
             unsaved: false,
+            stamp,
+            recheck: recheck::Recheck::default(),
         };
+        reading.recheck.due = !reading.draft.is_untouched();
         match cursor.filter(|cursor| cursor.fits(&reading.loaded)) {
             Some(cursor) => {
                 reading.cursor = cursor;
@@ -103,7 +111,6 @@ impl Reading {
             rulings: decision.rulings,
             own: decision.findings,
             moved: decision.moved,
-            suggestions: decision.suggestions,
             note: decision.note.unwrap_or_default(),
             ..Draft::default()
         };
@@ -122,7 +129,7 @@ impl Reading {
             self.draft = older.draft.clone();
             Arc::make_mut(&mut self.draft).keep_what_fits(&self.loaded);
             self.findings = Findings::new(&self.loaded, &self.draft);
-            self.unsaved = true;
+            (self.unsaved, self.recheck.due) = (true, true);
             self.open_first_finding();
         }
         if has_moved && !older.packet().task.blind && older.cursor.fits(&self.loaded) {
@@ -135,6 +142,7 @@ impl Reading {
         }
         self.left_at.extend(older.left_at);
         self.folded = older.folded;
+        self.order(older.findings.in_reading_order);
     }
 
     pub fn saved(&self) -> Saved {
@@ -143,6 +151,7 @@ impl Reading {
             cursor: Some(self.cursor),
             left_at: self.left_at.clone(),
             current: self.findings.current,
+            stamp: String::new(),
         }
     }
 
@@ -179,6 +188,17 @@ impl Reading {
         }
     }
 
+    /// The same, after its file's or sheet's name if that is not the one on screen.
+    pub fn full_place_name(&self, at: Position) -> String {
+        let document = &self.work().documents[at.document];
+        let section = document.section_of(at.segment);
+        let is_here = at.document == self.part().document
+            && section.is_none_or(|section| section.segments.contains(&self.cursor.segment));
+        let path = section.map_or(&document.name, |section| &section.name);
+        let name = super::text::head(path.rsplit('/').next().unwrap_or(path), 20);
+        if is_here { self.place_name(at) } else { format!("{name} {}", self.place_name(at)) }
+    }
+
     /// A segment's text, with the person's fixes.
     pub fn text(&self, at: Position) -> Cow<'_, str> {
         self.draft.text(self.work(), at)
@@ -196,7 +216,7 @@ impl Reading {
     pub fn ruling(&self, entry: usize) -> Option<Ruling> {
         let finding = self.finding(entry);
         let carried = finding.dismissed_earlier.then_some(Ruling::Dismissed);
-        if self.is_own(entry) {
+        if self.is_own(entry) || self.loaded.standing.contains(&entry) {
             Some(Ruling::Confirmed)
         } else {
             self.draft.rulings.get(&finding.id).copied().or(carried)
@@ -232,6 +252,7 @@ impl Reading {
 
     fn make(&mut self, changes: Vec<Change>) -> Vec<Change> {
         let moves_findings = changes.iter().any(Change::moves_findings);
+        self.recheck.due |= changes.iter().any(|change| matches!(change, Change::Fix(..) | Change::Replace(..)));
         let work = self.loaded.work.clone();
         let draft = Arc::make_mut(&mut self.draft);
         let mut inverse: Vec<_> = changes.into_iter().map(|change| change.make(draft, &mut self.loaded)).collect();

@@ -81,15 +81,22 @@ impl Reading {
         })
     }
 
-    /// The change that rules on `entry`. A person's own finding needs none.
+    /// A person's own finding needs none, nor does one that an earlier step passed.
+    pub fn takes_ruling(&self, entry: usize) -> bool {
+        !self.is_own(entry) && !self.loaded.standing.contains(&entry)
+    }
+
     pub fn ruling_on(&self, entry: usize, ruling: Ruling) -> Option<Change> {
-        (!self.is_own(entry)).then(|| Change::Rule(self.finding(entry).id.clone(), Some(ruling)))
+        self.takes_ruling(entry).then(|| Change::Rule(self.finding(entry).id.clone(), Some(ruling)))
     }
 
     pub fn rule(&mut self, ruling: Ruling) -> Answer {
         let entry = self.current()?;
         match self.ruling_on(entry, ruling) {
             Some(change) => self.change(vec![change]),
+            None if !self.is_own(entry) => {
+                return Err("An earlier step passed this. If it must change, comment on it and send it back".into());
+            }
             None if ruling == Ruling::Dismissed => {
                 self.findings.current = None;
                 self.change(vec![Change::Own(entry - self.loaded.given.len(), None)]);
@@ -123,7 +130,7 @@ impl Reading {
         let untouched =
             self.findings.settled.iter().filter(|&&entry| !self.draft.rulings.contains_key(&self.finding(entry).id));
         let (aside, carried): (Vec<&usize>, _) = untouched.partition(|&&entry| self.findings.entries[entry].aside);
-        (self.draft.rulings.len() + carried.len(), self.loaded.given.len() - aside.len())
+        (self.draft.rulings.len() + carried.len(), self.loaded.given.len() - self.loaded.standing.len() - aside.len())
     }
 
     pub fn tally(&self) -> Tally {
@@ -155,6 +162,15 @@ impl Reading {
             Some(_) => None,
         };
         self.refilter();
+    }
+
+    pub fn order(&mut self, in_reading_order: bool) {
+        if std::mem::replace(&mut self.findings.in_reading_order, in_reading_order) != in_reading_order {
+            self.findings.list();
+            if self.stamp.is_empty() && self.viewport.height == 0 {
+                self.open_first_finding();
+            }
+        }
     }
 
     pub fn refilter(&mut self) {

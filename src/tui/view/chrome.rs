@@ -187,9 +187,12 @@ fn packet_hints(reading: &Reading, is_single: bool) -> Vec<Hint> {
         (reading.search.is_some(), (Next, "next match", 0)),
         (reading.search.is_some(), (Cancel, "end search", 0)),
         (reading.search.is_none() && reading.findings.entries.len() > 1, (Next, "next", 3)),
-        (current.is_some_and(|entry| !reading.is_own(entry)), (Confirm, if is_offer { "merge" } else { "confirm" }, 1)),
         (
-            current.is_some(),
+            current.is_some_and(|entry| reading.takes_ruling(entry)),
+            (Confirm, if is_offer { "merge" } else { "confirm" }, 1),
+        ),
+        (
+            current.is_some_and(|entry| !reading.loaded.standing.contains(&entry)),
             (Dismiss, if current.is_some_and(|entry| reading.is_own(entry)) { "remove" } else { "dismiss" }, 1),
         ),
         (!is_offer && current.is_some_and(|entry| reading.suggestion(entry).is_some()), (Take, "take fix", 1)),

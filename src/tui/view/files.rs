@@ -26,7 +26,7 @@ pub fn draw(reading: &Reading, canvas: &mut Canvas, area: Rect) {
         if index == current {
             canvas.cursor_bar(line, false);
         }
-        let found = reading.findings.marked(file.document, file.segments.clone()).take(100).count();
+        let found = reading.findings.count(file.document, file.segments.clone(), 100);
         let found = Text::new(
             match found {
                 0 => String::new(),

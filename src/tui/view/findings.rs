@@ -186,7 +186,7 @@ impl List<'_> {
                 }
             }
             canvas.paragraphs(inset(below(area, title_rows), 4, 1), &self.body(item));
-            if height > area.height.into() && matches!(item, Row::Finding(_)) {
+            if height > area.height.into() && area.height > 1 && matches!(item, Row::Finding(_)) {
                 let more = Text::new(self.keymap.hint(Command::Details), Tone::Key).and(" for all of it", Tone::Muted);
                 canvas.caption_right(row(area, area.height - 1), &more);
             }
@@ -219,9 +219,9 @@ impl List<'_> {
         rate.map_or_else(Text::default, |rate| Text::new(format!("{:.0}% confirmed", 100.0 * rate), Tone::Muted))
     }
 
-    /// The ruling that the person gave. Their own finding has none to show.
+    /// The ruling that the person gave. Some findings take none.
     fn ruling(&self, entry: usize) -> Option<Ruling> {
-        self.reading.ruling(entry).filter(|_| !self.reading.is_own(entry))
+        self.reading.ruling(entry).filter(|_| self.reading.takes_ruling(entry))
     }
 
     fn sign(&self, entry: usize) -> Text {
@@ -264,6 +264,7 @@ impl List<'_> {
             Some(Ruling::Dismissed) if finding.dismissed_earlier => Some("dismissed earlier"),
             Some(Ruling::Dismissed) => Some("dismissed"),
             None if reading.is_own(entry) => Some("yours"),
+            None if !reading.takes_ruling(entry) => Some("passed earlier"),
             None => finding.suppressed.then_some("suppressed"),
         };
         let lens = (!self.is_beside || reading.findings.in_reading_order).then(|| finding.lens.clone());
@@ -276,7 +277,7 @@ impl List<'_> {
     fn place(&self, entry: usize) -> String {
         let (reading, found) = (self.reading, &self.reading.findings.entries[entry]);
         let nowhere = if reading.finding(entry).at.is_some() { "unplaced" } else { "general" };
-        found.anchor.map_or_else(|| nowhere.into(), |at| reading.place_name(at))
+        found.anchor.map_or_else(|| nowhere.into(), |at| reading.full_place_name(at))
     }
 
     /// What is said under a row's title.

@@ -42,7 +42,10 @@ pub fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) {
         let (pane, panel) = split(canvas, area, width);
         (pane, Some(panel))
     } else if has_findings {
-        let pane = Rect { height: area.height - (area.height / 3 + 1).min(12), ..area };
+        // While another file is being read, the current finding needs no more than its title.
+        let anchor = reading.findings.current.and_then(|entry| reading.findings.entries[entry].anchor);
+        let is_elsewhere = anchor.is_some_and(|at| reading.loaded.part_of(at) != Some(reading.cursor.part));
+        let pane = Rect { height: area.height - if is_elsewhere { 2 } else { (area.height / 3 + 1).min(12) }, ..area };
         canvas.rule(row(area, pane.height));
         (pane, Some(below(area, pane.height)))
     } else {
@@ -109,6 +112,7 @@ fn banners(app: &App) -> Vec<(Text, Tone)> {
         packet.reviews.last().and_then(|review| Some(format!("{}: {}", review.by.as_ref()?, review.note.as_ref()?)));
     let banners = [
         ("", open.warning.clone(), Tone::Bad),
+        ("After your fixes: ", reading.faults_after_fixes(), Tone::Bad),
         ("Blind first look. ", packet.task.blind.then(|| blind.into()), Tone::Keyword),
         ("Not shown: ", not_shown, Tone::Warn),
         ("", (!document.notices.is_empty()).then(|| document.notices.join(" ")), Tone::Warn),

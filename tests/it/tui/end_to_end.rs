@@ -102,6 +102,21 @@ fn rulings_survive_a_kill() {
 }
 
 #[test]
+fn two_windows_take_turns_with_one_draft() {
+    let home = Home::new();
+    home.write("order.json", strings().to_string());
+    home.ok(&["submit", "--order", "order.json"]);
+    let [mut first, mut second] = [(); 2].map(|()| Terminal::start(&home, &[]));
+    second.sees("became");
+    first.sees("1 waiting").enter().sees("0 of 5").send("y").sees("1 of 5");
+    second.enter().sees("open in another window").send("x").sees("Go on in the other window").send("q").sees("Preview");
+    assert_eq!(first.send("qq").exit_code(), 0);
+    second.enter().sees("1 of 5").send("x").sees("2 of 5").decide("r", "").sees("Nothing is waiting");
+    assert_eq!(second.send("q").exit_code(), 0);
+    assert_eq!(people(&jobs(&home)[0])[0]["rulings"], json!({"f1": "confirmed", "f2": "dismissed"}));
+}
+
+#[test]
 fn packets_at_hand_are_decided_offline_and_sent_later() {
     let mut server = Server::start(&[]);
     let (submitter, home) =

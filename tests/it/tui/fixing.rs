@@ -79,20 +79,47 @@ fn a_fix_to_a_diff_goes_back_as_a_suggestion() {
     ui.keys("t").sees("read-only").keys("Ge<bs>19<enter>r<enter>");
     let sent = &ui.verdicts[0];
     assert!(sent.edits.is_empty());
-    assert_eq!(sent.suggestions["f1"], "twelve");
+    assert_eq!(sent.rulings["f1"], Ruling::Confirmed);
     assert_eq!((sent.findings[0].quote(), sent.findings[0].suggest.as_deref()), (Some("RATE = 7"), Some("RATE = 19")));
+}
+
+/// Three unused imports, out of order, as a linter reports them.
+fn linted() -> Driven {
+    let imports = "import os\nimport sys\nimport json\n";
+    let finding = |lens, line, quote, replaced: &str, suggest| {
+        let fix = json!({"says": "Mend it", "suggest": suggest, "at": {"line": line, "quote": replaced}});
+        json!({"lens": lens, "says": "Untidy", "at": {"line": line, "quote": quote}, "fix": fix})
+    };
+    let sort = finding("sort", 1, "import", imports, "import json\nimport os\nimport sys\n");
+    let unused = [(1, "os"), (2, "sys"), (3, "json")]
+        .map(|(line, name)| finding("unused", line, name, &format!("import {name}\n"), ""));
+    let mut order = text("a.py", &format!("{imports}x = 1\n"), &[]);
+    order["reviews"] = json!([{"lenses": ["sort", "unused"], "findings": ([&[sort][..], &unused].concat())}]);
+    Driven::open(packet(order, 1), SIZE)
 }
 
 #[test]
 fn a_linters_fix_may_reach_past_the_words_that_it_points_at() {
-    let widen = |mut order: serde_json::Value, at| {
-        let finding = &mut order["reviews"][0]["findings"][0];
-        (finding["suggest"], finding["fix"]) = (json!(null), json!({"says": "Remove it", "suggest": "", "at": at}));
-        Driven::open(packet(order, 1), SIZE)
-    };
-    let mut ui = widen(text("a.py", "import os\nx = 1\n", &[("os", None)]), json!({"line": 1, "quote": "import os\n"}));
-    assert_eq!(ui.sees("fix: Remove it").sees("try: [-import os-]").keys("t").passed_text(), "x = 1\n");
-    // As a suggestion it would be taken to replace the finding's own words.
-    let mut ui = widen(diff(), json!({"file": "pay.py", "line": 2, "quote": "three months"}));
-    assert!(ui.keys("tr<enter>").verdicts[0].suggestions.is_empty());
+    let fixed = linted().keys("n").sees("fix: Mend it").sees("try: [-import os-]").keys("t").passed_text();
+    assert_eq!(fixed, "import sys\nimport json\nx = 1\n");
+}
+
+#[test]
+fn words_that_one_fix_moved_are_not_taken_to_be_removed_by_another() {
+    linted().keys("tnt").sees("changed already").keys("T").sees("no fix here").sees("1 of 4 ruled");
+}
+
+#[test]
+fn taking_every_fix_starts_with_the_narrowest() {
+    assert_eq!(linted().keys(":take-all<enter>").sees("Took 3 fixes; 1 could not").passed_text(), "x = 1\n");
+}
+
+#[test]
+fn a_fix_that_breaks_a_placeholder_or_a_total_is_named_before_the_pass() {
+    let mut ui = Driven::open(packet(strings(), 1), SIZE);
+    ui.keys("t").lacks("After your fixes").keys("e {totl}<enter>").sees("After your fixes: #5");
+    ui.keys("<esc>").keys("<enter>a").sees("! After your fixes: #5").keys("<esc>u").lacks("After your fixes");
+
+    let mut ui = open("costs.csv", "Item,Cost\nRent,700\nFood,200\nFuel,50\nTotal,950\n", &[]);
+    ui.keys("j<right>e0<enter>").sees("After your fixes: B5").sees("tie-out");
 }

@@ -284,3 +284,19 @@ fn a_pass_names_the_work_that_was_never_opened() {
     ui.keys("a").sees("You have not opened a.txt, c.txt").keys("<esc><tab>");
     ui.restart().keys("<enter>a").sees("You have not opened a.txt ").keys("<esc><tab>a").lacks("not opened");
 }
+
+#[test]
+fn reading_order_holds_for_the_next_packet() {
+    let mut order = text("a.txt", "one\ntwo\n", &[("two", None), ("one", None)]);
+    order["reviews"][0]["findings"][1]["lens"] = "other".into();
+    let mut ui = Driven::queue(&[packet(order.clone(), 1), packet(order, 2)], WIDE);
+    assert_eq!([ui.keys("<enter>").marked(), ui.keys("Os").marked()], ["two", "one"]);
+}
+
+#[test]
+fn the_file_list_counts_each_finding_once() {
+    let mut order = text("a.txt", "one\ntwo\nthree\n", &[("one\ntwo\nthree", None), ("two", None)]);
+    order["files"].as_array_mut().unwrap().push(json!({"name": "b.txt", "text": "four\n"}));
+    let screen = Driven::open(packet(order, 1), WIDE).screen();
+    assert!(screen.lines().any(|row| row.contains("▌ a.txt") && row.ends_with(" 2")), "{screen}");
+}

@@ -91,3 +91,20 @@ fn real_contracts_are_reviewed_and_signed_on_a_team_server() {
         assert!(verify.stdin(std::fs::File::open(statement).unwrap()).status().unwrap().success());
     }
 }
+
+#[test]
+fn the_signer_sees_what_was_passed_unfixed_and_not_what_was_fixed_or_dismissed() {
+    let home = Home::new();
+    let findings = [("thirty", Some("sixty")), ("unlimited", None), ("secret", None)];
+    home.write(
+        "order.json",
+        text("nda.txt", "Pay in thirty days.\nLiability is unlimited.\nKeep it secret.\n", &findings).to_string(),
+    );
+    home.ok(&["submit", "--order", "order.json", "--service", "attest"]);
+    home.configure("undo_seconds = 0\n");
+    let mut terminal = Terminal::start(&home, &[]);
+    terminal.sees("1 waiting").enter().sees("0 of 3").send("tyx").sees("3 of 3").decide("a", "");
+    terminal.sees("✎ sign").enter().sees("#2 · passed earlier").send("x").sees("An earlier step passed this.");
+    assert!(!terminal.send("d").sees("still here").text().contains("gone"));
+    terminal.send("q").no_longer_sees("still here").send("a").sees("passed this text with 1 finding, 1 high");
+}
