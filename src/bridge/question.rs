@@ -117,11 +117,7 @@ fn refused_its_answer(pause: &Pause) -> bool {
 
 /// A value with a field that orders lack is some other question, which happens to list files.
 fn as_order(value: &Value) -> Option<Order> {
-    let order: Order = serde_json::from_value(value.clone()).ok()?;
-    let known = serde_json::to_value(&order).ok()?;
-    let is_empty = |value: &Value| [json!(null), json!(false), json!([]), json!({})].contains(value);
-    let all_known = value.as_object()?.iter().all(|(field, value)| known.get(field).is_some() || is_empty(value));
-    (all_known && !order.files.is_empty()).then_some(order)
+    serde_json::from_value(value.clone()).ok().filter(|order: &Order| order.extra.is_empty() && !order.files.is_empty())
 }
 
 /// Such as `pay(to: "ann", usd: 5) · Over the daily limit`.
