@@ -55,6 +55,10 @@ fn row(lens: &LensQuality) -> [String; 9] {
         lens.misses.to_string(),
         share(lens.blind_agreement),
         lens.blind_misses.to_string(),
-        format!("${:.*}", if lens.cost_usd > 0.0 && lens.cost_usd < 0.1 { 4 } else { 2 }, lens.cost_usd),
+        // Only an owner is told the cost, so none may not mean free.
+        match lens.cost_usd {
+            0.0 => "-".into(),
+            usd => format!("${usd:.*}", if usd < 0.1 { 4 } else { 2 }),
+        },
     ]
 }

@@ -6,13 +6,19 @@ use super::document::span;
 use super::format::Fault;
 use super::{Document, Kind, Layout, Section, Segment, backslash, text};
 
-/// Whether a text with no telling name is a diff, maybe after a commit message.
+/// Whether a text with no telling name is a diff, maybe after a commit message or the counts of `--stat`.
 pub fn looks_like(text: &str) -> bool {
     let start = &text[..text.floor_char_boundary(64 << 10)];
-    let introduced = ["commit ", "From ", "Index: ", "diff ", "Only in ", "```"].iter().any(|s| start.starts_with(s));
+    let introduced = ["commit ", "From ", "Index: ", "diff ", "Only in ", "```"].iter().any(|s| start.starts_with(s))
+        || start.starts_with(' ') && start.lines().next().is_some_and(|first| first.contains(" | "));
     let lines: Vec<_> = start.trim_start().lines().take(if introduced { 2000 } else { 3 }).collect();
     lines.iter().any(|line| line.starts_with("diff --git "))
         || lines.windows(3).any(|w| is_file_header(w[0], w[1], w[2]))
+}
+
+/// Whether it is a diff in a terminal's colours, whose codes stand before its signs.
+pub fn is_coloured(text: &str) -> bool {
+    text.starts_with("\x1b[") && text.contains("mdiff --git ")
 }
 
 fn is_file_header(first: &str, second: &str, third: &str) -> bool {

@@ -163,6 +163,9 @@ fn read_text(file: &File, role: FileRole) -> Document {
             document.malformed = Some(why);
         }
     }
+    if diff::is_coloured(&text) {
+        document.notices.push("This diff has colour codes in it: make it with `git diff --no-color`".into());
+    }
     if charset.damaged {
         document.notices.push("Some bytes are not valid in its encoding. They show as �, and it is read-only".into());
     }

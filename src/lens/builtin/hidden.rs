@@ -12,8 +12,9 @@ pub fn look(work: &Work, report: &mut Report) {
         let code = matches!(document.layout, Layout::Code | Layout::Diff);
         for (segment, about) in document.segments.iter().enumerate() {
             let text = document.text(segment);
-            // A diff answers for the lines that it adds and the files that it names.
-            let changed = document.layout != Layout::Diff || matches!(about.kind, Kind::Added | Kind::Heading);
+            // A diff answers for the lines that it adds, the files that it names and its commit message.
+            let changed =
+                document.layout != Layout::Diff || matches!(about.kind, Kind::Added | Kind::Heading | Kind::Meta);
             if !changed || text.bytes().fold(true, |plain, byte| plain & (matches!(byte, b' '..=b'~' | b'\t' | b'\n')))
             {
                 continue;

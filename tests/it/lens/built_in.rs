@@ -148,6 +148,7 @@ fn hidden_is_quiet_on_what_languages_and_emoji_need() {
         .map(|at| (at.file.as_deref(), at.line))
         .collect();
     assert_eq!(places, [(Some("x.py"), Some(2))]);
+    assert_eq!(review(&[], vec![file("a.diff", &format!("commit 1\n\n    \u{202e}Fix\n{diff}"))]).findings.len(), 2);
 }
 
 #[test]

@@ -90,7 +90,7 @@ fn eval_passes_a_better_lens_and_fails_a_worse_one() {
         table.lines().nth(1).unwrap().split("  ").map(str::trim).filter(|cell| !cell.is_empty()).collect();
     assert_eq!(
         [&cells[..1], &cells[2..]].concat(),
-        ["length", "25% (3/12)", "100% (3/3)", "44–100%", "5", "-", "0", "$0.00"]
+        ["length", "25% (3/12)", "100% (3/3)", "44–100%", "5", "-", "0", "-"]
     );
     assert_eq!(history.home.run(&["lenses", "--json"]).json()["lenses"][0]["misses"], 5);
 }

@@ -55,6 +55,12 @@ fn a_mailed_patch_keeps_its_message_and_signature_out_of_the_change() {
 }
 
 #[test]
+fn a_diff_is_known_after_its_counts_and_a_coloured_one_says_what_to_do() {
+    assert_eq!(read("stdin", format!(" a.py | 4 ++--\n b | 0\n 2 files changed\n\n{DIFF}")).layout, Layout::Diff);
+    assert!(read("stdin", "\x1b[1mdiff --git a/x b/x\x1b[m\n").notices[0].contains("--no-color"));
+}
+
+#[test]
 fn prose_with_dashes_is_no_diff() {
     assert_eq!(read("stdin", "--- title\n+++ more\nwords\n").layout, Layout::Prose);
     assert!(read("a.diff", "words\n").notices[0].contains("no hunk"));

@@ -36,6 +36,12 @@ pub struct Reading {
 }
 
 impl Figure {
+    /// One that reads the same in every country, with nothing around it.
+    fn plain(range: Range<usize>, value: f64, decimals: i32) -> Self {
+        let readings = [Some(Reading { size: value.abs(), decimals }); 2];
+        Self { range, readings, minus: value < 0.0, scale: 1.0, ..Self::default() }
+    }
+
     pub fn sizes(&self) -> impl Iterator<Item = f64> {
         self.readings.into_iter().flatten().map(|reading| reading.size)
     }
@@ -190,6 +196,10 @@ fn in_context(text: &str, range: Range<usize>, readings: [Option<Reading>; 2]) -
 /// The figure that is all of `text`, but for a sign, a unit or a currency.
 pub fn alone(text: &str) -> Option<Figure> {
     let start = text.find(is_digit).filter(|_| text.len() <= 48)?;
+    // Most cells of a long sheet are bare digits.
+    if let Some(size) = text.parse::<u32>().ok().filter(|_| start == 0) {
+        return Some(Figure::plain(0..text.len(), size.into(), 0));
+    }
     let Ok([figure]) = <[Figure; 1]>::try_from(figures(text)) else { return with_exponent(text, start) };
     let is_trim = |side: &str| {
         let unit = side.trim_matches(|c: char| !c.is_alphabetic());
@@ -206,8 +216,7 @@ fn with_exponent(text: &str, start: usize) -> Option<Figure> {
     let value = text.trim().replace(',', ".").parse().ok().filter(|value: &f64| value.is_finite())?;
     let fraction = digits.split_once(['.', ',']).map_or(0, |(_, fraction)| fraction.trim_end_matches('0').len());
     let decimals = (fraction as i32).saturating_sub(exponent.parse().ok()?).clamp(0, 15);
-    let (range, reading) = (start..text.trim_end().len(), Some(Reading { size: value.abs(), decimals }));
-    Some(Figure { range, readings: [reading; 2], minus: value < 0.0, scale: 1.0, ..Figure::default() })
+    Some(Figure::plain(start..text.trim_end().len(), value, decimals))
 }
 
 /// `value` in the style of `model`, which is a figure's digits as written.

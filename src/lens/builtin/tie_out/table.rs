@@ -66,9 +66,9 @@ pub fn is_total(label: &str) -> bool {
     }
     let mut words = label.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
     let is_word = |word: &str| {
-        TOTALS
-            .iter()
-            .any(|total| word.eq_ignore_ascii_case(total) || !total.is_ascii() && word.to_lowercase() == *total)
+        TOTALS.iter().any(|total| {
+            word.eq_ignore_ascii_case(total) || !total.is_ascii() && !word.is_ascii() && word.to_lowercase() == *total
+        })
     };
     words.next().is_some_and(is_word)
         || words.next_back().is_some_and(is_word)

@@ -36,7 +36,9 @@ pub type Checked = Vec<(usize, Option<Fault>)>;
 
 pub fn check(table: &Table) -> Checked {
     let mut only = [false; 2];
-    for figure in table.rows.iter().flatten().filter_map(Cell::figure) {
+    for figure in
+        table.rows.iter().flatten().filter(|cell| cell.text.contains(['.', ',', '٫'])).filter_map(Cell::figure)
+    {
         only[0] |= figure.readings[1].is_none();
         only[1] |= figure.readings[0].is_none();
     }
@@ -118,7 +120,7 @@ fn is_apart(label: &str) -> bool {
             .match_indices(word)
             .any(|(at, _)| *word == "%" || !label[..at].ends_with(char::is_alphabetic) || *word == "preis")
     };
-    APART.iter().any(has)
+    APART.iter().filter(|word| label.contains(**word)).any(has)
 }
 
 impl<'a> Sheet<'a> {
