@@ -303,7 +303,7 @@ async fn tour(service: &Service, size: [usize; 3]) -> Vec<(&'static str, Duratio
     timed("POST /tasks/{id}/verdict", reviewer, &job.task_path("/verdict"), &verdict(&job, "flagged", size[2])).await;
     timed("GET /decided/{task}", reviewer, &job.task_path("").replace("tasks", "decided"), none).await;
     let mut next = order(size);
-    (next["id"], next["digest"]) = ("next".into(), job.digest.into());
+    (next["id"], next["digest"]) = (new_id("round").into(), job.digest.into());
     timed("POST /jobs/{id}/work", owner, &format!("{path}/work"), &next).await;
     timed("POST /jobs/{id}/cancel", owner, &format!("{path}/cancel"), empty).await;
     timed("GET /owner/jobs/{id}/export", owner, &format!("/owner{path}/export"), none).await;
