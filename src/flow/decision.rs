@@ -92,7 +92,7 @@ impl Machine<'_> {
         let findings = reviews.clone().flat_map(|review| &review.findings).chain(&decision.findings);
         let offers = reviews.flat_map(|review| &review.offers).map(|offer| &offer.id);
         let known: HashSet<_> = findings.map(|finding| &finding.id).chain(offers).collect();
-        let mut named = decision.rulings.keys().chain(decision.moved.keys()).chain(decision.suggestions.keys());
+        let mut named = decision.rulings.keys().chain(decision.moved.keys());
         match named.find(|id| !known.contains(id)) {
             Some(id) => {
                 refuse("unknown_finding", format!("the job has no finding or offer {id}; use the packet's ids"))
@@ -156,7 +156,6 @@ impl Machine<'_> {
             if let Some(place) = decision.moved.get(&finding.id) {
                 (finding.at, finding.runners_up) = (Some(place.clone()), Vec::new());
             }
-            finding.suggest = decision.suggestions.get(&finding.id).cloned().or(finding.suggest);
             finding
         };
         let mut own: Vec<_> = decision.findings.iter().map(amend).collect();

@@ -22,9 +22,6 @@ pub struct Decision {
     /// Findings that the person moved to where they belong, by id.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub moved: BTreeMap<String, super::Place>,
-    /// Fixes that could not be made in read-only work, by the id of the finding that each answers.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub suggestions: BTreeMap<String, String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<Edit>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -48,7 +45,6 @@ impl Decision {
             rulings: BTreeMap::new(),
             findings: Vec::new(),
             moved: BTreeMap::new(),
-            suggestions: BTreeMap::new(),
             edits: Vec::new(),
             result_digest: None,
             checklist: Vec::new(),

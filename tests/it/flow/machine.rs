@@ -45,15 +45,14 @@ fn a_persons_review_has_their_own_findings_and_those_not_dismissed() {
         Flagged,
         json!({
             "rulings": {"f1": "dismissed", "f2": "confirmed"},
-            "findings": [{"id": "f1", "says": "mine", "at": {"file": "a.txt", "quote": "two"}}],
+            "findings": [{"id": "f1", "says": "mine", "suggest": "2", "at": {"file": "a.txt", "quote": "two"}}],
             "moved": {"f3": {"file": "a.txt", "quote": "four"}},
-            "suggestions": {"f2": "2"},
         }),
     );
     let review = job.reviews.last().unwrap();
     let read: Vec<_> =
         review.findings.iter().map(|f| (&*f.id, &*f.lens, f.quote().unwrap(), f.suggest.as_deref())).collect();
-    assert_eq!(read, [("f2", "a", "two", Some("2")), ("f3", "b", "four", None), ("f4", "reviewer", "two", None)]);
+    assert_eq!(read, [("f2", "a", "two", None), ("f3", "b", "four", None), ("f4", "reviewer", "two", Some("2"))]);
     assert_eq!(review.findings[1].placed.as_ref().map(|placed| (placed.segment, placed.start)), Some((2, 6)));
     assert_eq!((review.by.as_deref(), review.verdict, review.of.as_str()), (Some("pat"), Some(Flagged), "work"));
     assert_eq!(job.state.job_state, JobState::Returned);
