@@ -3,13 +3,14 @@
 use anyhow::{Context, Result};
 
 use super::connect::with_service;
-use super::output::{count, say};
+use super::output::say;
 use super::submitted::{Ledger, Submitted};
 use super::write_back::Current;
 use super::{Exit, outcome};
 use crate::client::Client;
 use crate::config::Settings;
 use crate::packet::{Job, JobState};
+use crate::tui::count;
 
 /// Write passed fixes back to the files that were submitted from here
 ///

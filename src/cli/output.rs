@@ -28,8 +28,3 @@ pub fn print_json(value: &serde_json::Value) -> Result<bool> {
 pub fn say(words: impl Display) {
     writeln!(std::io::stderr(), "signoff: {}", printable::line(&words.to_string())).ok();
 }
-
-/// As in `1 job` and `2 jobs`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}

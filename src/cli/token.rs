@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::Exit;
-use super::output::{count, print_line, say};
+use super::output::{print_line, say};
 use super::serve::StoreArgs;
 use crate::config::Settings;
 use crate::server::People;
+use crate::tui::count;
 use crate::{attest, work};
 
 /// Add, list and revoke the people who may use the job service

@@ -24,6 +24,7 @@ pub use command::key_table;
 pub use driver::run;
 pub use event::{Effect, Event, Now};
 pub use reading::{Reading, Saved};
+pub use text::count;
 pub use theme::Theme;
 
 use crate::client::Desk;

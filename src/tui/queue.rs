@@ -7,6 +7,8 @@ use jiff::Timestamp;
 
 use crate::packet::Task;
 
+const ITEMS_A_THREAD: usize = 20_000;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Sort {
     #[default]
@@ -163,7 +165,8 @@ impl Queue {
 
 /// Indexes of the `items` that match, best first.
 pub fn fuzzy(query: &str, items: &[&str]) -> impl Iterator<Item = usize> + use<> {
-    let matches = frizbee::Matcher::from_query(query, &frizbee::Config::default()).match_list(items);
+    let threads = 1 + (items.len() / ITEMS_A_THREAD).min(3);
+    let matches = frizbee::Matcher::from_query(query, &frizbee::Config::default()).match_list_parallel(items, threads);
     matches.into_iter().map(|found| found.index as usize)
 }
 

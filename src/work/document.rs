@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::encoding::Charset;
@@ -214,6 +215,20 @@ impl Document {
         let Range { start, end } = self.segments[segment].text;
         let (start, end, Buffer { file, decoded }) = (start as usize, end as usize, &self.buffer);
         if start < file.len() { &file[start..end] } else { &decoded[start - file.len()..end - file.len()] }
+    }
+
+    /// Tells whether a segment may hold `words`. Asked in order, it reads the file once and not each segment.
+    pub fn sieve<'a>(&'a self, words: &'a Regex) -> impl FnMut(usize) -> bool + 'a {
+        // No match starts in these bytes.
+        let mut clear = 0..0;
+        move |segment| {
+            let (Range { start, end }, file) = (self.segments[segment].text.clone(), &self.buffer.file);
+            let (start, end) = (start as usize, end as usize);
+            if (clear.end..file.len()).contains(&start) {
+                clear = start..words.find_at(file, start).map_or(file.len(), |found| found.start());
+            }
+            start < clear.start || clear.end < end
+        }
     }
 
     pub fn key(&self, segment: usize) -> Option<Cow<'_, str>> {

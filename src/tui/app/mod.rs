@@ -182,8 +182,9 @@ impl App {
             Event::Reopened(reading) => self.reopened(reading),
             Event::Said(outcome) => self.tell(outcome.map(Some)),
         }
-        if self.save_at.is_none() && self.reading().is_some_and(|reading| reading.unsaved) {
-            self.save_at = Some(now.instant + packets::SAVE_AFTER);
+        if let Some(reading) = self.reading().filter(|reading| reading.unsaved && self.can_save()) {
+            let at = now.instant + if reading.drafted { packets::SAVE_AFTER } else { packets::SAVE_PLACE_AFTER };
+            self.save_at = Some(self.save_at.map_or(at, |earlier| earlier.min(at)));
         }
         std::mem::take(&mut self.effects)
     }

@@ -12,6 +12,8 @@ use crate::tui::reading::{Fault, Loaded, Reading};
 
 /// Changes to a draft are gathered for this long, so that a held key does not write a file each time.
 pub const SAVE_AFTER: Duration = Duration::from_millis(40);
+/// A lost place costs little, and syncing the disk as one scrolls would slow the keys.
+pub const SAVE_PLACE_AFTER: Duration = Duration::from_secs(2);
 /// How many packets after this one are fetched ahead.
 const AHEAD: usize = 3;
 const KEPT_BYTES: usize = 48 << 20;
@@ -77,19 +79,20 @@ impl App {
         }
     }
 
+    /// Before the service has the work, there is no task to keep a draft under.
+    pub(super) fn can_save(&self) -> bool {
+        self.open.as_ref().is_some_and(|open| !open.elsewhere && !open.task.id.is_empty())
+            && self.reading().is_some_and(|reading| reading.closed.is_none())
+    }
+
     pub(super) fn save(&mut self) {
+        let can_save = self.can_save();
         self.save_at = None;
-        if self.open.as_ref().is_some_and(|open| open.elsewhere) {
-            return;
-        }
-        let Some(reading) = self.reading_mut().filter(|reading| reading.unsaved) else { return };
+        let Some(reading) = self.reading_mut().filter(|reading| reading.unsaved && can_save) else { return };
         let (task, digest) = (reading.packet().task.id.clone(), reading.packet().digest.clone());
-        // Before the service has the work, there is no task to keep a draft under.
-        if !task.is_empty() && reading.closed.is_none() {
-            let saved = reading.saved();
-            reading.unsaved = false;
-            self.effects.push(Effect::Save { task, digest, saved });
-        }
+        (reading.unsaved, reading.drafted) = (false, false);
+        let saved = reading.saved();
+        self.effects.push(Effect::Save { task, digest, saved });
     }
 
     /// What the frame just drawn calls for: the packets that come next, and colours for the rows around those shown.

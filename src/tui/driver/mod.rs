@@ -1,5 +1,6 @@
 //! All of the UI's I/O: it waits for events, hands them to the app, carries out its effects, and paints.
 
+mod dots;
 mod drafts;
 mod effects;
 mod files;

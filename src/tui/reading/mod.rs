@@ -52,6 +52,8 @@ pub struct Reading {
     pub replacing: bool,
     /// The draft or the cursor has changed since it was saved.
     pub unsaved: bool,
+    /// The draft has.
+    pub drafted: bool,
     /// Of the saved draft that it started from.
     pub stamp: String,
     recheck: recheck::Recheck,
@@ -76,6 +78,7 @@ impl Reading {
             closed: None,
             replacing: false,
             unsaved: false,
+            drafted: false,
             stamp,
             recheck: recheck::Recheck::default(),
         };
@@ -129,7 +132,7 @@ impl Reading {
             self.draft = older.draft.clone();
             Arc::make_mut(&mut self.draft).keep_what_fits(&self.loaded);
             self.findings = Findings::new(&self.loaded, &self.draft);
-            (self.unsaved, self.recheck.due) = (true, true);
+            (self.unsaved, self.drafted, self.recheck.due) = (true, true, true);
             self.open_first_finding();
         }
         if has_moved && !older.packet().task.blind && older.cursor.fits(&self.loaded) {
@@ -225,7 +228,7 @@ impl Reading {
 
     /// For what is not undone: the note, ticks, and text that is half written.
     pub fn jot(&mut self) -> &mut Draft {
-        self.unsaved = true;
+        (self.unsaved, self.drafted) = (true, true);
         Arc::make_mut(&mut self.draft)
     }
 
@@ -266,7 +269,7 @@ impl Reading {
             self.findings.rebuild(&self.loaded, &self.draft);
         }
         self.viewport.forget_wraps();
-        self.unsaved = true;
+        (self.unsaved, self.drafted) = (true, true);
         inverse
     }
 }

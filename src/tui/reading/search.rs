@@ -47,7 +47,9 @@ impl Search {
 pub fn search(loaded: &Loaded, draft: &Draft, pattern: &Regex, stale: impl Fn() -> bool) -> Option<Vec<Match>> {
     let (work, mut matches) = (&loaded.work, Vec::new());
     for (index, document) in work.documents.iter().enumerate() {
-        for at in (0..document.len()).map(|segment| Position { document: index, segment }) {
+        let (mut may_hold, has_more) = (document.sieve(pattern), document.paired || document.layout == Layout::Strings);
+        let every = (0..document.len()).map(|segment| Position { document: index, segment });
+        for at in every.filter(|&at| has_more || may_hold(at.segment) || draft.fix(at).is_some()) {
             if matches.len() >= MOST_MATCHES || stale() {
                 return (!stale()).then_some(matches);
             }

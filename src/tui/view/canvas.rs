@@ -57,7 +57,7 @@ impl Canvas<'_> {
             if glyph.is_mark {
                 room.iter_mut().zip(glyph.symbol.chars()).for_each(|(cell, c)| _ = cell.set_char(c));
                 marks.push((glyph.at..glyph.at + 1, self.theme.mark()));
-            } else {
+            } else if glyph.symbol != " " || room[0].symbol() != " " {
                 room[0].set_symbol(&glyph.symbol);
                 room[1..].iter_mut().for_each(|cell| _ = cell.set_symbol(""));
             }
@@ -131,7 +131,13 @@ impl Canvas<'_> {
     }
 
     pub fn fill(&mut self, area: Rect, style: Style) {
-        self.buffer.set_style(area, style);
+        let (area, width) = (area.intersection(self.buffer.area), usize::from(self.buffer.area.width));
+        if area.is_empty() {
+            return;
+        }
+        for row in self.buffer.content.chunks_mut(width).take(area.bottom().into()).skip(area.top().into()) {
+            row[area.left().into()..area.right().into()].iter_mut().for_each(|cell| _ = cell.set_style(style));
+        }
     }
 
     pub fn repeat(&mut self, area: Rect, symbol: &str, style: Style) {

@@ -59,7 +59,7 @@ impl Driven {
 
     /// A new app that has only the drafts of this one.
     pub fn restart(&mut self) -> Self {
-        self.wait(Duration::from_secs(1));
+        self.wait(Duration::from_secs(3));
         let mut next = Self::queue(&[], (self.buffer.area.width, self.buffer.area.height));
         (next.drafts, next.packets) = (self.drafts.clone(), self.packets.clone());
         next.list();

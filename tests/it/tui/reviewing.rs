@@ -80,6 +80,14 @@ fn search_reads_keys_sources_and_fixes() {
 }
 
 #[test]
+fn search_finds_every_cell_as_it_reads_and_nothing_between_cells() {
+    let mut ui = Driven::open(packet(text("a.csv", "a,b\n\"x\"\"y\",xy\nx,y\nno,\"x,y\"\n", &[]), 1), WIDE);
+    for (query, found) in [("x\"y", "1 of 1"), ("x,y", "1 of 1"), ("x", "of 4"), ("\"\"", "no match")] {
+        ui.keys(&format!("/{query}")).sees(found).keys("<esc>");
+    }
+}
+
+#[test]
 fn folding_keeps_the_findings_and_counts_the_rest() {
     let lines: String = (1..=500).map(|line| format!("line {line} here\n")).collect();
     let mut ui = Driven::open(packet(text("a.txt", &lines, &[("line 100 ", None), ("line 400 ", None)]), 1), WIDE);
