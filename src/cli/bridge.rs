@@ -67,7 +67,7 @@ pub fn with_queue(url: String, settings: Settings) -> Result<Exit> {
     let ((show, remarks), (keep, kept)) = (unbounded_channel(), std::sync::mpsc::channel());
     let report = move |report| {
         if let Report::LeftAlone(line) | Report::Trouble(line) = report {
-            show.send(line.clone()).ok();
+            show.send(crate::tui::Remark::Warning(line.clone())).ok();
             keep.send(line).ok();
         }
     };

@@ -48,7 +48,7 @@ pub fn sit<Task: Future<Output = Result<Option<String>>> + Send>(
     runtime: &Runtime,
     settings: Settings,
     first: Option<(Packet, Work)>,
-    remarks: Option<UnboundedReceiver<String>>,
+    remarks: Option<UnboundedReceiver<tui::Remark>>,
     connection: impl Future<Output = Result<Connection>> + Send + 'static,
     find_task: impl FnOnce(Desk) -> Task + Send + 'static,
 ) -> Result<Left> {

@@ -1,7 +1,7 @@
 //! `signoff review`: paint the bytes in hand at once, submit behind that, and on leaving write the fixes back.
 
 use anyhow::{Context, Result, bail};
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
 
 use super::connect::{Connection, report_unsent, runtime};
 use super::order::{Given, Paths, WorkArgs};
@@ -13,6 +13,7 @@ use crate::client::{Client, Desk, JobQuery, Unsent};
 use crate::config::Settings;
 use crate::lens;
 use crate::packet::{Job, JobState, Order, Packet, Severity, Task, Verdict, new_id, sha256};
+use crate::tui::Remark;
 use crate::work::{self, Work};
 
 /// Review files now. On leaving, write your fixes to them and print the review as JSON
@@ -51,10 +52,11 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
 
     let runtime = runtime()?;
     let (found, mut begun) = oneshot::channel();
-    let request = Request { order, paths, lenses: args.work.lenses, settings: settings.clone() };
+    let (progress, remarks) = mpsc::unbounded_channel();
+    let request = Request { order, paths, progress, lenses: args.work.lenses, settings: settings.clone() };
     let service = settings.clone();
     let connection = async move { Connection::open(&service).await };
-    let left = queue::sit(&runtime, settings, Some((first, work)), None, connection, |desk| async move {
+    let left = queue::sit(&runtime, settings, Some((first, work)), Some(remarks), connection, |desk| async move {
         let begun = request.begin(&desk).await?;
         let task = begun.job.task.clone();
         found.send(begun).ok();
@@ -102,6 +104,7 @@ struct Request {
     order: Order,
     paths: Paths,
     lenses: Vec<String>,
+    progress: mpsc::UnboundedSender<Remark>,
     settings: Settings,
 }
 
@@ -164,7 +167,11 @@ impl Request {
 
     fn with_lenses(self) -> Result<Order> {
         let mut intake = work::intake(self.order, Severity::default(), 1)?;
-        lens::review_order_with(&mut intake, &self.lenses, &self.settings, &|_| {})?;
+        let tell = |line: &str| _ = self.progress.send(Remark::Progress(line.into()));
+        if !self.lenses.is_empty() {
+            tell(&self.lenses.join(", "));
+        }
+        lens::review_order_with(&mut intake, &self.lenses, &self.settings, &tell)?;
         Ok(intake.order)
     }
 }

@@ -33,6 +33,7 @@ pub enum Event {
     Quit,
     Connected(Me),
     Notice(Box<Notice>),
+    Remark(super::Remark),
     Loaded(String, Outcome<Box<Reading>>),
     /// The open packet as the service now has it: `review`'s real task, or a blind one after its first look.
     Reloaded(Outcome<Box<Reading>>),

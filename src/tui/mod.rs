@@ -37,8 +37,14 @@ pub struct Launch {
     /// For `review`: a packet made from the bytes in hand, painted before `connect` is polled.
     pub first: Option<(Packet, Work)>,
     pub connect: Pin<Box<dyn Future<Output = anyhow::Result<Connected>> + Send>>,
-    /// Warnings from whatever runs beside the screen, such as a bridge.
-    pub remarks: Option<tokio::sync::mpsc::UnboundedReceiver<String>>,
+    pub remarks: Option<tokio::sync::mpsc::UnboundedReceiver<Remark>>,
+}
+
+/// From whatever runs beside the screen.
+pub enum Remark {
+    Warning(String),
+    /// For `review`: how far the lenses are with the first packet.
+    Progress(String),
 }
 
 pub struct Connected {

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use ratatui::layout::Rect;
 
+use super::Remark;
 use super::command::{Command, Keymap};
 use super::event::{Effect, Event, Now, Outcome};
 use super::overlay::{Overlay, Page, quality};
@@ -82,6 +83,8 @@ pub struct App {
     pub(super) overlays: Vec<Overlay>,
     /// Said until the next key.
     pub(super) message: Option<Text>,
+    /// The lenses' latest word on `review`'s first packet.
+    pub(super) progress: Option<String>,
     pub(super) outbox: Vec<Unsent>,
     pub(super) given: Vec<Given>,
     pub(super) quality: Option<LensReport>,
@@ -119,6 +122,7 @@ impl App {
             failed: HashMap::new(),
             overlays: Vec::new(),
             message: None,
+            progress: None,
             outbox: Vec::new(),
             given: Vec::new(),
             quality: None,
@@ -150,6 +154,8 @@ impl App {
                 self.effects.push(Effect::LoadQuality);
             }
             Event::Notice(notice) => self.notice(*notice),
+            Event::Remark(Remark::Warning(why)) => self.tell(Err(why)),
+            Event::Remark(Remark::Progress(line)) => self.progress = Some(line),
             Event::Loaded(task, reading) => self.loaded(task, reading),
             Event::Reloaded(reading) => self.reloaded(reading),
             Event::NotHeld(task, why) => self.not_held(&task, why),

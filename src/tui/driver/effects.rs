@@ -17,7 +17,7 @@ use crate::config::Settings;
 use crate::packet::{File, Me, Packet};
 use crate::tui::event::{Computation, Outcome};
 use crate::tui::reading::{Loaded, Reading};
-use crate::tui::{Connected, Effect, Event};
+use crate::tui::{Connected, Effect, Event, Remark};
 
 pub struct Effects {
     settings: Settings,
@@ -72,11 +72,11 @@ impl Effects {
         });
     }
 
-    pub fn relay(&self, mut remarks: tokio::sync::mpsc::UnboundedReceiver<String>) {
+    pub fn relay(&self, mut remarks: tokio::sync::mpsc::UnboundedReceiver<Remark>) {
         let events = self.events.clone();
         self.runtime.spawn(async move {
             while let Some(remark) = remarks.recv().await {
-                events.send(Event::Said(Err(remark)));
+                events.send(Event::Remark(remark));
             }
         });
     }

@@ -112,12 +112,17 @@ fn banners(app: &App) -> Vec<(Text, Tone)> {
         packet.reviews.last().and_then(|review| Some(format!("{}: {}", review.by.as_ref()?, review.note.as_ref()?)));
     let banners = [
         ("", open.warning.clone(), Tone::Bad),
+        ("The lenses are still looking: ", app.progress.clone().filter(|_| packet.task.id.is_empty()), Tone::Accent),
         ("After your fixes: ", reading.faults_after_fixes(), Tone::Bad),
         ("Blind first look. ", packet.task.blind.then(|| blind.into()), Tone::Keyword),
         ("Not shown: ", not_shown, Tone::Warn),
         ("", (!document.notices.is_empty()).then(|| document.notices.join(" ")), Tone::Warn),
         ("To make: ", packet.prompt.clone(), Tone::Accent),
-        ("To sign: ", packet.attest.as_ref().map(|sentence| format!("“{sentence}”")), Tone::Type),
+        (
+            if reading.closed.is_some() { "Statement: " } else { "To sign: " },
+            packet.attest.as_ref().map(|sentence| format!("“{sentence}”")),
+            Tone::Type,
+        ),
         ("Handed to you by ", packet.handed_note.clone(), Tone::Accent),
         ("At first look ", first_look, Tone::Keyword),
         ("Note: ", note, Tone::Accent),

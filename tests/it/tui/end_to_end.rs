@@ -200,6 +200,20 @@ fn a_document_amended_elsewhere_is_swapped_in() {
     assert_eq!(home.read("terms.txt"), "three months\n");
 }
 
+#[test]
+fn the_work_is_read_while_a_slow_lens_looks_and_a_pass_waits_for_its_findings() {
+    let home = Home::new();
+    home.configure("[lens.slow]\nrun = [\"sh\", \"./slow.sh\"]\n");
+    let found = r#"{"findings": [{"says": "Too vague", "at": {"line": 1}}]}"#;
+    home.write("slow.sh", format!("until [ -e '{}' ]; do sleep 0.05; done; echo '{found}'", home.path("go").display()));
+    home.write("a.txt", "Some words\n");
+    let mut terminal = Terminal::start(&home, &["review", "a.txt", "--lens", "slow"]);
+    terminal.sees("Some words").sees("still looking: running").decide("a", "").sees("Waiting for the lenses");
+    home.write("go", "");
+    terminal.sees("just finished, with 1 finding").no_longer_sees("still looking").send("\x1b").sees("Too vague");
+    assert_eq!(terminal.no_longer_sees("Esc not yet").send("q").exit_code(), 3);
+}
+
 fn orders(name: &str) -> Vec<Value> {
     std::fs::read_to_string(corpus(name)).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
