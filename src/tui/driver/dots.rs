@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use ratatui::buffer::{Buffer, Cell};
+use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Modifier};
 
 /// Symbols from here on are not characters, and stand for clusters of them.
@@ -41,15 +41,16 @@ pub struct Symbols {
 }
 
 impl Symbols {
-    /// Leaves `buffer` blank, in the same pass.
-    pub fn take(&mut self, buffer: &mut Buffer, dots: &mut Vec<Dot>) {
+    pub fn read(&mut self, buffer: &Buffer, dots: &mut Vec<Dot>) {
         dots.clear();
-        dots.extend(buffer.content.iter_mut().map(|cell| {
-            let pen = Pen { fg: number(cell.fg), bg: number(cell.bg), modifier: cell.modifier };
-            let mut dot = Dot { symbol: self.number(cell.symbol()), pen };
-            if dot != Dot::BLANK {
-                *cell = Cell::EMPTY;
-                dot.pen.fg = if dot.has_no_ink() { 0 } else { pen.fg };
+        dots.extend(buffer.content.iter().map(|cell| {
+            let symbol = match cell.symbol() {
+                ascii if ascii.len() == 1 => ascii.as_bytes()[0].into(),
+                other => self.number(other),
+            };
+            let mut dot = Dot { symbol, pen: Pen { fg: 0, bg: number(cell.bg), modifier: cell.modifier } };
+            if !dot.has_no_ink() {
+                dot.pen.fg = number(cell.fg);
             }
             dot
         }));

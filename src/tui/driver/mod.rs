@@ -163,6 +163,8 @@ impl Driver {
 
     fn paint(&mut self) -> std::io::Result<()> {
         let frame = self.app.draw(self.painter.blank(self.screen.size));
-        self.screen.write(self.painter.changes(&frame))
+        let written = self.screen.write(self.painter.changes(&frame));
+        self.painter.wipe();
+        written
     }
 }

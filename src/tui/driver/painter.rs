@@ -39,6 +39,11 @@ impl Painter {
         &mut self.buffer
     }
 
+    /// Must follow each frame. It is apart, so that the terminal need not wait for it.
+    pub fn wipe(&mut self) {
+        self.buffer.reset();
+    }
+
     /// Nothing, if the frame is the same as the last.
     pub fn changes(&mut self, frame: &Frame) -> &[u8] {
         self.bytes.clear();
@@ -49,7 +54,7 @@ impl Painter {
             (self.pen, self.cursor, self.symbols) = Default::default();
             shown.resize(self.buffer.content.len(), Dot::BLANK);
         }
-        self.symbols.take(&mut self.buffer, &mut next);
+        self.symbols.read(&self.buffer, &mut next);
         if let Some(pane) = frame.scrolls {
             let dots = usize::from(pane.top()) * width..usize::from(pane.bottom()) * width;
             if let Some(rows) = scrolled(&shown[dots.clone()], &next[dots.clone()], width, pane) {
@@ -146,6 +151,9 @@ fn scrolled(old: &[Dot], new: &[Dot], width: usize, pane: Rect) -> Option<isize>
     let [before, after] = [old, new].map(|dots| Vec::from_iter(dots.chunks(width).map(start)));
     let alike = |by: isize| (0..rows).filter(|&y| before.get((y + by) as usize) == Some(&after[y as usize])).count();
     let best = (1 - rows..rows).max_by_key(|&by| (alike(by), -by.abs())).filter(|&by| by != 0)?;
+    if usize::from(pane.width) == width && 2 * alike(best) > alike(0) + pane.height as usize {
+        return Some(best);
+    }
     let moved = best.unsigned_abs() * width;
     let (kept, (landed, freed)) = match best > 0 {
         true => (&old[moved..], new.split_at(new.len() - moved)),

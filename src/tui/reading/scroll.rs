@@ -122,6 +122,7 @@ impl Reading {
         let block = self.block(&columns, self.cursor.segment);
         let (start, height) = (block.segments.start, block.height);
         let runs_past = match forward {
+            true if height == 1 => false,
             true => self.rows_down_to(&columns, start).is_some_and(|above| above + height as isize > self.rows()),
             false => self.cursor.top == start && self.cursor.top_row > 0,
         };
@@ -256,15 +257,20 @@ impl Reading {
         let (block, wanted) = self.wanted_rows(&columns, reveal);
         let (first, length) = (wanted.start as isize, wanted.len() as isize);
         let margin = (MARGIN as isize).min((self.rows() - length) / 2).max(0);
-        let above = match self.rows_down_to(&columns, block).map(|row| row + first) {
+        let row = self.rows_down_to(&columns, block).map(|row| row + first);
+        let above = match row {
             Some(row) if row >= margin && row + length + margin <= self.rows() => return,
             _ if reveal.jumped => (self.rows() - length).max(0) / 3,
             Some(row) if row < margin => margin,
             None if block < self.cursor.top => margin,
             _ => (self.rows() - length - margin).max(0),
         };
-        let top = self.walk(&columns, (block, wanted.start), -above).0;
-        (self.cursor.top, self.cursor.top_row) = self.filled(&columns, top);
+        // The rows that follow the wanted ones say whether the pane would end in empty rows.
+        let above = above + self.walk(&columns, (block, wanted.start), self.rows() - 1 - above).1;
+        (self.cursor.top, self.cursor.top_row) = match row {
+            Some(row) => self.walk(&columns, (self.cursor.top, self.cursor.top_row), row - above).0,
+            None => self.walk(&columns, (block, wanted.start), -above).0,
+        };
     }
 
     /// The cursor's block, and its rows that must be seen: all of them if they fit.

@@ -46,6 +46,21 @@ impl Canvas<'_> {
         }
         let start = self.buffer.index_of(area.x, area.y);
         let cells = &mut self.buffer.content[start..start + usize::from(area.width)];
+        // Most rows are plain, and there a byte is a cell.
+        let seen = bytes.start..bytes.end.min(bytes.start + cells.len());
+        let is_plain = |bytes: &[u8]| bytes.iter().all(|byte| (b' '..=b'~').contains(byte));
+        if is_plain(&text.as_bytes()[seen.start..bytes.end.min(seen.end + 1)]) {
+            for (cell, c) in cells.iter_mut().zip(text[seen.clone()].chars()) {
+                if c != ' ' || cell.symbol() != " " {
+                    cell.set_char(c);
+                }
+            }
+            for (range, style) in layers {
+                let [from, to] = [range.start, range.end].map(|byte| byte.clamp(seen.start, seen.end) - seen.start);
+                cells[from..to.max(from)].iter_mut().for_each(|cell| _ = cell.set_style(*style));
+            }
+            return (seen.len() as u16, seen.end);
+        }
         // For each cell, the byte that it shows.
         let mut shown = Vec::with_capacity(cells.len());
         let (mut reached, mut marks) = (bytes.end, Vec::new());
@@ -57,7 +72,7 @@ impl Canvas<'_> {
             if glyph.is_mark {
                 room.iter_mut().zip(glyph.symbol.chars()).for_each(|(cell, c)| _ = cell.set_char(c));
                 marks.push((glyph.at..glyph.at + 1, self.theme.mark()));
-            } else if glyph.symbol != " " || room[0].symbol() != " " {
+            } else {
                 room[0].set_symbol(&glyph.symbol);
                 room[1..].iter_mut().for_each(|cell| _ = cell.set_symbol(""));
             }
