@@ -256,16 +256,22 @@ impl Reading {
 
 /// The first column stays in view, if it leaves room for the others.
 fn cells(sheet: &Section, left: usize, room: &Span) -> Vec<(usize, Span)> {
-    let widest = WIDEST_CELL.min(room.len() / 2).max(1);
+    let (all, widest) = (sheet.columns.len(), WIDEST_CELL.min(room.len() / 2).max(1));
+    let width = |column: usize| {
+        sheet.columns[column].width.clamp(1, if column == 0 { widest.saturating_sub(GAP).max(1) } else { widest })
+    };
+    // A table that nearly fits wraps its widest words, so that its labels do not scroll away from its figures.
+    let few = 0..all.min(room.len());
+    let over = few.clone().map(|column| width(column) + GAP).sum::<usize>().saturating_sub(room.len() + GAP);
+    let words = few.filter(|&column| !sheet.columns[column].numeric).max_by_key(|&column| width(column));
+    let narrowed = words.filter(|&column| over <= width(column) / 2);
+    let left = if over == 0 || narrowed.is_some() { 0 } else { left };
     let is_frozen = left > 0 && room.len() > 30;
     let mut x = room.start;
-    let shown = is_frozen.then_some(0).into_iter().chain(left..sheet.columns.len());
     let place = |column: usize| {
-        let span = x..x + sheet.columns[column]
-            .width
-            .clamp(1, if column == 0 { widest.saturating_sub(GAP).max(1) } else { widest });
+        let span = x..x + width(column) - if narrowed == Some(column) { over } else { 0 };
         x = span.end + GAP;
         (span.end <= room.end).then_some((column, span))
     };
-    shown.map_while(place).collect()
+    is_frozen.then_some(0).into_iter().chain(left..all).map_while(place).collect()
 }

@@ -107,7 +107,7 @@ impl WorkPane<'_> {
             }
         }
         let accent = canvas.theme.tone(Tone::Key);
-        if self.reading.cursor.left > 1 {
+        if self.columns.cells.iter().zip(0..).any(|((column, _), place)| *column != place) {
             canvas.plain(inset(area, 1, 0), "‹", accent);
         }
         if self.columns.cells.last().is_some_and(|(last, _)| last + 1 < sheet.columns.len()) {

@@ -47,5 +47,5 @@ fn a_folder_of_translations_is_queued_fixed_and_written_back() {
 fn the_manuals_settings_for_the_screen_are_taken() {
     let home = Home::new();
     home.configure(blocks(include_str!("../../../docs/reviewing.md"), "toml")[0]);
-    Terminal::start(&home, &[]).sees("Nothing is waiting").send("?").sees("Keys").send(" ").sees("y Ctrl-y");
+    Terminal::start(&home, &[]).sees("Nothing is waiting").send("?").sees("y Ctrl-y");
 }

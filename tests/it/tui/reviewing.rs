@@ -308,3 +308,10 @@ fn the_file_list_counts_each_finding_once() {
     let screen = Driven::open(packet(order, 1), WIDE).screen();
     assert!(screen.lines().any(|row| row.contains("▌ a.txt") && row.ends_with(" 2")), "{screen}");
 }
+
+#[test]
+fn a_table_that_nearly_fits_keeps_its_labels_beside_its_figures() {
+    let rows = "Line,Expense,Filed,Change,Corrected\n17,Legal and professional,900,1250,2150\n";
+    let mut ui = Driven::open(packet(text("a.csv", rows, &[("2150", None)]), 1), (56, 24));
+    ui.sees("Legal and").sees("professional").sees("2150").lacks("‹").lacks("›");
+}
