@@ -98,7 +98,7 @@ fn meaning(reading: &Reading, verdict: Verdict, name: &str) -> Text {
                 .and(format!("“{sentence}”"), Tone::Strong);
         }
         (Verdict::Pass, _) => {
-            let is_fixed = !(reading.draft.fixes.is_empty() && reading.draft.replaced.is_empty());
+            let is_fixed = reading.draft.changes_work();
             let onward = next.map(|next| format!(" The job goes on to {}.", next.step)).unwrap_or_default();
             format!("You pass exactly this version{}.{onward}", if is_fixed { ", with your fixes" } else { "" })
         }

@@ -105,6 +105,10 @@ impl Draft {
         *self == Self::default()
     }
 
+    pub fn changes_work(&self) -> bool {
+        !(self.fixes.is_empty() && self.replaced.is_empty())
+    }
+
     pub fn fix(&self, at: Position) -> Option<&Fix> {
         self.fixes.get(&at.document)?.get(&at.segment)
     }

@@ -82,7 +82,7 @@ impl Reading {
             stamp,
             recheck: recheck::Recheck::default(),
         };
-        reading.recheck.due = !reading.draft.is_untouched();
+        reading.recheck.due = reading.draft.changes_work();
         match cursor.filter(|cursor| cursor.fits(&reading.loaded)) {
             Some(cursor) => {
                 reading.cursor = cursor;

@@ -31,8 +31,7 @@ pub fn recheck(loaded: &Loaded, draft: &Draft) -> Vec<Fault> {
         let place = |finding: &Finding| Some(intake.work.place(finding.at.as_ref()?)?.position());
         Some(found.map(|finding| Fault { at: place(&finding), finding }).collect())
     };
-    let is_fixed = !(draft.fixes.is_empty() && draft.replaced.is_empty());
-    let mut faults = is_fixed.then(|| look(draft.files(loaded).ok()?)).flatten().unwrap_or_default();
+    let mut faults = draft.changes_work().then(|| look(draft.files(loaded).ok()?)).flatten().unwrap_or_default();
     if !faults.is_empty() {
         let identity =
             |Fault { finding, .. }: &Fault| (finding.says.clone(), finding.at.as_ref().and_then(|at| at.key.clone()));
