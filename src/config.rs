@@ -49,17 +49,24 @@ impl Settings {
             Some(home) => (PathBuf::from(&home), PathBuf::from(home)),
             None => directories::ProjectDirs::from("", "", "signoff")
                 .map(|dirs| (dirs.config_dir().into(), dirs.data_local_dir().into()))
-                .context("there is no home folder; set SIGNOFF_HOME to a folder for settings and data")?,
+                .context(
+                    "there is no home folder; set SIGNOFF_HOME to a folder for settings and data",
+                )?,
         };
         let path = config_dir.join("config.toml");
         let text = read(&path)?;
         let file: Self = toml::from_str(&text).map_err(|why| mistake(&path, &text, &why))?;
         let url = url.or_else(|| variable("SIGNOFF_URL"));
         // The token that was kept for one host is not offered to another.
-        let same_host = url.as_deref().zip(file.url.as_deref()).is_none_or(|(given, kept)| host(given) == host(kept));
+        let same_host = url
+            .as_deref()
+            .zip(file.url.as_deref())
+            .is_none_or(|(given, kept)| host(given) == host(kept));
         Ok(Self {
             url: url.or(file.url),
-            token: token.or_else(|| variable("SIGNOFF_TOKEN")).or(file.token.filter(|_| same_host)),
+            token: token
+                .or_else(|| variable("SIGNOFF_TOKEN"))
+                .or(file.token.filter(|_| same_host)),
             signing_key: variable("SIGNOFF_SIGNING_KEY")
                 .map(PathBuf::from)
                 .or(file.signing_key.map(|key| locate(key, &config_dir))),
@@ -82,19 +89,35 @@ pub fn read(path: &Path) -> Result<String> {
         read => read.with_context(|| format!("cannot read {}", path.display()))?,
     };
     let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
-    ensure!(!damaged, "{} is not UTF-8 text; save it as that", path.display());
+    ensure!(
+        !damaged,
+        "{} is not UTF-8 text; save it as that",
+        path.display()
+    );
     Ok(text.into())
 }
 
 /// Names the line and does not quote it, since it may hold the token.
 fn mistake(path: &Path, text: &str, why: &toml::de::Error) -> anyhow::Error {
-    let before = why.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-    anyhow::anyhow!("{} has a mistake on line {}: {}", path.display(), before.split('\n').count(), why.message())
+    let before = why
+        .span()
+        .and_then(|span| text.get(..span.start))
+        .unwrap_or_default();
+    anyhow::anyhow!(
+        "{} has a mistake on line {}: {}",
+        path.display(),
+        before.split('\n').count(),
+        why.message()
+    )
 }
 
 /// No shell has seen a path in the file, so `~` is ours to expand, and it is relative to the file.
 fn locate(path: PathBuf, config_dir: &Path) -> PathBuf {
-    let from_home = path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+    let from_home = path
+        .strip_prefix("~")
+        .ok()
+        .zip(std::env::home_dir())
+        .map(|(rest, home)| home.join(rest));
     from_home.unwrap_or_else(|| config_dir.join(path))
 }
 

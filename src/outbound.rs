@@ -13,11 +13,18 @@ pub fn client_for(url: &Url) -> reqwest::ClientBuilder {
         .redirect(reqwest::redirect::Policy::none())
         .connect_timeout(Duration::from_secs(10));
     if is_loopback(url) {
-        let loopback = [SocketAddr::from((Ipv4Addr::LOCALHOST, 0)), SocketAddr::from((Ipv6Addr::LOCALHOST, 0))];
+        let loopback = [
+            SocketAddr::from((Ipv4Addr::LOCALHOST, 0)),
+            SocketAddr::from((Ipv6Addr::LOCALHOST, 0)),
+        ];
         builder = builder.no_proxy().resolve_to_addrs("localhost", &loopback);
     }
     // Loading the system's certificates would be most of a local command's time.
-    if url.scheme() == "http" { builder.tls_certs_only([]) } else { builder }
+    if url.scheme() == "http" {
+        builder.tls_certs_only([])
+    } else {
+        builder
+    }
 }
 
 pub fn is_loopback(url: &Url) -> bool {
@@ -31,5 +38,8 @@ pub fn is_loopback(url: &Url) -> bool {
 
 /// The innermost error, such as "Connection refused", which is the one that says something.
 pub fn cause(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
+    std::iter::successors(Some(error), |error| error.source())
+        .last()
+        .unwrap_or(error)
+        .to_string()
 }

@@ -15,8 +15,12 @@ pub fn block(text: &str) -> Cow<'_, str> {
 /// JSON with every marked character written as an escape, which reads back as the same value.
 pub fn json(text: &str) -> Cow<'_, str> {
     replace(text, |at, c| {
-        (c > '~' && mark(text, at, c).is_some())
-            .then(|| c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect())
+        (c > '~' && mark(text, at, c).is_some()).then(|| {
+            c.encode_utf16(&mut [0; 2])
+                .iter()
+                .map(|unit| format!("\\u{unit:04x}"))
+                .collect()
+        })
     })
 }
 
@@ -35,18 +39,29 @@ pub fn mark(text: &str, at: usize, c: char) -> Option<String> {
         '\x7f' => return Some("␡".into()),
         '\u{200c}' | '\u{200d}' => {
             let (previous, next) = (before.next(), after.next());
-            let in_emoji = c == '\u{200d}' && previous.is_some_and(is_emoji) && next.is_some_and(is_emoji);
+            let in_emoji =
+                c == '\u{200d}' && previous.is_some_and(is_emoji) && next.is_some_and(is_emoji);
             if in_emoji || previous.is_some_and(joins) {
                 return None;
             }
             if c == '\u{200c}' { "ZWNJ" } else { "ZWJ" }
         }
-        '\u{200e}' | '\u{200f}' | '\u{61c}' if before.by_ref().take(16).chain(after.by_ref().take(16)).any(is_rtl) => {
+        '\u{200e}' | '\u{200f}' | '\u{61c}'
+            if before
+                .by_ref()
+                .take(16)
+                .chain(after.by_ref().take(16))
+                .any(is_rtl) =>
+        {
             return None;
         }
         '\u{fe0e}' | '\u{fe0f}' => {
             let in_keycap = after.next() == Some('\u{20e3}');
-            if in_keycap || before.next().is_some_and(|base| is_emoji(base) && !is_selector(base)) {
+            if in_keycap
+                || before
+                    .next()
+                    .is_some_and(|base| is_emoji(base) && !is_selector(base))
+            {
                 return None;
             }
             if c == '\u{fe0e}' { "VS15" } else { "VS16" }
@@ -69,26 +84,41 @@ pub fn mark(text: &str, at: usize, c: char) -> Option<String> {
         '\u{2068}' => "FSI",
         '\u{2069}' => "PDI",
         '\u{feff}' => "BOM",
-        c if c.is_control() || is_selector(c) || is_invisible(c) => return Some(format!("‹U+{:04X}›", u32::from(c))),
+        c if c.is_control() || is_selector(c) || is_invisible(c) => {
+            return Some(format!("‹U+{:04X}›", u32::from(c)));
+        }
         _ => return None,
     };
     Some(format!("‹{name}›"))
 }
 
 fn replace_marked<'a>(text: &'a str, keep: &[char]) -> Cow<'a, str> {
-    replace(text, |at, c| if keep.contains(&c) { None } else { mark(text, at, c) })
+    replace(text, |at, c| {
+        if keep.contains(&c) {
+            None
+        } else {
+            mark(text, at, c)
+        }
+    })
 }
 
 fn replace(text: &str, stand_in: impl Fn(usize, char) -> Option<String>) -> Cow<'_, str> {
     let (mut safe, mut copied) = (String::new(), 0);
-    for (at, c) in text.char_indices().filter(|(_, c)| !(' '..='~').contains(c)) {
+    for (at, c) in text
+        .char_indices()
+        .filter(|(_, c)| !(' '..='~').contains(c))
+    {
         if let Some(mark) = stand_in(at, c) {
             safe.push_str(&text[copied..at]);
             safe.push_str(&mark);
             copied = at + c.len_utf8();
         }
     }
-    if copied == 0 { text.into() } else { (safe + &text[copied..]).into() }
+    if copied == 0 {
+        text.into()
+    } else {
+        (safe + &text[copied..]).into()
+    }
 }
 
 fn is_invisible(c: char) -> bool {
@@ -116,13 +146,20 @@ fn joins(c: char) -> bool {
 }
 
 fn is_rtl(c: char) -> bool {
-    c != '\u{61c}' && matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
+    c != '\u{61c}'
+        && matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
 }
 
 /// Tag characters spell the flags of England, Scotland and Wales. Anywhere else they smuggle text.
 fn in_subdivision_flag(text: &str, at: usize) -> bool {
     let is_tag = |c: &char| ('\u{e0020}'..='\u{e007f}').contains(c);
     let start = at - 4 * text[..at].chars().rev().take(6).take_while(is_tag).count();
-    let code: String = text[start..].chars().take(7).take_while(is_tag).map(|tag| char::from(tag as u8)).collect();
-    text[..start].ends_with('🏴') && matches!(code.as_str(), "gbeng\x7f" | "gbsct\x7f" | "gbwls\x7f")
+    let code: String = text[start..]
+        .chars()
+        .take(7)
+        .take_while(is_tag)
+        .map(|tag| char::from(tag as u8))
+        .collect();
+    text[..start].ends_with('🏴')
+        && matches!(code.as_str(), "gbeng\x7f" | "gbsct\x7f" | "gbwls\x7f")
 }

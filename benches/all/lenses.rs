@@ -24,14 +24,30 @@ fn built_in() {
     let terms = (0..500).map(|n| format!("term{n},Begriff{n}\n"));
     let glossary = format!("en,de\nseason,season\n{}", String::from_iter(terms));
     let sizes = [1, 10].map(inputs::all);
-    let lenses =
-        [("placeholders", "JSON"), ("length", "JSON"), ("terms", "JSON"), ("tie-out", "CSV"), ("hidden", "Markdown")];
+    let lenses = [
+        ("placeholders", "JSON"),
+        ("length", "JSON"),
+        ("terms", "JSON"),
+        ("tie-out", "CSV"),
+        ("hidden", "Markdown"),
+    ];
     for (lens, format) in lenses {
-        for input in sizes.iter().flatten().filter(|input| input.label.starts_with(format)) {
+        for input in sizes
+            .iter()
+            .flatten()
+            .filter(|input| input.label.starts_with(format))
+        {
             let home = input.home();
             home.write("glossary.csv", &glossary);
-            let reference = if lens == "terms" { " --ref glossary.csv" } else { "" };
-            let time = milliseconds(&home, &format!("show {}{reference} --json --lens {lens}", input.arguments));
+            let reference = if lens == "terms" {
+                " --ref glossary.csv"
+            } else {
+                ""
+            };
+            let time = milliseconds(
+                &home,
+                &format!("show {}{reference} --json --lens {lens}", input.arguments),
+            );
             println!("| `{lens}` | {} | {time:.1} |", input.label);
         }
     }
@@ -43,9 +59,13 @@ fn beside_i18n_check() {
         return println!("\nSet SIGNOFF_TEST_CORPUS to time `placeholders` on real translations.");
     };
     let version = Home::new().program("i18n-check").arg("--version").output();
-    let version = version.ok().map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned());
+    let version = version
+        .ok()
+        .map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned());
     let peer = version.as_deref().unwrap_or("(not installed)");
-    println!("\n| Translation | `placeholders`, ms | i18n-check {peer}, ms | Times as fast |\n|---|--:|--:|--:|");
+    println!(
+        "\n| Translation | `placeholders`, ms | i18n-check {peer}, ms | Times as fast |\n|---|--:|--:|--:|"
+    );
     let translations = [
         ("icu-flat-overseerr", "de.json", "icu"),
         ("icu-flat-overseerr", "ja.json", "icu"),
@@ -57,16 +77,28 @@ fn beside_i18n_check() {
         let home = Home::new();
         home.write("locales/en.json", read("en.json"));
         home.write("locales/xx.json", read(name));
-        let ours = milliseconds(&home, "show locales/xx.json --source locales/en.json --json --lens placeholders");
+        let ours = milliseconds(
+            &home,
+            "show locales/xx.json --source locales/en.json --json --lens placeholders",
+        );
         let line = format!("--locales locales --source en --only invalidKeys --format {format}");
         let time = |_| {
             let start = Instant::now();
-            let output = home.program("i18n-check").args(line.split(' ')).output().unwrap();
-            assert!(matches!(output.status.code(), Some(0 | 1)) && !output.stdout.is_empty(), "{output:?}");
+            let output = home
+                .program("i18n-check")
+                .args(line.split(' '))
+                .output()
+                .unwrap();
+            assert!(
+                matches!(output.status.code(), Some(0 | 1)) && !output.stdout.is_empty(),
+                "{output:?}"
+            );
             start.elapsed()
         };
         let theirs = version.is_some().then(|| median(time).as_secs_f64() * 1e3);
-        let theirs = theirs.map_or("- | -".into(), |theirs| format!("{theirs:.0} | {:.0}", theirs / ours));
+        let theirs = theirs.map_or("- | -".into(), |theirs| {
+            format!("{theirs:.0} | {:.0}", theirs / ours)
+        });
         println!("| {project}/{name} | {ours:.1} | {theirs} |");
     }
 }
@@ -85,10 +117,22 @@ fn eval(cases: usize) -> f64 {
     home.with_client(async |client| {
         for n in 0..cases {
             let files = vec![File::new("titles.txt", format!("Title {n}\n").repeat(100))];
-            let job =
-                client.submit(&Order { service: Some("titles".into()), files, ..Order::default() }).await.unwrap();
+            let job = client
+                .submit(&Order {
+                    service: Some("titles".into()),
+                    files,
+                    ..Order::default()
+                })
+                .await
+                .unwrap();
             let job = client.job_at_rest(&job.id).await.unwrap();
-            client.verdict(&job.task.unwrap(), &Decision::new(&job.digest, Verdict::Pass)).await.unwrap();
+            client
+                .verdict(
+                    &job.task.unwrap(),
+                    &Decision::new(&job.digest, Verdict::Pass),
+                )
+                .await
+                .unwrap();
         }
     });
     milliseconds(&home, "eval changed.toml")

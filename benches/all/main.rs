@@ -9,7 +9,10 @@ mod times;
 mod work;
 
 fn main() {
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    let wanted: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|arg| !arg.starts_with('-'))
+        .collect();
     let groups: [(&str, fn()); 6] = [
         ("peers", terminal::beside_peers),
         ("terminal", terminal::run),

@@ -55,7 +55,10 @@ pub struct Predicate {
 impl Statement {
     /// What `name` says by signing `packet`.
     pub fn new(packet: &Packet, name: &str, not_shown: &[String], now: Timestamp) -> Self {
-        let files = packet.files.iter().map(|file| (format!("work/{}", file.name), sha256(&file.bytes)));
+        let files = packet
+            .files
+            .iter()
+            .map(|file| (format!("work/{}", file.name), sha256(&file.bytes)));
         let subjects: BTreeMap<_, _> = files.chain(packet.review_hashes.clone()).collect();
         let predicate = Predicate {
             name: name.into(),
@@ -70,7 +73,13 @@ impl Statement {
         };
         Self {
             kind: STATEMENT_TYPE.into(),
-            subject: subjects.into_iter().map(|(name, sha256)| Subject { name, digest: Hashes { sha256 } }).collect(),
+            subject: subjects
+                .into_iter()
+                .map(|(name, sha256)| Subject {
+                    name,
+                    digest: Hashes { sha256 },
+                })
+                .collect(),
             predicate_type: PREDICATE_TYPE.into(),
             predicate,
         }
@@ -82,7 +91,9 @@ impl Statement {
 
     /// Each path in the export, and its SHA-256.
     pub fn subjects(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.subject.iter().map(|subject| (subject.name.as_str(), subject.digest.sha256.as_str()))
+        self.subject
+            .iter()
+            .map(|subject| (subject.name.as_str(), subject.digest.sha256.as_str()))
     }
 }
 
@@ -96,10 +107,13 @@ pub struct Signed {
 impl Signed {
     /// The error completes "the attestation…".
     pub fn open(statement: &[u8], signature: &[u8]) -> Result<Self, String> {
-        let signature =
-            SshSig::from_pem(signature.trim_ascii()).map_err(|why| format!("has no SSH signature ({why})"))?;
+        let signature = SshSig::from_pem(signature.trim_ascii())
+            .map_err(|why| format!("has no SSH signature ({why})"))?;
         if signature.namespace() != NAMESPACE {
-            return Err(format!("was signed for `{}`, not for `{NAMESPACE}`", signature.namespace()));
+            return Err(format!(
+                "was signed for `{}`, not for `{NAMESPACE}`",
+                signature.namespace()
+            ));
         }
         let key = PublicKey::from(signature.public_key().clone());
         key.verify(NAMESPACE, statement, &signature)
@@ -107,7 +121,10 @@ impl Signed {
         let statement: Statement = serde_json::from_slice(statement)
             .map_err(|why| format!("is not a statement that this release knows ({why})"))?;
         if statement.kind != STATEMENT_TYPE || statement.predicate_type != PREDICATE_TYPE {
-            return Err(format!("is of type {}, and this release knows {PREDICATE_TYPE}", statement.predicate_type));
+            return Err(format!(
+                "is of type {}, and this release knows {PREDICATE_TYPE}",
+                statement.predicate_type
+            ));
         }
         Ok(Self { statement, key })
     }
@@ -118,8 +135,17 @@ impl Signed {
 
     /// `verify` makes this again and compares, so its wording belongs to the predicate's version and cannot change.
     pub fn receipt(&self) -> String {
-        let Predicate { name, role, time, attests, checklist, not_shown, job, step, digest } =
-            &self.statement.predicate;
+        let Predicate {
+            name,
+            role,
+            time,
+            attests,
+            checklist,
+            not_shown,
+            job,
+            step,
+            digest,
+        } = &self.statement.predicate;
         let mut lines = vec![
             "Attestation".into(),
             String::new(),
@@ -135,28 +161,60 @@ impl Signed {
                 lines.extend([String::new(), title.into()].into_iter().chain(items));
             }
         };
-        section("Checklist", checklist.iter().map(|item| format!("  [x] {item}")).collect());
-        section("Not shown to the signer", not_shown.iter().map(|part| format!("  {part}")).collect());
-        section("Files, by SHA-256", self.statement.subjects().map(|(name, hash)| format!("{hash}  {name}")).collect());
+        section(
+            "Checklist",
+            checklist
+                .iter()
+                .map(|item| format!("  [x] {item}"))
+                .collect(),
+        );
+        section(
+            "Not shown to the signer",
+            not_shown.iter().map(|part| format!("  {part}")).collect(),
+        );
+        section(
+            "Files, by SHA-256",
+            self.statement
+                .subjects()
+                .map(|(name, hash)| format!("{hash}  {name}"))
+                .collect(),
+        );
         lines.extend([
             String::new(),
             format!("This is a reading of attestation/{step}.json, which is what was signed."),
         ]);
         // Nobody's text may start a line of its own, or reorder one.
-        let misleads = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        lines.iter().map(|line| line.replace(misleads, " ") + "\n").collect()
+        let misleads = |c: char| {
+            c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        };
+        lines
+            .iter()
+            .map(|line| line.replace(misleads, " ") + "\n")
+            .collect()
     }
 }
 
 /// Checks the bytes as received against what `name` was asked to sign, and against their registered `key`; with no
 /// key, any will do. Gives the statement, the signature and the receipt, by their paths in the export.
-pub fn accept(attestation: &Attestation, packet: &Packet, name: &str, key: Option<&str>) -> Result<Vec<File>, Problem> {
-    let Attestation { statement, signature } = attestation;
+pub fn accept(
+    attestation: &Attestation,
+    packet: &Packet,
+    name: &str,
+    key: Option<&str>,
+) -> Result<Vec<File>, Problem> {
+    let Attestation {
+        statement,
+        signature,
+    } = attestation;
     let signed = Signed::open(statement.as_bytes(), signature.as_bytes())
         .map_err(|why| Problem::invalid("bad_signature", format!("the attestation {why}")))?;
-    if key.is_some_and(|key| !PublicKey::from_openssh(key).is_ok_and(|key| key.key_data() == signed.key.key_data())) {
-        let detail =
-            format!("{} is not the key that is registered for {name}; sign with that one", signed.fingerprint());
+    if key.is_some_and(|key| {
+        !PublicKey::from_openssh(key).is_ok_and(|key| key.key_data() == signed.key.key_data())
+    }) {
+        let detail = format!(
+            "{} is not the key that is registered for {name}; sign with that one",
+            signed.fingerprint()
+        );
         return Err(Problem::invalid("wrong_key", detail));
     }
     let given = &signed.statement.predicate;
@@ -179,10 +237,18 @@ pub fn accept(attestation: &Attestation, packet: &Packet, name: &str, key: Optio
         ("subject", subjects == asked.subject),
     ];
     if let Some((field, _)) = agrees.iter().find(|(_, agrees)| !agrees) {
-        let detail = format!("the signed statement's `{field}` is not this task's; sign the packet as it is now");
+        let detail = format!(
+            "the signed statement's `{field}` is not this task's; sign the packet as it is now"
+        );
         return Err(Problem::invalid("wrong_statement", detail));
     }
-    let file = |extension: &str, text: String| File::new(format!("attestation/{}.{extension}", given.step), text);
+    let file = |extension: &str, text: String| {
+        File::new(format!("attestation/{}.{extension}", given.step), text)
+    };
     let signature = format!("{}\n", signature.trim_ascii().replace("\r\n", "\n"));
-    Ok(vec![file("json", statement.clone()), file("json.sig", signature), file("txt", signed.receipt())])
+    Ok(vec![
+        file("json", statement.clone()),
+        file("json.sig", signature),
+        file("txt", signed.receipt()),
+    ])
 }

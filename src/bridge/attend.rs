@@ -39,20 +39,47 @@ enum Asked {
 }
 
 impl Bridge {
-    pub(super) async fn attend(&self, id: &str, has_failed: bool, memory: &mut Memory) -> Result<Attended> {
+    pub(super) async fn attend(
+        &self,
+        id: &str,
+        has_failed: bool,
+        memory: &mut Memory,
+    ) -> Result<Attended> {
         // A thread that failed concerns us only if it has a job, or our answer was the cause.
-        if has_failed && memory.jobs.is_empty() && self.langgraph.runs(id, 0).await?.first().and_then(job_of).is_none()
+        if has_failed
+            && memory.jobs.is_empty()
+            && self
+                .langgraph
+                .runs(id, 0)
+                .await?
+                .first()
+                .and_then(job_of)
+                .is_none()
         {
             return Ok(Attended::Settled);
         }
-        let Some(thread) = Thread::read(&self.langgraph, id).await? else { return Ok(Attended::Unfinished) };
+        let Some(thread) = Thread::read(&self.langgraph, id).await? else {
+            return Ok(Attended::Unfinished);
+        };
         self.withdraw_stale(&thread, memory).await?;
         if thread.is_busy() {
             let jobs = try_join_all(memory.jobs.values().map(|job| self.client.job(job))).await?;
-            return Ok(Attended::Busy { holds_verdict: !jobs.iter().all(is_open) });
+            return Ok(Attended::Busy {
+                holds_verdict: !jobs.iter().all(is_open),
+            });
         }
-        if let Some(job) = thread.runs.first().filter(|run| run.status != "success").and_then(job_of) {
-            self.say_once(&thread, memory, Report::Trouble, format!("the run that took the verdict on {job} failed"));
+        if let Some(job) = thread
+            .runs
+            .first()
+            .filter(|run| run.status != "success")
+            .and_then(job_of)
+        {
+            self.say_once(
+                &thread,
+                memory,
+                Report::Trouble,
+                format!("the run that took the verdict on {job} failed"),
+            );
         }
         let mut decided = None;
         for pause in &thread.pauses {
@@ -60,19 +87,28 @@ impl Bridge {
                 Asked::Waiting => {}
                 Asked::Decided(question, job) => decided = decided.or(Some((pause, question, job))),
                 Asked::LeftAlone(why) => {
-                    self.say_once(&thread, memory, Report::LeftAlone, format!("an interrupt is left alone: {why}"));
+                    self.say_once(
+                        &thread,
+                        memory,
+                        Report::LeftAlone,
+                        format!("an interrupt is left alone: {why}"),
+                    );
                 }
             }
         }
         // One at a time: if one of several answers is refused, the others' tools have run and still show as waiting.
-        let Some((pause, question, job)) = decided else { return Ok(Attended::Settled) };
+        let Some((pause, question, job)) = decided else {
+            return Ok(Attended::Settled);
+        };
         let export = self.client.export(&job.id).await?;
         if export.job.state != job.state || export.job.digest != job.digest {
             return Ok(Attended::Unfinished);
         }
         let answer = match self.posted.contains(&job.id) {
             true => Err(question::still_asked(&job.id)),
-            false => question.answer(export).map_err(|why| format!("The verdict on {} was not sent: {why}.", job.id)),
+            false => question
+                .answer(export)
+                .map_err(|why| format!("The verdict on {} was not sent: {why}.", job.id)),
         };
         match answer {
             Ok(answer) => self.post(id, pause, answer, &job).await?,
@@ -95,14 +131,30 @@ impl Bridge {
     }
 
     async fn withdraw_stale(&self, thread: &Thread, memory: &mut Memory) -> Result<()> {
-        let current: HashSet<_> = thread.pauses.iter().map(|pause| self.key(thread, pause)).collect();
-        for (key, job) in memory.jobs.clone().into_iter().filter(|(key, _)| !current.contains(key)) {
+        let current: HashSet<_> = thread
+            .pauses
+            .iter()
+            .map(|pause| self.key(thread, pause))
+            .collect();
+        for (key, job) in memory
+            .jobs
+            .clone()
+            .into_iter()
+            .filter(|(key, _)| !current.contains(key))
+        {
             // A job that was sent back has no next round: what the agent proposes next is a new question.
-            if !matches!(self.client.job(&job).await?.state, JobState::Done | JobState::Stopped) {
+            if !matches!(
+                self.client.job(&job).await?.state,
+                JobState::Done | JobState::Stopped
+            ) {
                 self.client.cancel(&job).await?;
             }
             if !self.posted.contains(&job) {
-                self.say(thread, Report::Did, &format!("{job} is withdrawn, as the run no longer waits for it"));
+                self.say(
+                    thread,
+                    Report::Did,
+                    &format!("{job} is withdrawn, as the run no longer waits for it"),
+                );
             }
             memory.jobs.remove(&key);
         }
@@ -115,42 +167,80 @@ impl Bridge {
             Ok(question) => question,
             Err(why) => return Ok(Asked::LeftAlone(why)),
         };
-        let job = match self.find_or_order(self.order(thread, pause, &question)).await {
-            Err(client::Error::Refused(problem)) if matches!(problem.status, 400 | 404 | 413 | 422) => {
-                return Ok(Asked::LeftAlone(format!("the service refused its order: {problem}")));
+        let job = match self
+            .find_or_order(self.order(thread, pause, &question))
+            .await
+        {
+            Err(client::Error::Refused(problem))
+                if matches!(problem.status, 400 | 404 | 413 | 422) =>
+            {
+                return Ok(Asked::LeftAlone(format!(
+                    "the service refused its order: {problem}"
+                )));
             }
             job => job?,
         };
         self.track(thread, pause, &job, memory);
-        Ok(match job.why.as_deref().and_then(|why| why.strip_prefix("cancelled by ")) {
-            _ if is_open(&job) => Asked::Waiting,
-            Some(name) if name != self.me => Asked::LeftAlone(format!("{name} cancelled {}", job.id)),
-            // We withdrew it, and the thread has come back to the same question.
-            Some(_) => {
-                self.ask_again(thread, pause, self.order(thread, pause, &question), &job, memory).await?;
-                Asked::Waiting
-            }
-            None if question::has_unread_warning(&job) => {
-                Asked::LeftAlone(format!("it needs a person, and {} ended without one", job.id))
-            }
-            None => Asked::Decided(question, job.into()),
-        })
+        Ok(
+            match job
+                .why
+                .as_deref()
+                .and_then(|why| why.strip_prefix("cancelled by "))
+            {
+                _ if is_open(&job) => Asked::Waiting,
+                Some(name) if name != self.me => {
+                    Asked::LeftAlone(format!("{name} cancelled {}", job.id))
+                }
+                // We withdrew it, and the thread has come back to the same question.
+                Some(_) => {
+                    self.ask_again(
+                        thread,
+                        pause,
+                        self.order(thread, pause, &question),
+                        &job,
+                        memory,
+                    )
+                    .await?;
+                    Asked::Waiting
+                }
+                None if question::has_unread_warning(&job) => Asked::LeftAlone(format!(
+                    "it needs a person, and {} ended without one",
+                    job.id
+                )),
+                None => Asked::Decided(question, job.into()),
+            },
+        )
     }
 
     fn order(&self, thread: &Thread, pause: &Pause, question: &Question) -> Order {
         let mut order = question.order(pause, thread);
-        order.service.get_or_insert_with(|| self.options.service.clone());
-        Order { key: Some(self.key(thread, pause)), ..order }
+        order
+            .service
+            .get_or_insert_with(|| self.options.service.clone());
+        Order {
+            key: Some(self.key(thread, pause)),
+            ..order
+        }
     }
 
     /// Keys are each submitter's own, so ordering, unlike looking up, cannot find a job that someone else planted.
     async fn find_or_order(&self, order: Order) -> client::Result<Job> {
         match self.client.submit(&order).await {
             Err(client::Error::Refused(problem)) if problem.code == "key_reused" => {
-                let query = JobQuery { key: order.key.clone(), ..JobQuery::default() };
+                let query = JobQuery {
+                    key: order.key.clone(),
+                    ..JobQuery::default()
+                };
                 match <[Job; 1]>::try_from(self.client.jobs(&query).await?.jobs) {
                     Ok([ours]) => Ok(ours),
-                    Err(_) => self.client.submit(&Order { replace: true, ..order }).await,
+                    Err(_) => {
+                        self.client
+                            .submit(&Order {
+                                replace: true,
+                                ..order
+                            })
+                            .await
+                    }
                 }
             }
             job => job,
@@ -158,9 +248,16 @@ impl Bridge {
     }
 
     fn track(&self, thread: &Thread, pause: &Pause, job: &Job, memory: &mut Memory) {
-        let is_new = memory.jobs.insert(self.key(thread, pause), job.id.clone()).is_none_or(|known| known != job.id);
+        let is_new = memory
+            .jobs
+            .insert(self.key(thread, pause), job.id.clone())
+            .is_none_or(|known| known != job.id);
         if is_new && is_open(job) {
-            self.say(thread, Report::Did, &format!("{} asks about {}", job.id, job.title));
+            self.say(
+                thread,
+                Report::Did,
+                &format!("{} asks about {}", job.id, job.title),
+            );
         }
     }
 
@@ -173,25 +270,45 @@ impl Bridge {
         old: &Job,
         memory: &mut Memory,
     ) -> Result<()> {
-        order.metadata.insert("replaces".into(), old.id.as_str().into());
-        let job = self.client.submit(&Order { replace: true, ..order }).await?;
+        order
+            .metadata
+            .insert("replaces".into(), old.id.as_str().into());
+        let job = self
+            .client
+            .submit(&Order {
+                replace: true,
+                ..order
+            })
+            .await?;
         self.track(thread, pause, &job, memory);
         Ok(())
     }
 
     /// Posts nothing if the thread has moved on, as it may have while the service was asked.
     async fn post(&self, id: &str, pause: &Pause, answer: Value, job: &Job) -> Result<()> {
-        let still_waits = |now: &Thread| !now.is_busy() && now.pauses.iter().any(|now| now.name == pause.name);
-        let Some(thread) = Thread::read(&self.langgraph, id).await?.filter(still_waits) else { return Ok(()) };
-        let run =
-            thread.resume(pause, answer, &job.id).context("the thread lists no run, so its assistant is unknown")?;
+        let still_waits =
+            |now: &Thread| !now.is_busy() && now.pauses.iter().any(|now| now.name == pause.name);
+        let Some(thread) = Thread::read(&self.langgraph, id).await?.filter(still_waits) else {
+            return Ok(());
+        };
+        let run = thread
+            .resume(pause, answer, &job.id)
+            .context("the thread lists no run, so its assistant is unknown")?;
         self.posted.add(&job.id)?;
         let started = self.langgraph.start_run(id, &run).await;
         if started.as_ref().is_err_and(started_nothing) {
             self.posted.remove(&job.id)?;
         }
         started?;
-        self.say(&thread, Report::Did, &format!("resumed with {} from {}", question::verdict(job).name(), job.id));
+        self.say(
+            &thread,
+            Report::Did,
+            &format!(
+                "resumed with {} from {}",
+                question::verdict(job).name(),
+                job.id
+            ),
+        );
         Ok(())
     }
 
@@ -199,7 +316,13 @@ impl Bridge {
         (self.report)(kind(format!("thread {}: {line}", thread.id)));
     }
 
-    fn say_once(&self, thread: &Thread, memory: &mut Memory, kind: fn(String) -> Report, line: String) {
+    fn say_once(
+        &self,
+        thread: &Thread,
+        memory: &mut Memory,
+        kind: fn(String) -> Report,
+        line: String,
+    ) {
         if memory.said.insert(line.clone()) {
             self.say(thread, kind, &line);
         }

@@ -85,11 +85,28 @@ pub async fn start(
 ) -> Result<Running> {
     let langgraph = LangGraph::new(&options.url, options.graph.clone())?;
     let (me, services) = tokio::try_join!(client.me(), client.services())?;
-    let may_order = me.roles.iter().any(|role| role == "submitter" || role == "owner");
-    ensure!(may_order, "the bridge orders jobs, and {}'s token lacks the role `submitter`", me.name);
-    let Some(service) = services.iter().find(|service| service.name == options.service) else {
-        let names: Vec<_> = services.iter().map(|service| service.name.as_str()).collect();
-        bail!("there is no service named {}; there are: {}", options.service, names.join(", "));
+    let may_order = me
+        .roles
+        .iter()
+        .any(|role| role == "submitter" || role == "owner");
+    ensure!(
+        may_order,
+        "the bridge orders jobs, and {}'s token lacks the role `submitter`",
+        me.name
+    );
+    let Some(service) = services
+        .iter()
+        .find(|service| service.name == options.service)
+    else {
+        let names: Vec<_> = services
+            .iter()
+            .map(|service| service.name.as_str())
+            .collect();
+        bail!(
+            "there is no service named {}; there are: {}",
+            options.service,
+            names.join(", ")
+        );
     };
     ensure!(
         !options.decides || me.embedded || service.self_review,
@@ -100,12 +117,30 @@ pub async fn start(
     );
     langgraph.check().await?;
 
-    let scope = sha256(format!("{}\n{}", langgraph.address(), options.graph.as_deref().unwrap_or_default()).as_bytes());
+    let scope = sha256(
+        format!(
+            "{}\n{}",
+            langgraph.address(),
+            options.graph.as_deref().unwrap_or_default()
+        )
+        .as_bytes(),
+    );
     let key_prefix = format!("langgraph:{}:", &scope[..8]);
     let whose = sha256(format!("{}\n{}\n{scope}", me.store, me.name).as_bytes());
     let posted = Posted::open(&options.data_dir.join("bridges"), &whose[..16])?;
 
-    let bridge = Bridge { langgraph, client, options, me: me.name, key_prefix, posted, report: Box::new(report) };
+    let bridge = Bridge {
+        langgraph,
+        client,
+        options,
+        me: me.name,
+        key_prefix,
+        posted,
+        report: Box::new(report),
+    };
     let stopping = CancellationToken::new();
-    Ok(Running { task: tokio::spawn(rounds::run(bridge.into(), stopping.clone())), stopping })
+    Ok(Running {
+        task: tokio::spawn(rounds::run(bridge.into(), stopping.clone())),
+        stopping,
+    })
 }

@@ -20,9 +20,17 @@ pub struct Posted {
 impl Posted {
     pub fn open(folder: &Path, name: &str) -> Result<Self> {
         let path = folder.join(name);
-        let file = std::fs::create_dir_all(folder)
-            .and_then(|()| File::options().read(true).append(true).create(true).open(&path));
-        Ok(Self { file: file.with_context(|| format!("cannot open {}", path.display()))?, jobs: Mutex::default() })
+        let file = std::fs::create_dir_all(folder).and_then(|()| {
+            File::options()
+                .read(true)
+                .append(true)
+                .create(true)
+                .open(&path)
+        });
+        Ok(Self {
+            file: file.with_context(|| format!("cannot open {}", path.display()))?,
+            jobs: Mutex::default(),
+        })
     }
 
     /// Locks the log and reads it. False while another bridge has it.
@@ -32,9 +40,15 @@ impl Posted {
             locked => locked.context("cannot lock the list of posted verdicts")?,
         }
         let (mut log, mut jobs) = (String::new(), self.jobs());
-        (&self.file).read_to_string(&mut log).context("cannot read the list of posted verdicts")?;
+        (&self.file)
+            .read_to_string(&mut log)
+            .context("cannot read the list of posted verdicts")?;
         for (sign, job) in log.lines().filter_map(|line| line.split_at_checked(1)) {
-            _ = if sign == "+" { jobs.insert(job.into()) } else { jobs.remove(job) };
+            _ = if sign == "+" {
+                jobs.insert(job.into())
+            } else {
+                jobs.remove(job)
+            };
         }
         Ok(true)
     }
@@ -58,10 +72,14 @@ impl Posted {
     /// The line end comes first, so that a line which a crash cut short spoils no other.
     fn append(&self, sign: char, job: &str) -> Result<()> {
         let written = (&self.file).write_all(format!("\n{sign}{job}").as_bytes());
-        written.and_then(|()| self.file.sync_data()).context("cannot write the list of posted verdicts")
+        written
+            .and_then(|()| self.file.sync_data())
+            .context("cannot write the list of posted verdicts")
     }
 
     fn jobs(&self) -> MutexGuard<'_, HashSet<String>> {
-        self.jobs.lock().expect("nothing panics while it holds the set")
+        self.jobs
+            .lock()
+            .expect("nothing panics while it holds the set")
     }
 }

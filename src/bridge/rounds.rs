@@ -67,7 +67,9 @@ struct Keyed {
 
 /// True if it has left no verdict unposted.
 pub(super) async fn run(bridge: Arc<Bridge>, stopping: CancellationToken) -> Result<bool> {
-    let Some(turn) = stopping.run_until_cancelled(take_turn(&bridge)).await else { return Ok(true) };
+    let Some(turn) = stopping.run_until_cancelled(take_turn(&bridge)).await else {
+        return Ok(true);
+    };
     turn?;
     let mut rounds = Rounds {
         bridge,
@@ -78,14 +80,23 @@ pub(super) async fn run(bridge: Arc<Bridge>, stopping: CancellationToken) -> Res
         events: None,
         troubles: HashSet::new(),
     };
-    while stopping.run_until_cancelled(rounds.step(|_| true)).await.is_some() {}
-    Ok(matches!(tokio::time::timeout(GRACE, rounds.finish()).await, Ok(Ok(()))))
+    while stopping
+        .run_until_cancelled(rounds.step(|_| true))
+        .await
+        .is_some()
+    {}
+    Ok(matches!(
+        tokio::time::timeout(GRACE, rounds.finish()).await,
+        Ok(Ok(()))
+    ))
 }
 
 /// Two bridges could both find a verdict unposted, and both post it.
 async fn take_turn(bridge: &Bridge) -> Result<()> {
     if !bridge.posted.take()? {
-        (bridge.report)(Report::Did("another bridge on this machine has these threads; standing by".into()));
+        (bridge.report)(Report::Did(
+            "another bridge on this machine has these threads; standing by".into(),
+        ));
         while !bridge.posted.take()? {
             sleep(bridge.options.every).await;
         }
@@ -99,7 +110,12 @@ impl Rounds {
         let now = Instant::now();
         while self.attend_next(now, wanted) {}
         // Those that are due already wait for a place.
-        let wake = self.threads.values().map(|watched| watched.next).filter(|&next| next > now).min();
+        let wake = self
+            .threads
+            .values()
+            .map(|watched| watched.next)
+            .filter(|&next| next > now)
+            .min();
         let event = async { Some(self.events.as_mut()?.next().await.and_then(Result::ok)) };
         tokio::select! {
             Some(event) = event => self.hear(event),
@@ -124,20 +140,42 @@ impl Rounds {
         self.find_jobs().await?;
         while self.threads.values().any(|watched| watched.urgent) || !self.attending.is_empty() {
             self.step(|watched| watched.urgent).await;
-            ensure!(self.threads.values().all(|watched| !watched.urgent || watched.failures == 0));
+            ensure!(
+                self.threads
+                    .values()
+                    .all(|watched| !watched.urgent || watched.failures == 0)
+            );
         }
         Ok(())
     }
 
     /// Verdicts come first, then pauses that have no job yet. False if nothing can start.
     fn attend_next(&mut self, now: Instant, wanted: fn(&Watched) -> bool) -> bool {
-        let has_place = |watched: &Watched| self.attending.len() < if watched.urgent { 2 * AT_ONCE } else { AT_ONCE };
-        let due = self.threads.iter_mut().filter(|(_, each)| each.next <= now && wanted(each) && has_place(each));
-        let rank = |each: &Watched| Some((!each.urgent, !each.memory.as_ref()?.jobs.is_empty(), each.next));
-        let first = due.filter_map(|(thread, each)| Some(((rank(each)?, thread), each))).min_by_key(|&(rank, _)| rank);
-        let Some(((_, thread), watched)) = first else { return false };
-        let (bridge, thread, mut memory) =
-            (self.bridge.clone(), thread.clone(), watched.memory.take().unwrap_or_default());
+        let has_place = |watched: &Watched| {
+            self.attending.len() < if watched.urgent { 2 * AT_ONCE } else { AT_ONCE }
+        };
+        let due = self
+            .threads
+            .iter_mut()
+            .filter(|(_, each)| each.next <= now && wanted(each) && has_place(each));
+        let rank = |each: &Watched| {
+            Some((
+                !each.urgent,
+                !each.memory.as_ref()?.jobs.is_empty(),
+                each.next,
+            ))
+        };
+        let first = due
+            .filter_map(|(thread, each)| Some(((rank(each)?, thread), each)))
+            .min_by_key(|&(rank, _)| rank);
+        let Some(((_, thread), watched)) = first else {
+            return false;
+        };
+        let (bridge, thread, mut memory) = (
+            self.bridge.clone(),
+            thread.clone(),
+            watched.memory.take().unwrap_or_default(),
+        );
         let has_failed = watched.listed.as_ref().is_some_and(Listed::has_failed);
         watched.next = now + RARELY;
         self.attending.spawn(async move {
@@ -148,19 +186,31 @@ impl Rounds {
     }
 
     fn attended(&mut self, thread: &str, memory: Memory, outcome: Result<Attended>) {
-        let watched = self.threads.get_mut(thread).expect("only this function forgets a thread");
+        let watched = self
+            .threads
+            .get_mut(thread)
+            .expect("only this function forgets a thread");
         let (now, has_jobs) = (Instant::now(), !memory.jobs.is_empty());
         let was_woken = watched.next <= now;
-        watched.failures = if outcome.is_ok() { 0 } else { watched.failures + 1 };
+        watched.failures = if outcome.is_ok() {
+            0
+        } else {
+            watched.failures + 1
+        };
         let (pause, urgent) = match outcome {
             Ok(Attended::Settled) => (RARELY, false),
             Ok(Attended::Busy { holds_verdict }) => (self.bridge.options.every, holds_verdict),
             Ok(Attended::Unfinished) => (SOON, true),
-            Err(_) => ((SOON * (1 << watched.failures.min(10))).min(LONGEST_BACKOFF), watched.urgent),
+            Err(_) => (
+                (SOON * (1 << watched.failures.min(10))).min(LONGEST_BACKOFF),
+                watched.urgent,
+            ),
         };
         watched.urgent = urgent || (watched.urgent && was_woken);
         (watched.next, watched.memory) = (watched.next.min(now + pause), Some(memory));
-        std::mem::take(&mut watched.heard).iter().for_each(|job| watched.hear_settled(job));
+        std::mem::take(&mut watched.heard)
+            .iter()
+            .for_each(|job| watched.hear_settled(job));
         match outcome {
             Ok(Attended::Settled) if watched.listed.is_none() && !has_jobs && !was_woken => {
                 _ = self.threads.remove(thread)
@@ -172,10 +222,19 @@ impl Rounds {
 
     /// None is the end of the stream.
     fn hear(&mut self, streamed: Option<Streamed>) {
-        let Some(Streamed { event, .. }) = streamed else { return self.events = None };
-        let is_settled = |state| matches!(state, JobState::Done | JobState::Stopped | JobState::Returned);
+        let Some(Streamed { event, .. }) = streamed else {
+            return self.events = None;
+        };
+        let is_settled = |state| {
+            matches!(
+                state,
+                JobState::Done | JobState::Stopped | JobState::Returned
+            )
+        };
         if let Some(event) = event.filter(|event| event.state.is_some_and(is_settled)) {
-            self.threads.values_mut().for_each(|watched| watched.hear_settled(&event.job));
+            self.threads
+                .values_mut()
+                .for_each(|watched| watched.hear_settled(&event.job));
         }
     }
 
@@ -185,7 +244,8 @@ impl Rounds {
             return self.trouble(&why);
         }
         let bridge = self.bridge.clone();
-        self.listing.spawn(async move { bridge.langgraph.list().await });
+        self.listing
+            .spawn(async move { bridge.langgraph.list().await });
     }
 
     async fn listen(&mut self) -> Result<()> {
@@ -200,7 +260,9 @@ impl Rounds {
 
     fn listed(&mut self, mut listing: Listing) {
         let now = Instant::now();
-        listing.keys().for_each(|thread| _ = self.watch(thread, now));
+        listing
+            .keys()
+            .for_each(|thread| _ = self.watch(thread, now));
         for (thread, watched) in &mut self.threads {
             let changed = listing.remove(thread);
             if watched.listed != changed {
@@ -216,11 +278,18 @@ impl Rounds {
     async fn find_jobs(&mut self) -> Result<()> {
         let (mut undecided, now) = (HashSet::new(), Instant::now());
         for state in [JobState::Working, JobState::Waiting, JobState::Returned] {
-            let mut query = JobQuery { state: Some(state), limit: Some(500), ..JobQuery::default() };
+            let mut query = JobQuery {
+                state: Some(state),
+                limit: Some(500),
+                ..JobQuery::default()
+            };
             loop {
                 let Page { jobs, next } = self.bridge.client.jobs_as(&query).await?;
                 for Keyed { id, key } in jobs {
-                    let Some(thread) = key.as_ref().and_then(|key| self.bridge.thread_of(key)) else { continue };
+                    let Some(thread) = key.as_ref().and_then(|key| self.bridge.thread_of(key))
+                    else {
+                        continue;
+                    };
                     undecided.extend((state != JobState::Returned).then(|| id.clone()));
                     if let Some(memory) = &mut self.watch(thread, now).memory {
                         memory.jobs.entry(key.unwrap_or_default()).or_insert(id);
@@ -233,7 +302,11 @@ impl Rounds {
             }
         }
         for watched in self.threads.values_mut() {
-            if watched.memory.as_ref().is_none_or(|memory| memory.jobs.values().any(|job| !undecided.contains(job))) {
+            if watched
+                .memory
+                .as_ref()
+                .is_none_or(|memory| memory.jobs.values().any(|job| !undecided.contains(job)))
+            {
                 watched.hurry();
             }
         }
@@ -242,7 +315,14 @@ impl Rounds {
 
     fn watch(&mut self, thread: &str, next: Instant) -> &mut Watched {
         let memory = Some(Memory::default());
-        let new = Watched { memory, heard: Vec::new(), listed: None, next, failures: 0, urgent: false };
+        let new = Watched {
+            memory,
+            heard: Vec::new(),
+            listed: None,
+            next,
+            failures: 0,
+            urgent: false,
+        };
         self.threads.entry(thread.into()).or_insert(new)
     }
 

@@ -34,13 +34,20 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
             })
         };
         let named = !args.jobs.is_empty();
-        let jobs = if named { args.jobs.iter().map(find).collect::<Result<_>>()? } else { ledger.all_open()? };
+        let jobs = if named {
+            args.jobs.iter().map(find).collect::<Result<_>>()?
+        } else {
+            ledger.all_open()?
+        };
         if jobs.is_empty() {
             say("no job submitted from here has fixes left to write");
             return Ok(Exit::Done);
         }
         if args.forget {
-            return jobs.iter().try_for_each(|submitted| ledger.close(&submitted.job)).map(|()| Exit::Done);
+            return jobs
+                .iter()
+                .try_for_each(|submitted| ledger.close(&submitted.job))
+                .map(|()| Exit::Done);
         }
         let (mut exit, mut applied, mut written, mut under_way) = (Exit::Done, 0, 0, 0);
         for submitted in &jobs {
@@ -61,10 +68,15 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
             }
         }
         let mut totals = Vec::new();
-        totals.extend(
-            (applied > 0).then(|| format!("{} passed, {} written", count(applied, "job"), count(written, "file"))),
-        );
-        totals.extend((under_way > 0).then(|| format!("{} not passed yet", count(under_way, "job"))));
+        totals.extend((applied > 0).then(|| {
+            format!(
+                "{} passed, {} written",
+                count(applied, "job"),
+                count(written, "file")
+            )
+        }));
+        totals
+            .extend((under_way > 0).then(|| format!("{} not passed yet", count(under_way, "job"))));
         if !totals.is_empty() {
             say(totals.join("; "));
         }
@@ -73,7 +85,12 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
 }
 
 /// Gives how many files it wrote, or says why it wrote none of the fixes.
-async fn apply(client: &Client, ledger: &Ledger, job: &Job, submitted: &Submitted) -> Result<Option<usize>> {
+async fn apply(
+    client: &Client,
+    ledger: &Ledger,
+    job: &Job,
+    submitted: &Submitted,
+) -> Result<Option<usize>> {
     let id = &job.id;
     match Current::fetch(client, job, submitted).await?.write() {
         Ok(files) => ledger.close(id).map(|()| Some(files)),

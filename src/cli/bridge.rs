@@ -26,7 +26,9 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum System {
     /// Make a job of each run that is paused for a person, and resume the run with the verdict
-    #[command(after_help = "An API key is read from LANGGRAPH_API_KEY, LANGSMITH_API_KEY or LANGCHAIN_API_KEY.")]
+    #[command(
+        after_help = "An API key is read from LANGGRAPH_API_KEY, LANGSMITH_API_KEY or LANGCHAIN_API_KEY."
+    )]
     Langgraph {
         /// The LangGraph server's address
         #[arg(value_name = "URL")]
@@ -44,10 +46,22 @@ enum System {
 }
 
 pub fn run(args: Args, settings: Settings) -> Result<Exit> {
-    let System::Langgraph { address, graph, service, every } = args.system;
+    let System::Langgraph {
+        address,
+        graph,
+        service,
+        every,
+    } = args.system;
     let every = every.unwrap_or(EVERY).max(SHORTEST_EVERY);
     let data_dir = settings.data_dir.clone();
-    let options = Options { url: address.clone(), graph, service, every, decides: false, data_dir };
+    let options = Options {
+        url: address.clone(),
+        graph,
+        service,
+        every,
+        decides: false,
+        data_dir,
+    };
     with_service(&settings, async |client| {
         let stop = serve::stop_signal()?;
         let running = bridge::start(client.clone(), options, |report| match report {
@@ -63,7 +77,14 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
 /// What the person should know is shown on the screen for a moment, and said again once it has closed.
 pub fn with_queue(url: String, settings: Settings) -> Result<Exit> {
     let data_dir = settings.data_dir.clone();
-    let options = Options { url, graph: None, service: SERVICE.into(), every: EVERY, decides: true, data_dir };
+    let options = Options {
+        url,
+        graph: None,
+        service: SERVICE.into(),
+        every: EVERY,
+        decides: true,
+        data_dir,
+    };
     let ((show, remarks), (keep, kept)) = (unbounded_channel(), std::sync::mpsc::channel());
     let report = move |report| {
         if let Report::LeftAlone(line) | Report::Trouble(line) = report {
@@ -71,13 +92,25 @@ pub fn with_queue(url: String, settings: Settings) -> Result<Exit> {
             keep.send(line).ok();
         }
     };
-    let (runtime, service, (started, mut running)) = (runtime()?, settings.clone(), oneshot::channel());
+    let (runtime, service, (started, mut running)) =
+        (runtime()?, settings.clone(), oneshot::channel());
     let connection = async move { Connection::open(&service).await };
-    let left = queue::sit(&runtime, settings, None, Some(remarks), connection, |desk| async move {
-        started.send(bridge::start(desk.client().clone(), options, report).await?).ok();
-        Ok(None)
-    })?;
-    let posted_all = running.try_recv().map_or(Ok(true), |running| runtime.block_on(running.until(async {})));
+    let left = queue::sit(
+        &runtime,
+        settings,
+        None,
+        Some(remarks),
+        connection,
+        |desk| async move {
+            started
+                .send(bridge::start(desk.client().clone(), options, report).await?)
+                .ok();
+            Ok(None)
+        },
+    )?;
+    let posted_all = running.try_recv().map_or(Ok(true), |running| {
+        runtime.block_on(running.until(async {}))
+    });
     kept.try_iter().for_each(say);
     Ok(left.close(&runtime)?.and(exit(posted_all?)))
 }

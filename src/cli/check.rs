@@ -20,13 +20,25 @@ pub fn run(Args { mut paths }: Args, settings: Settings) -> anyhow::Result<Exit>
     let mut readings = Vec::new();
     let given = !paths.is_empty();
     if !given {
-        readings.extend(Services::built_in().iter().map(|service| aloud(service, "built in")));
+        readings.extend(
+            Services::built_in()
+                .iter()
+                .map(|service| aloud(service, "built in")),
+        );
         paths.extend(Some(settings.config_dir.join("services")).filter(|folder| folder.is_dir()));
     }
     let (mut files, mut exit) = (ServiceFiles::default(), Exit::Done);
     for path in paths {
-        let found = if path.is_dir() { service_files(&path)? } else { vec![path.clone()] };
-        anyhow::ensure!(!given || !found.is_empty(), "{} has no .toml files", path.display());
+        let found = if path.is_dir() {
+            service_files(&path)?
+        } else {
+            vec![path.clone()]
+        };
+        anyhow::ensure!(
+            !given || !found.is_empty(),
+            "{} has no .toml files",
+            path.display()
+        );
         for path in found {
             let (service, faults) = files.check(&path)?;
             faults.iter().for_each(|fault| eprintln!("{fault}\n"));
@@ -41,8 +53,18 @@ pub fn run(Args { mut paths }: Args, settings: Settings) -> anyhow::Result<Exit>
 }
 
 fn aloud(service: &Service, from: &str) -> String {
-    let mut lines = vec![("service", format!("{} ({from})", service.name)), ("steps", service.steps_line())];
+    let mut lines = vec![
+        ("service", format!("{} ({from})", service.name)),
+        ("steps", service.steps_line()),
+    ];
     lines.extend((service.price > 0.0).then(|| ("price", format!("${:.2}", service.price))));
-    lines.extend(service.budget.map(|budget| ("budget", format!("${budget:.2}"))));
-    lines.iter().map(|(label, text)| format!("{label:<7} {}\n", printable::line(text))).collect()
+    lines.extend(
+        service
+            .budget
+            .map(|budget| ("budget", format!("${budget:.2}"))),
+    );
+    lines
+        .iter()
+        .map(|(label, text)| format!("{label:<7} {}\n", printable::line(text)))
+        .collect()
 }

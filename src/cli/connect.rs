@@ -17,7 +17,10 @@ impl Connection {
     pub async fn open(settings: &Settings) -> Result<Self> {
         let Some(url) = &settings.url else {
             // Or work meant for a team would be queued, unnoticed, on this machine.
-            ensure!(settings.token.is_none(), "there is a token but no address; set SIGNOFF_URL, or remove the token");
+            ensure!(
+                settings.token.is_none(),
+                "there is a token but no address; set SIGNOFF_URL, or remove the token"
+            );
             return Self::embed(server::Options::embedded(settings)).await;
         };
         // A bad address is the first thing to put right, with a token or without.
@@ -26,12 +29,18 @@ impl Connection {
             settings.token.is_some(),
             "there is no token for {url}; run `signoff login {url}`, or set SIGNOFF_TOKEN"
         );
-        Ok(Self { client, embedded: None })
+        Ok(Self {
+            client,
+            embedded: None,
+        })
     }
 
     pub async fn embed(options: server::Options) -> Result<Self> {
         let running = server::start(options).await?;
-        Ok(Self { client: Client::new(&running.url, &running.token)?, embedded: Some(running) })
+        Ok(Self {
+            client: Client::new(&running.url, &running.token)?,
+            embedded: Some(running),
+        })
     }
 
     pub async fn close(self) {
@@ -45,11 +54,18 @@ impl Connection {
 
 /// Two threads, whatever the machine: a command waits for others far more than it computes, and each costs start time.
 pub fn runtime() -> Result<Runtime> {
-    Builder::new_multi_thread().worker_threads(2).enable_all().build().context("cannot start threads")
+    Builder::new_multi_thread()
+        .worker_threads(2)
+        .enable_all()
+        .build()
+        .context("cannot start threads")
 }
 
 /// Runs a command that has no screen against the service, after sending the verdicts that earlier runs left.
-pub fn with_service<T>(settings: &Settings, command: impl AsyncFnOnce(&Client) -> Result<T>) -> Result<T> {
+pub fn with_service<T>(
+    settings: &Settings,
+    command: impl AsyncFnOnce(&Client) -> Result<T>,
+) -> Result<T> {
     runtime()?.block_on(async {
         let connection = Connection::open(settings).await?;
         match client::send_unsent(&connection.client, settings).await {
@@ -67,9 +83,14 @@ pub fn with_service<T>(settings: &Settings, command: impl AsyncFnOnce(&Client) -
 pub fn report_unsent(unsent: &[Unsent]) {
     for Unsent { task, refused, .. } in unsent {
         let fate = match refused {
-            Some(problem) => format!("was refused: {problem}. Run `signoff` to see it or discard it"),
+            Some(problem) => {
+                format!("was refused: {problem}. Run `signoff` to see it or discard it")
+            }
             None => "is not sent yet. It leaves when signoff next reaches the service".into(),
         };
-        say(format_args!("your verdict on {} ({}) {fate}", task.job, task.title));
+        say(format_args!(
+            "your verdict on {} ({}) {fate}",
+            task.job, task.title
+        ));
     }
 }

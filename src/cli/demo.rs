@@ -55,12 +55,30 @@ struct Redo {
 }
 
 pub fn run(_args: Args, settings: Settings) -> Result<Exit> {
-    let folder =
-        tempfile::Builder::new().prefix("signoff-demo-").tempdir().context("cannot make a folder for the demo")?;
+    let folder = tempfile::Builder::new()
+        .prefix("signoff-demo-")
+        .tempdir()
+        .context("cannot make a folder for the demo")?;
     // Only the person's taste carries over: none of their services, stores, models or keys.
-    let Settings { undo_seconds, theme, mouse, bell, keys, .. } = settings;
+    let Settings {
+        undo_seconds,
+        theme,
+        mouse,
+        bell,
+        keys,
+        ..
+    } = settings;
     let (config_dir, data_dir) = (folder.path().into(), folder.path().into());
-    let settings = Settings { undo_seconds, theme, mouse, bell, keys, config_dir, data_dir, ..Settings::default() };
+    let settings = Settings {
+        undo_seconds,
+        theme,
+        mouse,
+        bell,
+        keys,
+        config_dir,
+        data_dir,
+        ..Settings::default()
+    };
     furnish(folder.path()).context("cannot set up the demo")?;
     let options = server::Options::embedded(&settings);
     queue::work_through(settings, async {
@@ -81,17 +99,37 @@ fn furnish(config_dir: &Path) -> Result<()> {
 
 /// Plays the submitter's part until the job waits for a person.
 async fn submit(client: &Client, sample: &str) -> Result<()> {
-    let Sample { due_minutes, order, redo } = toml::from_str(sample)?;
+    let Sample {
+        due_minutes,
+        order,
+        redo,
+    } = toml::from_str(sample)?;
     let due = Some(Timestamp::now() + SignedDuration::from_mins(due_minutes));
     let mut job = client.submit(&Order { due, ..order }).await?;
     let mut redos = redo.into_iter();
     while job.state != JobState::Waiting {
-        ensure!(matches!(job.state, JobState::Working | JobState::Returned), "{} ended too soon", job.title);
+        ensure!(
+            matches!(job.state, JobState::Working | JobState::Returned),
+            "{} ended too soon",
+            job.title
+        );
         job = if job.state == JobState::Working {
             client.wait_for_job(&job.id, 30).await?
         } else {
-            let Redo { files, reviews } = redos.next().with_context(|| format!("{} has no more rounds", job.title))?;
-            client.next_round(&job.id, &NextRound { id: new_id("round"), digest: job.digest, files, reviews }).await?
+            let Redo { files, reviews } = redos
+                .next()
+                .with_context(|| format!("{} has no more rounds", job.title))?;
+            client
+                .next_round(
+                    &job.id,
+                    &NextRound {
+                        id: new_id("round"),
+                        digest: job.digest,
+                        files,
+                        reviews,
+                    },
+                )
+                .await?
         };
     }
     Ok(())

@@ -49,9 +49,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args, settings: Settings) -> Result<Exit> {
-    let (changed, against) = (read(&args.file)?, args.against.as_deref().map(read).transpose()?);
+    let (changed, against) = (
+        read(&args.file)?,
+        args.against.as_deref().map(read).transpose()?,
+    );
     let (lenses, stderr) = (Lenses::new(&settings)?, StderrProgress::default());
-    let (service, fewest) = (args.service.as_ref().unwrap_or(&changed.name), usize::from(args.min_cases));
+    let (service, fewest) = (
+        args.service.as_ref().unwrap_or(&changed.name),
+        usize::from(args.min_cases),
+    );
     with_service(&settings, async |client| {
         let cases = decided(client, service, args.limit, &stderr).await?;
         if cases.len() < fewest {
@@ -60,24 +66,34 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
                 cases.len()
             );
             match args.json {
-                true => print_json(&json!({"cases": cases.len(), "passed": false, "why": why, "lenses": []}))?,
+                true => print_json(
+                    &json!({"cases": cases.len(), "passed": false, "why": why, "lenses": []}),
+                )?,
                 false => print_line(&why)?,
             };
             return Ok(Exit::Failed);
         }
         let eval = Eval::new(&lenses, &changed, against.as_ref(), &cases);
         let estimate = eval.estimate().map_err(|why| anyhow!(why))?;
-        say(format_args!("{} decided cases of {service}; {}", cases.len(), cost(&estimate)));
+        say(format_args!(
+            "{} decided cases of {service}; {}",
+            cases.len(),
+            cost(&estimate)
+        ));
         if args.dry_run {
             return Ok(Exit::Done);
         }
         anyhow::ensure!(
-            args.max_usd.is_none_or(|most| estimate.usd.is_some_and(|usd| usd <= most)),
+            args.max_usd
+                .is_none_or(|most| estimate.usd.is_some_and(|usd| usd <= most)),
             "that cannot be kept within --max-usd; raise it, or lower --limit"
         );
-        let comparisons = eval.compare(&Allowance::new(args.max_usd), &|line| stderr.say(line)).await;
-        let passed =
-            comparisons.iter().all(|lens| matches!(lens.judgement(fewest), Judgement::Better | Judgement::Same));
+        let comparisons = eval
+            .compare(&Allowance::new(args.max_usd), &|line| stderr.say(line))
+            .await;
+        let passed = comparisons
+            .iter()
+            .all(|lens| matches!(lens.judgement(fewest), Judgement::Better | Judgement::Same));
         if args.json {
             let judged = |lens: &Comparison| {
                 let mut fields = json!(lens);
@@ -100,23 +116,37 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
 
 fn read(path: &Path) -> Result<Service> {
     let (service, faults) = ServiceFiles::default().check(path)?;
-    service.with_context(|| format!("{} fails `signoff check`\n{}", path.display(), faults.join("\n\n")))
+    service.with_context(|| {
+        format!(
+            "{} fails `signoff check`\n{}",
+            path.display(),
+            faults.join("\n\n")
+        )
+    })
 }
 
 /// Newest first. Where people decided the same bytes of a job twice, the later decision stands.
-async fn decided(client: &Client, service: &str, limit: usize, progress: &StderrProgress) -> Result<Vec<Case>> {
+async fn decided(
+    client: &Client,
+    service: &str,
+    limit: usize,
+    progress: &StderrProgress,
+) -> Result<Vec<Case>> {
     let (mut cases, mut seen, mut after) = (Vec::new(), HashSet::new(), None);
     loop {
         let page = client.decided_by_all(after.as_deref()).await?;
         let tasks = page.decided.iter().map(|decided| &decided.task);
-        let reviews = tasks.filter(|task| task.service == service && task.kind == TaskKind::Adversarial);
-        let mut reopened = stream::iter(reviews).map(|task| client.reopen(&task.id)).buffered(FETCHES_AT_ONCE);
+        let reviews =
+            tasks.filter(|task| task.service == service && task.kind == TaskKind::Adversarial);
+        let mut reopened = stream::iter(reviews)
+            .map(|task| client.reopen(&task.id))
+            .buffered(FETCHES_AT_ONCE);
         while cases.len() < limit
             && let Some(one) = reopened.try_next().await?
         {
-            cases.extend(
-                Case::new(one).filter(|case| seen.insert((case.packet.task.job.clone(), case.packet.digest.clone()))),
-            );
+            cases.extend(Case::new(one).filter(|case| {
+                seen.insert((case.packet.task.job.clone(), case.packet.digest.clone()))
+            }));
             progress.say(&format!("fetched {} cases", cases.len()));
         }
         after = page.next.clone();
@@ -127,8 +157,9 @@ async fn decided(client: &Client, service: &str, limit: usize, progress: &Stderr
 }
 
 fn cost(&Estimate { calls, usd }: &Estimate) -> String {
-    let price =
-        usd.map_or("an unknown cost, as a model has no prices".into(), |usd| format!("a cost of about ${usd:.4}"));
+    let price = usd.map_or("an unknown cost, as a model has no prices".into(), |usd| {
+        format!("a cost of about ${usd:.4}")
+    });
     match calls {
         0 => "no model is called, so the cost is $0".into(),
         _ => format!("{calls} model calls at {price}, and a little more for each finding"),
@@ -136,17 +167,32 @@ fn cost(&Estimate { calls, usd }: &Estimate) -> String {
 }
 
 fn describe(lens: &Comparison, fewest: usize) -> Vec<String> {
-    let Comparison { faulty, clean, caught, false_alarms, .. } = lens;
+    let Comparison {
+        faulty,
+        clean,
+        caught,
+        false_alarms,
+        ..
+    } = lens;
     let judgement = match lens.judgement(fewest) {
         Judgement::Better => "better".into(),
         Judgement::Same => "no better and no worse".into(),
         Judgement::Worse => "worse".into(),
-        Judgement::TooFewCases => format!("too few cases to judge: {}, and {fewest} are needed", faulty + clean),
+        Judgement::TooFewCases => format!(
+            "too few cases to judge: {}, and {fewest} are needed",
+            faulty + clean
+        ),
     };
     let mut lines = vec![
         format!("{}: {judgement}", lens.lens),
-        format!("  caught        {} → {} of {faulty} faulty", caught[0], caught[1]),
-        format!("  false alarms  {} → {} of {clean} clean", false_alarms[0], false_alarms[1]),
+        format!(
+            "  caught        {} → {} of {faulty} faulty",
+            caught[0], caught[1]
+        ),
+        format!(
+            "  false alarms  {} → {} of {clean} clean",
+            false_alarms[0], false_alarms[1]
+        ),
     ];
     lines.extend((lens.cost_usd > 0.0).then(|| format!("  spent         ${:.4}", lens.cost_usd)));
     let lists = [
@@ -157,11 +203,18 @@ fn describe(lens: &Comparison, fewest: usize) -> Vec<String> {
     ];
     for (label, changes) in lists {
         let listed = changes.iter().take(LISTED);
-        lines.extend(listed.map(|change| format!("  {label:<13} {}  {}: {}", change.job, change.title, change.says)));
-        lines.extend(
-            (changes.len() > LISTED)
-                .then(|| format!("  {label:<13} and {} more, which --json lists", changes.len() - LISTED)),
-        );
+        lines.extend(listed.map(|change| {
+            format!(
+                "  {label:<13} {}  {}: {}",
+                change.job, change.title, change.says
+            )
+        }));
+        lines.extend((changes.len() > LISTED).then(|| {
+            format!(
+                "  {label:<13} and {} more, which --json lists",
+                changes.len() - LISTED
+            )
+        }));
     }
     lines
 }

@@ -45,11 +45,19 @@ struct Row {
 }
 
 pub fn run(args: Args, settings: Settings) -> Result<Exit> {
-    let query = JobQuery { state: args.state, key: args.key, limit: Some(PAGE), after: None };
-    with_service(
-        &settings,
-        async |client| if args.json { json(client, query).await } else { table(client, query).await },
-    )?;
+    let query = JobQuery {
+        state: args.state,
+        key: args.key,
+        limit: Some(PAGE),
+        after: None,
+    };
+    with_service(&settings, async |client| {
+        if args.json {
+            json(client, query).await
+        } else {
+            table(client, query).await
+        }
+    })?;
     Ok(Exit::Done)
 }
 
@@ -63,7 +71,10 @@ async fn json(client: &Client, mut query: JobQuery) -> Result<()> {
         let page: Page<Box<RawValue>> = client.jobs_as(&query).await?;
         let mut text = String::new();
         for job in page.jobs {
-            text.extend([std::mem::replace(&mut between, ",\n"), &printable::json(job.get())]);
+            text.extend([
+                std::mem::replace(&mut between, ",\n"),
+                &printable::json(job.get()),
+            ]);
         }
         query.after = page.next;
         if query.after.is_none() {
@@ -84,20 +95,42 @@ async fn table(client: &Client, mut query: JobQuery) -> Result<()> {
         let first = query.after.is_none();
         if first && page.jobs.is_empty() && page.next.is_none() {
             let filtered = query.state.is_some() || query.key.is_some();
-            say(if filtered { "no job matches" } else { "there are no jobs; add one with `signoff submit FILE`" });
+            say(if filtered {
+                "no job matches"
+            } else {
+                "there are no jobs; add one with `signoff submit FILE`"
+            });
             return Ok(());
         }
-        let rows = page.jobs.iter().map(|row| [&row.id, row.state.name(), &row.service, &row.title, &row.record]);
+        let rows = page.jobs.iter().map(|row| {
+            [
+                &row.id,
+                row.state.name(),
+                &row.service,
+                &row.title,
+                &row.record,
+            ]
+        });
         let header = first.then_some(["job", "state", "service", "title", "record"]);
-        let rows: Vec<_> = header.into_iter().chain(rows).map(|row| row.map(printable::line)).collect();
+        let rows: Vec<_> = header
+            .into_iter()
+            .chain(rows)
+            .map(|row| row.map(printable::line))
+            .collect();
         for row in &rows {
-            widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.width().min(WIDEST).max(*width));
+            widths
+                .iter_mut()
+                .zip(row)
+                .for_each(|(width, cell)| *width = cell.width().min(WIDEST).max(*width));
         }
         let mut text = String::new();
         for row in &rows {
             for (cell, width) in row.iter().zip(widths) {
                 text.push_str(cell);
-                text.extend(std::iter::repeat_n(' ', width.saturating_sub(cell.width()) + 2));
+                text.extend(std::iter::repeat_n(
+                    ' ',
+                    width.saturating_sub(cell.width()) + 2,
+                ));
             }
             text.extend([&row[4], "\n"]);
         }

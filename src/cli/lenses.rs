@@ -10,8 +10,17 @@ use crate::config::Settings;
 use crate::packet::{LensQuality, Share};
 use crate::printable;
 
-const HEADS: [&str; 9] =
-    ["lens", "version", "find rate", "precision", "95% interval", "misses", "blind agreed", "blind misses", "cost"];
+const HEADS: [&str; 9] = [
+    "lens",
+    "version",
+    "find rate",
+    "precision",
+    "95% interval",
+    "misses",
+    "blind agreed",
+    "blind misses",
+    "cost",
+];
 
 /// Show how good each lens is, by what people have ruled
 #[derive(clap::Args)]
@@ -28,12 +37,20 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
     } else if report.lenses.is_empty() {
         say("no lens has reviewed anything yet; try `signoff review FILE`");
     } else {
-        let rows: Vec<_> = std::iter::once(HEADS.map(String::from)).chain(report.lenses.iter().map(row)).collect();
-        let widths: [usize; 9] =
-            std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
+        let rows: Vec<_> = std::iter::once(HEADS.map(String::from))
+            .chain(report.lenses.iter().map(row))
+            .collect();
+        let widths: [usize; 9] = std::array::from_fn(|column| {
+            rows.iter()
+                .map(|row| row[column].width())
+                .max()
+                .unwrap_or(0)
+        });
         let line = |row: &[String; 9]| {
-            let cells =
-                row.iter().zip(widths).map(|(cell, width)| format!("{cell}{}", " ".repeat(width - cell.width() + 2)));
+            let cells = row
+                .iter()
+                .zip(widths)
+                .map(|(cell, width)| format!("{cell}{}", " ".repeat(width - cell.width() + 2)));
             format!("{}\n", cells.collect::<String>().trim_end())
         };
         print(&rows.iter().map(line).collect::<String>())?;
@@ -43,12 +60,19 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
 
 fn row(lens: &LensQuality) -> [String; 9] {
     let share = |share: Share| {
-        share.rate.map_or("-".into(), |rate| format!("{:.0}% ({}/{})", rate * 100.0, share.count, share.of))
+        share.rate.map_or("-".into(), |rate| {
+            format!("{:.0}% ({}/{})", rate * 100.0, share.count, share.of)
+        })
     };
     let interval = |[low, high]: [f64; 2]| format!("{:.0}–{:.0}%", low * 100.0, high * 100.0);
     [
         printable::line(&lens.lens).into(),
-        printable::line(if lens.version.is_empty() { "-" } else { &lens.version }).into(),
+        printable::line(if lens.version.is_empty() {
+            "-"
+        } else {
+            &lens.version
+        })
+        .into(),
         share(lens.find_rate),
         share(lens.precision),
         lens.precision.interval.map_or("-".into(), interval),

@@ -31,39 +31,70 @@ pub struct Args {
 pub fn run(args: Args, token: Option<String>, settings: Settings) -> Result<Exit> {
     // Before anyone types a token for an address that cannot have it.
     Client::new(&args.address, "")?;
-    let token = token.or_else(|| config::variable("SIGNOFF_TOKEN")).map_or_else(ask_for_token, Ok)?;
+    let token = token
+        .or_else(|| config::variable("SIGNOFF_TOKEN"))
+        .map_or_else(ask_for_token, Ok)?;
     let token = token.trim();
-    ensure!(!token.is_empty(), "no token was given; the service's owner makes one with `signoff token add`");
+    ensure!(
+        !token.is_empty(),
+        "no token was given; the service's owner makes one with `signoff token add`"
+    );
     let client = Client::new(&args.address, token)?;
     let (me, services) = runtime()?.block_on(async {
         let (me, services) = (client.me().await?, client.services().await?);
-        keep(&settings.config_dir.join("config.toml"), client.url(), token)?;
+        keep(
+            &settings.config_dir.join("config.toml"),
+            client.url(),
+            token,
+        )?;
         // Verdicts that an old token left unsent go now.
         super::connect::report_unsent(&Desk::open(client.clone(), &settings).await?.close().await);
         anyhow::Ok((me, services))
     })?;
-    say(format_args!("logged in to {} as {} ({})", client.url(), me.name, me.roles.join(", ")));
-    for role in
-        me.step_roles().filter(|role| !services.iter().flat_map(|service| &service.roles).any(|known| known == role))
-    {
+    say(format_args!(
+        "logged in to {} as {} ({})",
+        client.url(),
+        me.name,
+        me.roles.join(", ")
+    ));
+    for role in me.step_roles().filter(|role| {
+        !services
+            .iter()
+            .flat_map(|service| &service.roles)
+            .any(|known| known == role)
+    }) {
         say(format_args!(
             "no service there has a step for `{role}`, so that role gets no tasks; tell the service's owner"
         ));
     }
-    if let Some(other) = config::variable("SIGNOFF_URL").filter(|url| url.trim_end_matches('/') != client.url()) {
-        say(format_args!("SIGNOFF_URL is set to {other}, and comes first while it is"));
+    if let Some(other) =
+        config::variable("SIGNOFF_URL").filter(|url| url.trim_end_matches('/') != client.url())
+    {
+        say(format_args!(
+            "SIGNOFF_URL is set to {other}, and comes first while it is"
+        ));
     }
 
-    let find = |registered| Signer::find(settings.signing_key.as_deref(), &settings.config_dir, registered);
+    let find = |registered| {
+        Signer::find(
+            settings.signing_key.as_deref(),
+            &settings.config_dir,
+            registered,
+        )
+    };
     let signer = match find(me.key.as_deref())? {
         Some(signer) => signer,
         None => find(None)?.map_or_else(|| Signer::create(&settings.config_dir), Ok)?,
     };
     let public = signer.public();
     print_line(public.trim_end())?;
-    let same_key = |registered: &String| registered.split_whitespace().nth(1) == public.split_whitespace().nth(1);
+    let same_key = |registered: &String| {
+        registered.split_whitespace().nth(1) == public.split_whitespace().nth(1)
+    };
     if !me.key.as_ref().is_some_and(same_key) {
-        say("if you are to sign, give that key to the service's owner, for `signoff token key NAME FILE.pub`");
+        say(
+            "if you are to sign, give that key to the service's owner, for `signoff token key NAME FILE.pub`",
+        );
     }
     Ok(Exit::Done)
 }
@@ -72,10 +103,14 @@ fn ask_for_token() -> Result<String> {
     let mut stdin = std::io::stdin().lock();
     let mut typed = Vec::new();
     if !stdin.is_terminal() {
-        stdin.take(64 << 10).read_until(b'\n', &mut typed).context("cannot read the token")?;
+        stdin
+            .take(64 << 10)
+            .read_until(b'\n', &mut typed)
+            .context("cannot read the token")?;
         return Ok(work::decode(&typed).into_owned());
     }
-    crossterm::terminal::enable_raw_mode().context("cannot hide what is typed; set SIGNOFF_TOKEN instead")?;
+    crossterm::terminal::enable_raw_mode()
+        .context("cannot hide what is typed; set SIGNOFF_TOKEN instead")?;
     eprint!("Token: ");
     let mut byte = [0];
     while stdin.read_exact(&mut byte).is_ok() && !matches!(byte[0], b'\r' | b'\n' | 3 | 4) {

@@ -31,8 +31,11 @@ pub fn completions(args: Completions, mut command: clap::Command) -> Result<Exit
 
 pub fn man(args: Man, command: clap::Command) -> Result<Exit> {
     if let Some(dir) = args.dir {
-        let written = std::fs::create_dir_all(&dir).and_then(|()| clap_mangen::generate_to(command, &dir));
-        return written.map(|()| Exit::Done).with_context(|| format!("cannot write in {}", dir.display()));
+        let written =
+            std::fs::create_dir_all(&dir).and_then(|()| clap_mangen::generate_to(command, &dir));
+        return written
+            .map(|()| Exit::Done)
+            .with_context(|| format!("cannot write in {}", dir.display()));
     }
     let mut page = Vec::new();
     clap_mangen::Man::new(command).render(&mut page)?;

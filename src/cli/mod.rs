@@ -50,10 +50,22 @@ New here? Try `signoff demo`."
 )]
 struct Cli {
     /// The job service's address. With none, signoff runs its own
-    #[arg(id = "service_url", long = "url", value_name = "URL", global = true, help_heading = "Service")]
+    #[arg(
+        id = "service_url",
+        long = "url",
+        value_name = "URL",
+        global = true,
+        help_heading = "Service"
+    )]
     url: Option<String>,
     /// The token for that service. Others can see a command line, so prefer SIGNOFF_TOKEN or `signoff login`
-    #[arg(id = "service_token", long = "token", value_name = "TOKEN", global = true, help_heading = "Service")]
+    #[arg(
+        id = "service_token",
+        long = "token",
+        value_name = "TOKEN",
+        global = true,
+        help_heading = "Service"
+    )]
     token: Option<String>,
     /// Also bring this LangGraph server's waiting runs into the queue
     #[arg(long, value_name = "URL")]
@@ -96,7 +108,10 @@ enum Exit {
 impl Exit {
     /// For a command about several jobs: a failure outweighs a wait, and both outweigh success.
     fn and(self, other: Self) -> Self {
-        [Self::Error, Self::Failed, Self::Pending].into_iter().find(|exit| [self, other].contains(exit)).unwrap_or(self)
+        [Self::Error, Self::Failed, Self::Pending]
+            .into_iter()
+            .find(|exit| [self, other].contains(exit))
+            .unwrap_or(self)
     }
 }
 
@@ -105,9 +120,16 @@ pub fn main() -> ExitCode {
         return exit;
     }
     let exit = run(Cli::parse()).unwrap_or_else(|error| {
-        let reader_left = error.downcast_ref::<std::io::Error>().is_some_and(|why| why.kind() == ErrorKind::BrokenPipe);
+        let reader_left = error
+            .downcast_ref::<std::io::Error>()
+            .is_some_and(|why| why.kind() == ErrorKind::BrokenPipe);
         if !reader_left {
-            writeln!(std::io::stderr(), "signoff: {}", printable::block(&format!("{error:#}"))).ok();
+            writeln!(
+                std::io::stderr(),
+                "signoff: {}",
+                printable::block(&format!("{error:#}"))
+            )
+            .ok();
         }
         Exit::Error
     });
@@ -117,7 +139,10 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli) -> anyhow::Result<Exit> {
     let settings = Settings::load(cli.url, cli.token.clone())?;
     if let Some(url) = cli.langgraph {
-        anyhow::ensure!(cli.command.is_none(), "--langgraph goes with the queue, and with no other command");
+        anyhow::ensure!(
+            cli.command.is_none(),
+            "--langgraph goes with the queue, and with no other command"
+        );
         return bridge::with_queue(url, settings);
     }
     match cli.command {

@@ -15,17 +15,27 @@ pub fn is_settled(job: &Job) -> bool {
 
 /// Done, not merely delivered while flagged, and with a pass of every file that was submitted.
 pub fn passed(job: &Job, submitted: &Submitted) -> bool {
-    job.state == JobState::Done && job.why.is_none() && !job.unpassed.iter().any(|name| submitted.has(name))
+    job.state == JobState::Done
+        && job.why.is_none()
+        && !job.unpassed.iter().any(|name| submitted.has(name))
 }
 
 /// Says where a job stands that has not passed.
 pub fn explain_no_pass(job: &Job) -> Exit {
-    let (id, why) = (&job.id, job.why.as_ref().map(|why| format!(": {why}")).unwrap_or_default());
+    let (id, why) = (
+        &job.id,
+        job.why
+            .as_ref()
+            .map(|why| format!(": {why}"))
+            .unwrap_or_default(),
+    );
     say(match job.state {
         JobState::Working => format!("{id} is still running its steps"),
         JobState::Waiting => format!("{id} is waiting for a person's verdict"),
         JobState::Returned => {
-            format!("{id} was sent back. Bring its next round with `signoff submit FILE… --job {id}`")
+            format!(
+                "{id} was sent back. Bring its next round with `signoff submit FILE… --job {id}`"
+            )
         }
         JobState::Stopped => format!("{id} was stopped{why}"),
         JobState::Done if job.why.is_some() => {
@@ -36,7 +46,11 @@ pub fn explain_no_pass(job: &Job) -> Exit {
             some_of(&job.unpassed)
         ),
     });
-    if is_settled(job) { Exit::Failed } else { Exit::Pending }
+    if is_settled(job) {
+        Exit::Failed
+    } else {
+        Exit::Pending
+    }
 }
 
 /// For a job that has passed: done only if the caller holds the very bytes that did.
@@ -45,13 +59,23 @@ pub fn compare_held(job: &Job, current: &Current) -> Exit {
     if differing.is_empty() {
         match current.added {
             0 => say(format_args!("{id} passed")),
-            _ => say(format_args!("{id} passed. Get all of its files with `signoff export {id} DIR`")),
+            _ => say(format_args!(
+                "{id} passed. Get all of its files with `signoff export {id} DIR`"
+            )),
         }
         return Exit::Done;
     }
     let files = some_of(&differing);
-    let apply = if current.can_write() { format!("`signoff apply {id}` or ") } else { String::new() };
-    let how = if current.fixed.is_empty() { "as it was submitted" } else { "with fixes" };
+    let apply = if current.can_write() {
+        format!("`signoff apply {id}` or ")
+    } else {
+        String::new()
+    };
+    let how = if current.fixed.is_empty() {
+        "as it was submitted"
+    } else {
+        "with fixes"
+    };
     say(format_args!(
         "{id} passed {how}, and you hold other bytes of {files}. Get those that passed with {apply}`signoff export {id} DIR`"
     ));

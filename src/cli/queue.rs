@@ -14,7 +14,9 @@ use crate::tui::{self, Connected, Launch};
 use crate::work::Work;
 
 pub fn run(settings: Settings) -> Result<Exit> {
-    work_through(settings.clone(), async move { Connection::open(&settings).await })
+    work_through(settings.clone(), async move {
+        Connection::open(&settings).await
+    })
 }
 
 /// Shows the queue of the service that `connection` reaches, until the person quits.
@@ -23,7 +25,10 @@ pub fn work_through(
     connection: impl Future<Output = Result<Connection>> + Send + 'static,
 ) -> Result<Exit> {
     let runtime = runtime()?;
-    sit(&runtime, settings, None, None, connection, |_| async { Ok(None) })?.close(&runtime)
+    sit(&runtime, settings, None, None, connection, |_| async {
+        Ok(None)
+    })?
+    .close(&runtime)
 }
 
 /// What remains once the screen and the desk are closed.
@@ -38,7 +43,13 @@ impl Left {
     pub fn close(self, runtime: &Runtime) -> Result<Exit> {
         runtime.block_on(self.connection.close());
         report_unsent(&self.unsent);
-        self.screen.map(|()| if self.unsent.is_empty() { Exit::Done } else { Exit::Pending })
+        self.screen.map(|()| {
+            if self.unsent.is_empty() {
+                Exit::Done
+            } else {
+                Exit::Pending
+            }
+        })
     }
 }
 
@@ -58,13 +69,29 @@ pub fn sit<Task: Future<Output = Result<Option<String>>> + Send>(
         let connection = connection.await?;
         let desk = Desk::open(connection.client.clone(), &desk_settings).await?;
         opened.send((connection, desk.clone())).ok();
-        Ok(Connected { task: find_task(desk.clone()).await?, desk })
+        Ok(Connected {
+            task: find_task(desk.clone()).await?,
+            desk,
+        })
     });
-    let screen = tui::run(Launch { settings, first, connect, remarks }, runtime.handle()).map(drop);
+    let screen = tui::run(
+        Launch {
+            settings,
+            first,
+            connect,
+            remarks,
+        },
+        runtime.handle(),
+    )
+    .map(drop);
     let Ok((connection, desk)) = open.try_recv() else {
-        return Err(screen
-            .err()
-            .unwrap_or_else(|| anyhow::anyhow!("the screen closed before the service was reached")));
+        return Err(screen.err().unwrap_or_else(|| {
+            anyhow::anyhow!("the screen closed before the service was reached")
+        }));
     };
-    Ok(Left { screen, connection, unsent: runtime.block_on(desk.close()) })
+    Ok(Left {
+        screen,
+        connection,
+        unsent: runtime.block_on(desk.close()),
+    })
 }

@@ -37,7 +37,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, settings: Settings) -> Result<Exit> {
-    let Given { mut order, paths, work } = match <[_; 1]>::try_from(args.work.read()?) {
+    let Given {
+        mut order,
+        paths,
+        work,
+    } = match <[_; 1]>::try_from(args.work.read()?) {
         Ok([given]) => given,
         Err(orders) => bail!(
             "`review` takes one order, and there are {}; queue them with `signoff submit --order`, then run `signoff`",
@@ -53,17 +57,32 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
     let runtime = runtime()?;
     let (found, mut begun) = oneshot::channel();
     let (progress, remarks) = mpsc::unbounded_channel();
-    let request = Request { order, paths, progress, lenses: args.work.lenses, settings: settings.clone() };
+    let request = Request {
+        order,
+        paths,
+        progress,
+        lenses: args.work.lenses,
+        settings: settings.clone(),
+    };
     let service = settings.clone();
     let connection = async move { Connection::open(&service).await };
-    let left = queue::sit(&runtime, settings, Some((first, work)), Some(remarks), connection, |desk| async move {
-        let begun = request.begin(&desk).await?;
-        let task = begun.job.task.clone();
-        found.send(begun).ok();
-        let task = task.ok_or(NothingToDecide)?;
-        desk.packet(&task).await.context("the job is queued, but its task is not yours to decide")?;
-        Ok(Some(task))
-    })?;
+    let left = queue::sit(
+        &runtime,
+        settings,
+        Some((first, work)),
+        Some(remarks),
+        connection,
+        |desk| async move {
+            let begun = request.begin(&desk).await?;
+            let task = begun.job.task.clone();
+            found.send(begun).ok();
+            let task = task.ok_or(NothingToDecide)?;
+            desk.packet(&task)
+                .await
+                .context("the job is queued, but its task is not yours to decide")?;
+            Ok(Some(task))
+        },
+    )?;
     runtime.block_on(async {
         let exit = match (left.screen, begun.try_recv()) {
             (Err(why), _) if !why.is::<NothingToDecide>() => Err(why),
@@ -84,9 +103,17 @@ struct NothingToDecide;
 fn first_packet(order: &Order, work: &Work) -> Packet {
     let mut reviews = order.reviews.clone();
     work::settle_all(&mut reviews, work, Severity::default(), 1);
-    let title = order.title.clone().or_else(|| Some(order.files.first()?.name.clone())).unwrap_or_default();
+    let title = order
+        .title
+        .clone()
+        .or_else(|| Some(order.files.first()?.name.clone()))
+        .unwrap_or_default();
     Packet {
-        task: Task { title, service: service_of(order).into(), ..Task::default() },
+        task: Task {
+            title,
+            service: service_of(order).into(),
+            ..Task::default()
+        },
         files: order.files.clone(),
         current: (0..reviews.len()).collect(),
         reviews,
@@ -130,24 +157,39 @@ impl Request {
             let key = self.key(&desk.me().name, &submitted)?;
             earlier = unfinished(client, &ledger, &key).await?;
             // With a nonce it is not taken for a repeat of the order of a job that has ended.
-            self.order.metadata.insert("review".into(), new_id("run").into());
+            self.order
+                .metadata
+                .insert("review".into(), new_id("run").into());
             (self.order.key, self.order.replace) = (Some(key), true);
         }
         let mut job = match earlier {
             Some(job) => job,
-            None => client.submit(&tokio::task::spawn_blocking(|| self.with_lenses()).await??).await?,
+            None => {
+                client
+                    .submit(&tokio::task::spawn_blocking(|| self.with_lenses()).await??)
+                    .await?
+            }
         };
         submitted.job.clone_from(&job.id);
         ledger.add(&submitted)?;
         if job.state == JobState::Working {
             job = client.job_at_rest(&job.id).await?;
         }
-        Ok(Begun { job, submitted, ledger })
+        Ok(Begun {
+            job,
+            submitted,
+            ledger,
+        })
     }
 
     async fn refuse_unless_self_review(&self, client: &Client) -> Result<()> {
         let name = service_of(&self.order);
-        if client.services().await?.iter().any(|service| service.name == name && !service.self_review) {
+        if client
+            .services()
+            .await?
+            .iter()
+            .any(|service| service.name == name && !service.self_review)
+        {
             bail!(
                 "the service `{name}` at {} lets nobody review what they submitted. Use `signoff submit` for someone \
                  else to review it, or --service with one whose file says `self_review = true`",
@@ -159,8 +201,16 @@ impl Request {
 
     /// The same for one person's same request about the same bytes in the same place.
     fn key(&self, person: &str, submitted: &Submitted) -> Result<String> {
-        let roles: Vec<_> = self.order.files.iter().map(|file| (&file.name, &file.source, file.reference)).collect();
-        let rest = Order { files: Vec::new(), ..self.order.clone() };
+        let roles: Vec<_> = self
+            .order
+            .files
+            .iter()
+            .map(|file| (&file.name, &file.source, file.reference))
+            .collect();
+        let rest = Order {
+            files: Vec::new(),
+            ..self.order.clone()
+        };
         let request = serde_json::to_vec(&(person, submitted, roles, rest, &self.lenses))?;
         Ok(format!("review-{}", &sha256(&request)[..32]))
     }
@@ -178,12 +228,19 @@ impl Request {
 
 /// The job with this key that is still under way, or whose verdict no run has yet reported.
 async fn unfinished(client: &Client, ledger: &Ledger, key: &str) -> Result<Option<Job>> {
-    let mut query = JobQuery { key: Some(key.into()), ..JobQuery::default() };
+    let mut query = JobQuery {
+        key: Some(key.into()),
+        ..JobQuery::default()
+    };
     loop {
         let page = client.jobs(&query).await?;
-        let unreported =
-            |job: &Job| ledger.is_open(&job.id) && job.reviews.last().is_some_and(|last| last.by.is_some());
-        let found = page.jobs.into_iter().find(|job| !outcome::is_settled(job) || unreported(job));
+        let unreported = |job: &Job| {
+            ledger.is_open(&job.id) && job.reviews.last().is_some_and(|last| last.by.is_some())
+        };
+        let found = page
+            .jobs
+            .into_iter()
+            .find(|job| !outcome::is_settled(job) || unreported(job));
         query.after = page.next;
         if found.is_some() || query.after.is_none() {
             return Ok(found);
@@ -195,36 +252,52 @@ impl Begun {
     async fn end(self, client: &Client, unsent: &[Unsent]) -> Result<Exit> {
         let id = &self.job.id;
         report_unsent(unsent);
-        if unsent.iter().any(|unsent| &unsent.task.job == id && unsent.refused.is_none()) {
+        if unsent
+            .iter()
+            .any(|unsent| &unsent.task.job == id && unsent.refused.is_none())
+        {
             say("no file was changed. Run the same command again to send it and get its fixes");
             return Ok(Exit::Pending);
         }
         let job = match client.job_at_rest(id).await {
             Err(why) if why.is_transient() => {
-                say(format_args!("{why}. Run the same command again to learn where {id} stands"));
+                say(format_args!(
+                    "{why}. Run the same command again to learn where {id} stands"
+                ));
                 return Ok(Exit::Pending);
             }
             job => job?,
         };
         if !outcome::is_settled(&job) && job.reviews.len() == self.job.reviews.len() {
-            say(format_args!("{id} has no verdict yet. Run the same command again to go on where you left off"));
+            say(format_args!(
+                "{id} has no verdict yet. Run the same command again to go on where you left off"
+            ));
             return Ok(Exit::Pending);
         }
         let current = Current::fetch(client, &job, &self.submitted).await?;
         let passed = outcome::passed(&job, &self.submitted);
         // Short of a pass, only what a person changed is written, and nothing that a later step made of it.
-        let theirs = job
-            .reviews
-            .last()
-            .is_some_and(|last| last.by.is_some() && last.result_digest.as_ref() == Some(&job.digest));
-        let written = if passed || theirs { current.write() } else { Ok(0) };
+        let theirs = job.reviews.last().is_some_and(|last| {
+            last.by.is_some() && last.result_digest.as_ref() == Some(&job.digest)
+        });
+        let written = if passed || theirs {
+            current.write()
+        } else {
+            Ok(0)
+        };
         if let Err(why) = &written {
-            say(format_args!("the fixes were not written: {why:#}. They are in `signoff export {id} DIR`"));
+            say(format_args!(
+                "the fixes were not written: {why:#}. They are in `signoff export {id} DIR`"
+            ));
         }
         outcome::print_last_review(client, &job).await?;
         if written.is_ok() && outcome::is_settled(&job) {
             self.ledger.close(id)?;
         }
-        Ok(if passed { outcome::compare_held(&job, &current) } else { outcome::explain_no_pass(&job) })
+        Ok(if passed {
+            outcome::compare_held(&job, &current)
+        } else {
+            outcome::explain_no_pass(&job)
+        })
     }
 }

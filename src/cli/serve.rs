@@ -40,20 +40,33 @@ pub struct StoreArgs {
 impl StoreArgs {
     pub fn options(self, settings: &Settings) -> Options {
         let options = Options::shared(settings);
-        Options { database: self.database.or(options.database), ..options }
+        Options {
+            database: self.database.or(options.database),
+            ..options
+        }
     }
 }
 
 fn lease(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| (0.05..=86_400.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds from 0.05 to 86400")
+    let seconds = text
+        .parse()
+        .ok()
+        .filter(|seconds| (0.05..=86_400.0).contains(seconds));
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or("give a number of seconds from 0.05 to 86400")
 }
 
 pub fn run(args: Args, settings: Settings) -> Result<Exit> {
     let options = args.store.options(&settings);
     let services = args.services.or(options.services);
-    let options =
-        Options { listen: args.listen, services, sandbox: args.sandbox, lease: args.lease_seconds, ..options };
+    let options = Options {
+        listen: args.listen,
+        services,
+        sandbox: args.sandbox,
+        lease: args.lease_seconds,
+        ..options
+    };
     let _log = start_log();
     tokio::runtime::Runtime::new().context("cannot start threads")?.block_on(async {
         let stop = stop_signal()?;
@@ -75,7 +88,10 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
 #[cfg(unix)]
 pub(super) fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) = (
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::terminate())?,
+    );
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -91,7 +107,14 @@ pub(super) fn stop_signal() -> Result<impl Future<Output = ()>> {
 
 /// JSON lines on standard error. If nobody reads them they are dropped, so that they never hold up a request.
 fn start_log() -> WorkerGuard {
-    let (lines, flushes) = NonBlockingBuilder::default().buffered_lines_limit(8_192).finish(BufWriter::new(stderr()));
-    tracing_subscriber::fmt().json().flatten_event(true).with_target(false).with_writer(lines).init();
+    let (lines, flushes) = NonBlockingBuilder::default()
+        .buffered_lines_limit(8_192)
+        .finish(BufWriter::new(stderr()));
+    tracing_subscriber::fmt()
+        .json()
+        .flatten_event(true)
+        .with_target(false)
+        .with_writer(lines)
+        .init();
     flushes
 }

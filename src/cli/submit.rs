@@ -69,27 +69,45 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
         let count = orders.len();
         if count > 1 {
             for (index, given) in orders.iter().enumerate() {
-                client.check(&given.order).await.with_context(|| refusal(index, count))?;
+                client
+                    .check(&given.order)
+                    .await
+                    .with_context(|| refusal(index, count))?;
             }
         }
-        let earlier = args.job.as_ref().map(|job| ledger.find(job)).transpose()?.flatten().unwrap_or_default();
+        let earlier = args
+            .job
+            .as_ref()
+            .map(|job| ledger.find(job))
+            .transpose()?
+            .flatten()
+            .unwrap_or_default();
         let (mut jobs, mut working) = (Vec::new(), Vec::new());
         for (index, mut given) in orders.into_iter().enumerate() {
             let job = match &args.job {
                 Some(job) => next_round(client, job, &mut given, &earlier).await?,
                 None if index == 0 => client.submit(&given.order).await?,
                 None => client.submit(&given.order).await.with_context(|| {
-                    format!("the first {index} of {count} orders are queued, and the next one failed")
+                    format!(
+                        "the first {index} of {count} orders are queued, and the next one failed"
+                    )
                 })?,
             };
-            let submitted = Submitted::new(&job.id, &given.order.files, &given.paths).after(&earlier);
-            let recorded = if given.paths.is_empty() && args.job.is_none() { Ok(()) } else { ledger.add(&submitted) };
+            let submitted =
+                Submitted::new(&job.id, &given.order.files, &given.paths).after(&earlier);
+            let recorded = if given.paths.is_empty() && args.job.is_none() {
+                Ok(())
+            } else {
+                ledger.add(&submitted)
+            };
             match (args.json, args.wait) {
                 (false, _) => drop(print_line(&job.id)?),
                 (true, false) => drop(print_json(&client.job_json(&job.id).await?)?),
                 (true, true) => say(format_args!("waiting for {}", job.id)),
             }
-            recorded.with_context(|| format!("{} is queued, but `apply` will not know its files", job.id))?;
+            recorded.with_context(|| {
+                format!("{} is queued, but `apply` will not know its files", job.id)
+            })?;
             working.extend((job.state == JobState::Working).then_some(job.id));
             jobs.push(submitted);
         }
@@ -106,9 +124,16 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
 impl Args {
     /// Each has been checked, and seen by the lenses that were asked for.
     fn orders(&self, settings: &Settings) -> Result<Vec<Given>> {
-        let mut orders = if self.each { self.work.read_each()? } else { self.work.read()? };
+        let mut orders = if self.each {
+            self.work.read_each()?
+        } else {
+            self.work.read()?
+        };
         let count = orders.len();
-        ensure!(count == 1 || self.job.is_none(), "--job takes one order, and there are {count}");
+        ensure!(
+            count == 1 || self.job.is_none(),
+            "--job takes one order, and there are {count}"
+        );
         ensure!(
             count == 1 || self.each || self.key.is_none(),
             "--key names one job; give each order a `key` of its own"
@@ -116,21 +141,38 @@ impl Args {
         for (index, given) in orders.iter_mut().enumerate() {
             given.work = None;
             self.fill_in(&mut given.order);
-            ensure!(!self.replace || given.order.key.is_some(), "--replace stops the job with the same key; add --key");
+            ensure!(
+                !self.replace || given.order.key.is_some(),
+                "--replace stops the job with the same key; add --key"
+            );
             let checked = work::check_files(&given.order.files);
-            if count > 1 { checked.with_context(|| refusal(index, count))? } else { checked? }
+            if count > 1 {
+                checked.with_context(|| refusal(index, count))?
+            } else {
+                checked?
+            }
         }
         let mut by_key = HashMap::new();
-        for (index, Given { order, .. }) in orders.iter().enumerate().filter(|(_, given)| !given.order.replace) {
+        for (index, Given { order, .. }) in orders
+            .iter()
+            .enumerate()
+            .filter(|(_, given)| !given.order.replace)
+        {
             if let Some(key) = &order.key
-                && by_key.insert(key, order).is_some_and(|earlier| earlier != order)
+                && by_key
+                    .insert(key, order)
+                    .is_some_and(|earlier| earlier != order)
             {
-                bail!("{}: an earlier order has the key {key:?} too; give each its own", refusal(index, count));
+                bail!(
+                    "{}: an earlier order has the key {key:?} too; give each its own",
+                    refusal(index, count)
+                );
             }
         }
         if !self.work.lenses.is_empty() {
             for given in &mut orders {
-                let mut intake = work::intake(std::mem::take(&mut given.order), Severity::default(), 1)?;
+                let mut intake =
+                    work::intake(std::mem::take(&mut given.order), Severity::default(), 1)?;
                 lens::review_order(&mut intake, &self.work.lenses, settings)?;
                 given.order = intake.order;
             }
@@ -139,9 +181,16 @@ impl Args {
     }
 
     fn fill_in(&self, order: &mut Order) {
-        let file = order.files.first().filter(|_| self.each).map(|file| file.name.clone());
+        let file = order
+            .files
+            .first()
+            .filter(|_| self.each)
+            .map(|file| file.name.clone());
         let own = |name: &Option<String>, between: &str| {
-            name.as_ref().map(|name| file.as_ref().map_or(name.clone(), |file| format!("{name}{between}{file}")))
+            name.as_ref().map(|name| {
+                file.as_ref()
+                    .map_or(name.clone(), |file| format!("{name}{between}{file}"))
+            })
         };
         order.key = own(&self.key, "/").or(order.key.take());
         order.title = own(&self.title, ": ").or(order.title.take());
@@ -154,12 +203,18 @@ impl Args {
         let start = tokio::time::Instant::now();
         let mut exit = Exit::Done;
         for submitted in jobs {
-            let left = self.timeout.unwrap_or(Duration::MAX).saturating_sub(start.elapsed());
+            let left = self
+                .timeout
+                .unwrap_or(Duration::MAX)
+                .saturating_sub(start.elapsed());
             let job = match tokio::time::timeout(left, settled(client, &submitted.job)).await {
                 Ok(job) => job?,
                 Err(_) => match client.job(&submitted.job).await {
                     Err(why) if why.is_transient() => {
-                        say(format_args!("no verdict on {} in time: {why}", submitted.job));
+                        say(format_args!(
+                            "no verdict on {} in time: {why}",
+                            submitted.job
+                        ));
                         exit = exit.and(Exit::Pending);
                         continue;
                     }
@@ -172,7 +227,9 @@ impl Args {
                 outcome::print_last_review(client, &job).await?;
             }
             let this = match outcome::passed(&job, submitted) {
-                true => outcome::compare_held(&job, &Current::fetch(client, &job, submitted).await?),
+                true => {
+                    outcome::compare_held(&job, &Current::fetch(client, &job, submitted).await?)
+                }
                 false => outcome::explain_no_pass(&job),
             };
             if this == Exit::Done {
@@ -185,31 +242,55 @@ impl Args {
 }
 
 fn refusal(index: usize, count: usize) -> String {
-    format!("nothing was submitted, because of order {} of {count}", index + 1)
+    format!(
+        "nothing was submitted, because of order {} of {count}",
+        index + 1
+    )
 }
 
-async fn next_round(client: &Client, job: &str, given: &mut Given, earlier: &Submitted) -> Result<Job> {
+async fn next_round(
+    client: &Client,
+    job: &str,
+    given: &mut Given,
+    earlier: &Submitted,
+) -> Result<Job> {
     keep_names(given, earlier);
     let Order { files, reviews, .. } = given.order.clone();
-    let round = NextRound { id: new_id("round"), digest: client.job(job).await?.digest, files, reviews };
+    let round = NextRound {
+        id: new_id("round"),
+        digest: client.job(job).await?.digest,
+        files,
+        reviews,
+    };
     Ok(client.next_round(job, &round).await?)
 }
 
 /// A file keeps its name in the job, from whichever folder its next round is submitted.
 fn keep_names(given: &mut Given, earlier: &Submitted) {
     let real = |path: Option<PathBuf>| path?.canonicalize().ok();
-    let known: HashMap<_, _> =
-        earlier.ever_sent().filter_map(|(name, sent)| Some((real(sent.path())?, name))).collect();
-    let renamed =
-        given.paths.iter().filter_map(|(name, path)| Some((name.clone(), *known.get(&real(Some(path.clone()))?)?)));
+    let known: HashMap<_, _> = earlier
+        .ever_sent()
+        .filter_map(|(name, sent)| Some((real(sent.path())?, name)))
+        .collect();
+    let renamed = given
+        .paths
+        .iter()
+        .filter_map(|(name, path)| Some((name.clone(), *known.get(&real(Some(path.clone()))?)?)));
     let renamed: HashMap<_, _> = renamed.collect();
-    let rename = |name: &mut String| *name = renamed.get(name).map_or(name.clone(), |&old| old.clone());
+    let rename =
+        |name: &mut String| *name = renamed.get(name).map_or(name.clone(), |&old| old.clone());
     for file in &mut given.order.files {
         rename(&mut file.name);
         file.source.iter_mut().for_each(rename);
     }
-    let findings = given.order.reviews.iter_mut().flat_map(|review| &mut review.findings);
-    findings.filter_map(|finding| finding.at.as_mut()?.file.as_mut()).for_each(rename);
+    let findings = given
+        .order
+        .reviews
+        .iter_mut()
+        .flat_map(|review| &mut review.findings);
+    findings
+        .filter_map(|finding| finding.at.as_mut()?.file.as_mut())
+        .for_each(rename);
     let mut paths: Vec<_> = std::mem::take(&mut given.paths).into_iter().collect();
     paths.iter_mut().for_each(|(name, _)| rename(name));
     given.paths.extend(paths);
@@ -237,7 +318,9 @@ async fn settled(client: &Client, job: &str) -> Result<Job> {
 async fn run_steps(client: &Client, jobs: &[String]) -> Result<()> {
     for job in jobs {
         if client.wait_for_job(job, 2).await?.state == JobState::Working {
-            say(format_args!("running the steps of {job}. If you stop this, they go on when signoff next runs"));
+            say(format_args!(
+                "running the steps of {job}. If you stop this, they go on when signoff next runs"
+            ));
             client.job_at_rest(job).await?;
         }
     }

@@ -48,16 +48,34 @@ impl Sent {
 
 impl Submitted {
     pub fn new(job: &str, files: &[File], paths: &Paths) -> Self {
-        let path =
-            |path: &PathBuf| path.clone().into_os_string().into_string().map_or_else(AnyPath::Raw, AnyPath::Text);
-        let sent = |file: &File| Sent { sha256: sha256(&file.bytes), path: paths.get(&file.name).map(path) };
-        let files = files.iter().map(|file| (file.name.clone(), sent(file))).collect();
-        Self { job: job.into(), files, earlier: BTreeMap::new() }
+        let path = |path: &PathBuf| {
+            path.clone()
+                .into_os_string()
+                .into_string()
+                .map_or_else(AnyPath::Raw, AnyPath::Text)
+        };
+        let sent = |file: &File| Sent {
+            sha256: sha256(&file.bytes),
+            path: paths.get(&file.name).map(path),
+        };
+        let files = files
+            .iter()
+            .map(|file| (file.name.clone(), sent(file)))
+            .collect();
+        Self {
+            job: job.into(),
+            files,
+            earlier: BTreeMap::new(),
+        }
     }
 
     pub fn after(mut self, last_round: &Self) -> Self {
-        let left_out = last_round.ever_sent().filter(|(name, _)| !self.files.contains_key(*name));
-        self.earlier = left_out.map(|(name, sent)| (name.clone(), sent.clone())).collect();
+        let left_out = last_round
+            .ever_sent()
+            .filter(|(name, _)| !self.files.contains_key(*name));
+        self.earlier = left_out
+            .map(|(name, sent)| (name.clone(), sent.clone()))
+            .collect();
         self
     }
 
@@ -78,12 +96,22 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn new(settings: &Settings, me: &Me) -> Self {
-        let folder = settings.data_dir.join("submitted").join(disk::file_name(&format!("{}\n{}", me.store, me.name)));
-        Self { open: folder.join("open"), closed: folder.join("closed") }
+        let folder = settings
+            .data_dir
+            .join("submitted")
+            .join(disk::file_name(&format!("{}\n{}", me.store, me.name)));
+        Self {
+            open: folder.join("open"),
+            closed: folder.join("closed"),
+        }
     }
 
     pub fn add(&self, submitted: &Submitted) -> Result<()> {
-        Ok(disk::save(&disk::json_path(&self.open, &submitted.job), submitted, Keep::AsCache)?)
+        Ok(disk::save(
+            &disk::json_path(&self.open, &submitted.job),
+            submitted,
+            Keep::AsCache,
+        )?)
     }
 
     pub fn is_open(&self, job: &str) -> bool {
@@ -91,14 +119,29 @@ impl Ledger {
     }
 
     pub fn find(&self, job: &str) -> Result<Option<Submitted>> {
-        Ok(disk::load(&disk::json_path(if self.is_open(job) { &self.open } else { &self.closed }, job))?)
+        Ok(disk::load(&disk::json_path(
+            if self.is_open(job) {
+                &self.open
+            } else {
+                &self.closed
+            },
+            job,
+        ))?)
     }
 
     /// Oldest first.
     pub fn all_open(&self) -> Result<Vec<Submitted>> {
         let mut paths = disk::list(&self.open)?;
-        paths.sort_by_cached_key(|path| path.metadata().and_then(|metadata| metadata.modified()).ok());
-        paths.iter().filter_map(|path| disk::load(path).transpose()).map(|loaded| Ok(loaded?)).collect()
+        paths.sort_by_cached_key(|path| {
+            path.metadata()
+                .and_then(|metadata| metadata.modified())
+                .ok()
+        });
+        paths
+            .iter()
+            .filter_map(|path| disk::load(path).transpose())
+            .map(|loaded| Ok(loaded?))
+            .collect()
     }
 
     pub fn close(&self, job: &str) -> Result<()> {

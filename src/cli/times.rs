@@ -21,16 +21,34 @@ pub fn deadline(text: &str) -> Result<Timestamp, String> {
     let local = || {
         let time = match Date::strptime("%Y-%m-%d", text) {
             Ok(day) => day.at(23, 59, 59, 0),
-            Err(_) => text.parse::<DateTime>().ok().filter(|_| text.contains('-'))?,
+            Err(_) => text
+                .parse::<DateTime>()
+                .ok()
+                .filter(|_| text.contains('-'))?,
         };
         TimeZone::system().to_timestamp(time).ok()
     };
-    let from_now = || Timestamp::now().checked_add(span(text)?).ok()?.round(jiff::Unit::Second).ok();
+    let from_now = || {
+        Timestamp::now()
+            .checked_add(span(text)?)
+            .ok()?
+            .round(jiff::Unit::Second)
+            .ok()
+    };
     let deadline = text.parse().ok().or_else(local).or_else(from_now);
-    deadline.ok_or_else(|| "give a length of time (2h, 3d), a day (2027-03-01) or a time (2027-03-01T12:00:00Z)".into())
+    deadline.ok_or_else(|| {
+        "give a length of time (2h, 3d), a day (2027-03-01) or a time (2027-03-01T12:00:00Z)".into()
+    })
 }
 
 fn span(text: &str) -> Option<Duration> {
     let today = TimeZone::UTC.to_datetime(Timestamp::now()).date();
-    text.trim().to_lowercase().parse::<Span>().ok()?.to_duration(today).ok()?.try_into().ok()
+    text.trim()
+        .to_lowercase()
+        .parse::<Span>()
+        .ok()?
+        .to_duration(today)
+        .ok()?
+        .try_into()
+        .ok()
 }

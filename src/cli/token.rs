@@ -60,44 +60,69 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
         people.close().await;
         lines
     })?;
-    lines.iter().try_for_each(|line| print_line(line).map(drop))?;
+    lines
+        .iter()
+        .try_for_each(|line| print_line(line).map(drop))?;
     Ok(Exit::Done)
 }
 
 fn read_key(path: &Path) -> Result<String> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    attest::public_key(&work::decode(&bytes)).with_context(|| format!("cannot use {}", path.display()))
+    attest::public_key(&work::decode(&bytes))
+        .with_context(|| format!("cannot use {}", path.display()))
 }
 
 async fn act(people: &People, action: Action) -> Result<Vec<String>> {
     // The store is named each time, since a change to the wrong one looks just like a change to the right one.
     let store = people.location();
-    let nobody =
-        |name: &str| format!("nobody named {name} has a token in {store}; `signoff token list` gives the names");
+    let nobody = |name: &str| {
+        format!("nobody named {name} has a token in {store}; `signoff token list` gives the names")
+    };
     match action {
         Action::Add { name, roles, key } => {
             let roles: Vec<_> = roles.iter().map(|role| role.trim()).collect();
-            let token = people.add(&name, &roles, key.as_deref().map(read_key).transpose()?.as_deref()).await?;
-            say(format_args!("added a token for {name} to {store}. It is shown only this once"));
+            let token = people
+                .add(
+                    &name,
+                    &roles,
+                    key.as_deref().map(read_key).transpose()?.as_deref(),
+                )
+                .await?;
+            say(format_args!(
+                "added a token for {name} to {store}. It is shown only this once"
+            ));
             Ok(vec![token])
         }
         Action::Key { name, key } => {
-            ensure!(people.set_key(&name, &read_key(&key)?).await?, nobody(&name));
+            ensure!(
+                people.set_key(&name, &read_key(&key)?).await?,
+                nobody(&name)
+            );
             say(format_args!("set the key of {name} in {store}"));
             Ok(Vec::new())
         }
         Action::List { signers: true } => {
             let people = people.list().await?.into_iter();
             let line = |name: &str, key: &str| attest::signer_line(name, key).trim_end().to_owned();
-            let mut lines: Vec<_> = people.filter_map(|person| Some(line(&person.name, &person.key?))).collect();
+            let mut lines: Vec<_> = people
+                .filter_map(|person| Some(line(&person.name, &person.key?)))
+                .collect();
             lines.dedup();
             Ok(lines)
         }
         Action::List { signers: false } => {
             let people = people.list().await?;
-            let width = people.iter().map(|person| person.name.chars().count()).max().unwrap_or(0);
+            let width = people
+                .iter()
+                .map(|person| person.name.chars().count())
+                .max()
+                .unwrap_or(0);
             let lines = people.iter().map(|person| {
-                let key = if person.key.is_some() { "  (has a signing key)" } else { "" };
+                let key = if person.key.is_some() {
+                    "  (has a signing key)"
+                } else {
+                    ""
+                };
                 format!("{:width$}  {}{key}", person.name, person.roles.join(", "))
             });
             Ok(lines.collect())
@@ -105,7 +130,10 @@ async fn act(people: &People, action: Action) -> Result<Vec<String>> {
         Action::Revoke { name } => {
             let tokens = people.revoke(&name).await?;
             ensure!(tokens > 0, nobody(&name));
-            say(format_args!("revoked {} of {name} in {store}", count(tokens as usize, "token")));
+            say(format_args!(
+                "revoked {} of {name} in {store}",
+                count(tokens as usize, "token")
+            ));
             Ok(Vec::new())
         }
     }

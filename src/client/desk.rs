@@ -10,12 +10,18 @@ use tokio_util::sync::CancellationToken;
 
 use super::disk::{self, aside};
 use super::link::{self, Link};
-use super::{Client, Result, Unsent, leases::Leases, lock, outbox::Outbox, packets::Packets, sending::Sending};
+use super::{
+    Client, Result, Unsent, leases::Leases, lock, outbox::Outbox, packets::Packets,
+    sending::Sending,
+};
 use crate::config::Settings;
 use crate::packet::{Me, Task};
 
 #[derive(Debug)]
-#[expect(clippy::large_enum_variant, reason = "the large one is also the commonest")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "the large one is also the commonest"
+)]
 pub enum Notice {
     /// A page of a fresh listing, in rank order. `first` replaces what came before.
     Queue {
@@ -64,7 +70,8 @@ impl Desk {
     /// Works offline where this address and token were seen before, and starts sending what is in the outbox.
     pub async fn open(client: Client, settings: &Settings) -> Result<Self> {
         let (me, trouble) = link::identify(&client, &settings.data_dir).await?;
-        let folder = desks(&settings.data_dir).join(disk::file_name(&format!("{}\n{}", me.store, me.name)));
+        let folder =
+            desks(&settings.data_dir).join(disk::file_name(&format!("{}\n{}", me.store, me.name)));
         let (notices, unread) = unbounded_channel();
         let outbox = Outbox::new(&folder, notices.clone());
         let outbox = aside(move || outbox.refresh().map(|()| outbox)).await?;
@@ -101,7 +108,9 @@ impl Desk {
 
     /// Everything since `open`. A second call gets a receiver that has ended.
     pub fn notices(&self) -> UnboundedReceiver<Notice> {
-        lock(&self.0.unread).take().unwrap_or_else(|| unbounded_channel().1)
+        lock(&self.0.unread)
+            .take()
+            .unwrap_or_else(|| unbounded_channel().1)
     }
 
     /// Sends at once, releases the leases, and gives what is left unsent.
@@ -120,7 +129,9 @@ impl Desk {
 
     /// Runs `work` until it ends or the desk closes.
     pub(super) fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
-        self.0.runtime.spawn(self.0.closed.clone().run_until_cancelled_owned(work));
+        self.0
+            .runtime
+            .spawn(self.0.closed.clone().run_until_cancelled_owned(work));
     }
 }
 

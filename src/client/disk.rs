@@ -60,37 +60,59 @@ pub fn write(path: &Path, bytes: &[u8], keep: Keep) -> Result<()> {
     private_folder(folder_of(path))?;
     let replace = || {
         stage(path, bytes, keep)?.persist(path)?;
-        if keep == Keep::Durably { sync_entry(path) } else { Ok(()) }
+        if keep == Keep::Durably {
+            sync_entry(path)
+        } else {
+            Ok(())
+        }
     };
     replace().map_err(Error::disk("write", path))
 }
 
 /// Makes it durable that `path` is there, or is gone.
 pub fn sync_entry(path: &Path) -> io::Result<()> {
-    if cfg!(unix) { fs::File::open(folder_of(path))?.sync_all() } else { Ok(()) }
+    if cfg!(unix) {
+        fs::File::open(folder_of(path))?.sync_all()
+    } else {
+        Ok(())
+    }
 }
 
 pub fn save(path: &Path, value: &impl Serialize, keep: Keep) -> Result<()> {
-    let bytes = serde_json::to_vec(&Stored { version: VERSION, value }).map_err(io::Error::from);
+    let bytes = serde_json::to_vec(&Stored {
+        version: VERSION,
+        value,
+    })
+    .map_err(io::Error::from);
     write(path, &bytes.map_err(Error::disk("write", path))?, keep)
 }
 
 /// None if there is no such file.
 pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let Some(bytes) = unless_missing(fs::read(path)).map_err(Error::disk("read", path))? else { return Ok(None) };
+    let Some(bytes) = unless_missing(fs::read(path)).map_err(Error::disk("read", path))? else {
+        return Ok(None);
+    };
     let path = path.display();
-    let damaged = |why| Error::Unusable(format!("{path} is damaged ({why}); move it elsewhere to go on"));
+    let damaged = |why| {
+        Error::Unusable(format!(
+            "{path} is damaged ({why}); move it elsewhere to go on"
+        ))
+    };
     let Marked { version } = serde_json::from_slice(&bytes).map_err(damaged)?;
     if version > VERSION {
         return Err(Error::Unusable(format!(
             "{path} was written by a newer signoff (format {version}, where this one reads {VERSION}); upgrade signoff"
         )));
     }
-    serde_json::from_slice(&bytes).map(|stored: Stored<T>| Some(stored.value)).map_err(damaged)
+    serde_json::from_slice(&bytes)
+        .map(|stored: Stored<T>| Some(stored.value))
+        .map_err(damaged)
 }
 
 pub fn remove(path: &Path) -> Result<()> {
-    unless_missing(fs::remove_file(path)).map(drop).map_err(Error::disk("remove", path))
+    unless_missing(fs::remove_file(path))
+        .map(drop)
+        .map_err(Error::disk("remove", path))
 }
 
 /// What is in `folder`, but for files that are still being written.
@@ -117,7 +139,10 @@ impl Drop for Locked {
 
 /// None if it is held. The system frees it if its holder dies.
 pub(super) fn try_lock(path: &Path) -> Result<Option<Locked>> {
-    let file = private::file().create(true).open(path).map_err(Error::disk("create", path))?;
+    let file = private::file()
+        .create(true)
+        .open(path)
+        .map_err(Error::disk("create", path))?;
     match file.try_lock() {
         Ok(()) => Ok(Some(Locked(file))),
         Err(fs::TryLockError::WouldBlock) => Ok(None),
@@ -127,7 +152,10 @@ pub(super) fn try_lock(path: &Path) -> Result<Option<Locked>> {
 
 /// Runs disk work where it holds up no other task.
 pub(super) async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {
+    match tokio::task::spawn_blocking(work)
+        .await
+        .map_err(tokio::task::JoinError::try_into_panic)
+    {
         Ok(value) => value,
         Err(Ok(panic)) => std::panic::resume_unwind(panic),
         // The runtime is shutting down, and is about to drop this task too.
@@ -136,7 +164,9 @@ pub(super) async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + '
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {

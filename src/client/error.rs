@@ -11,7 +11,9 @@ pub enum Error {
     #[error(transparent)]
     Refused(#[from] Problem),
     /// No answer came, or one that is not the service's.
-    #[error("cannot reach the service at {url}: {why}. Check the address, and that the service is running")]
+    #[error(
+        "cannot reach the service at {url}: {why}. Check the address, and that the service is running"
+    )]
     Unreachable { url: String, why: String },
     /// The service answered that it could not do it now.
     #[error("the service failed: {0}")]
@@ -20,7 +22,11 @@ pub enum Error {
     #[error("{0}")]
     Unusable(String),
     #[error("cannot {action} {}: {why}", path.display())]
-    Disk { action: &'static str, path: PathBuf, why: std::io::Error },
+    Disk {
+        action: &'static str,
+        path: PathBuf,
+        why: std::io::Error,
+    },
 }
 
 impl Error {
@@ -38,6 +44,10 @@ impl Error {
     }
 
     pub(super) fn disk(action: &'static str, path: &Path) -> impl FnOnce(std::io::Error) -> Self {
-        move |why| Self::Disk { action, path: path.into(), why }
+        move |why| Self::Disk {
+            action,
+            path: path.into(),
+            why,
+        }
     }
 }

@@ -30,16 +30,25 @@ impl Client {
     /// Sends nothing. Refuses an address that would expose the token.
     pub fn new(url: &str, token: &str) -> Result<Self> {
         let (base, token) = (address(url.trim())?, token.trim());
-        let mut bearer = HeaderValue::try_from(format!("Bearer {token}"))
-            .map_err(|_| Error::Unusable("the token has a line break or a control character; copy it again".into()))?;
+        let mut bearer = HeaderValue::try_from(format!("Bearer {token}")).map_err(|_| {
+            Error::Unusable(
+                "the token has a line break or a control character; copy it again".into(),
+            )
+        })?;
         bearer.set_sensitive(true);
         let builder = client_for(&base)
             .default_headers(HeaderMap::from_iter([(AUTHORIZATION, bearer)]))
             // The pool's sweeper would wake an idle process.
             .pool_idle_timeout(None)
             .tcp_keepalive(Duration::from_secs(15));
-        let http = builder.build().map_err(|why| Error::Unusable(format!("cannot set up TLS: {}", cause(&why))))?;
-        Ok(Self { http, login: sha256(format!("{base}\n{token}").as_bytes()).into(), base: base.into() })
+        let http = builder
+            .build()
+            .map_err(|why| Error::Unusable(format!("cannot set up TLS: {}", cause(&why))))?;
+        Ok(Self {
+            http,
+            login: sha256(format!("{base}\n{token}").as_bytes()).into(),
+            base: base.into(),
+        })
     }
 
     /// The service's address, with no slash at the end.
@@ -55,22 +64,43 @@ impl Client {
     /// Each of `path` is one segment, whatever it holds.
     pub(super) fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
         let mut url = Url::clone(&self.base);
-        url.path_segments_mut().expect("an http address has a path").pop_if_empty().extend(path);
+        url.path_segments_mut()
+            .expect("an http address has a path")
+            .pop_if_empty()
+            .extend(path);
         self.http.request(method, url)
     }
 
-    pub(super) async fn get<T: DeserializeOwned>(&self, path: &[&str], query: &impl Serialize) -> Result<T> {
-        self.parse(self.send(self.request(Method::GET, path).query(query), Duration::ZERO).await?).await
+    pub(super) async fn get<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        query: &impl Serialize,
+    ) -> Result<T> {
+        self.parse(
+            self.send(self.request(Method::GET, path).query(query), Duration::ZERO)
+                .await?,
+        )
+        .await
     }
 
-    pub(super) async fn post<T: DeserializeOwned>(&self, path: &[&str], body: &impl Serialize) -> Result<T> {
+    pub(super) async fn post<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        body: &impl Serialize,
+    ) -> Result<T> {
         self.parse(self.send_json(path, body).await?).await
     }
 
     pub(super) async fn send_json(&self, path: &[&str], body: &impl Serialize) -> Result<Response> {
         let body = serde_json::to_vec(body).expect("the wire format is JSON");
         let upload = Duration::from_secs(body.len() as u64 / SLOWEST_UPLOAD);
-        self.send(self.request(Method::POST, path).header(CONTENT_TYPE, "application/json").body(body), upload).await
+        self.send(
+            self.request(Method::POST, path)
+                .header(CONTENT_TYPE, "application/json")
+                .body(body),
+            upload,
+        )
+        .await
     }
 
     /// The head of a successful answer, which may take `extra` longer than others.
@@ -80,9 +110,15 @@ impl Client {
         if status.is_success() {
             return Ok(response);
         }
-        if let Some(to) = response.headers().get(LOCATION).filter(|_| status.is_redirection()) {
+        if let Some(to) = response
+            .headers()
+            .get(LOCATION)
+            .filter(|_| status.is_redirection())
+        {
             let to = String::from_utf8_lossy(to.as_bytes());
-            return Err(self.unreachable(format!("it redirects to {to}, and a token never follows a redirect")));
+            return Err(self.unreachable(format!(
+                "it redirects to {to}, and a token never follows a redirect"
+            )));
         }
         // A proxy's or a captive portal's error page must not be taken for a refusal.
         match serde_json::from_slice::<Problem>(&self.body(response).await?) {
@@ -95,8 +131,9 @@ impl Client {
     }
 
     pub(super) async fn parse<T: DeserializeOwned>(&self, response: Response) -> Result<T> {
-        serde_json::from_slice(&self.body(response).await?)
-            .map_err(|why| self.unreachable(format!("its answer is not a signoff service's ({why})")))
+        serde_json::from_slice(&self.body(response).await?).map_err(|why| {
+            self.unreachable(format!("its answer is not a signoff service's ({why})"))
+        })
     }
 
     pub(super) async fn body(&self, mut response: Response) -> Result<Vec<u8>> {
@@ -107,8 +144,15 @@ impl Client {
         Ok(body)
     }
 
-    async fn within<T>(&self, time: Duration, step: impl Future<Output = reqwest::Result<T>>) -> Result<T> {
-        timeout(time, step).await.map_err(|_| self.silent(time))?.map_err(|why| self.unreachable(cause(&why)))
+    async fn within<T>(
+        &self,
+        time: Duration,
+        step: impl Future<Output = reqwest::Result<T>>,
+    ) -> Result<T> {
+        timeout(time, step)
+            .await
+            .map_err(|_| self.silent(time))?
+            .map_err(|why| self.unreachable(cause(&why)))
     }
 
     pub(super) fn silent(&self, time: Duration) -> Error {
@@ -116,17 +160,27 @@ impl Client {
     }
 
     pub(super) fn unreachable(&self, why: impl ToString) -> Error {
-        Error::Unreachable { url: self.url().into(), why: why.to_string() }
+        Error::Unreachable {
+            url: self.url().into(),
+            why: why.to_string(),
+        }
     }
 }
 
 fn address(text: &str) -> Result<Url> {
     let refuse = |why: String| Err(Error::Unusable(why));
-    let Some(mut url) = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https")) else {
-        return refuse(format!("`{text}` is not an address; write it like https://signoff.example.com"));
+    let Some(mut url) = Url::parse(text)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"))
+    else {
+        return refuse(format!(
+            "`{text}` is not an address; write it like https://signoff.example.com"
+        ));
     };
     if !url.username().is_empty() || url.password().is_some() {
-        return refuse("the service's address holds a name or password; take it out, and give a token".into());
+        return refuse(
+            "the service's address holds a name or password; take it out, and give a token".into(),
+        );
     }
     if url.scheme() == "http" && !is_loopback(&url) {
         return refuse(format!(

@@ -66,7 +66,9 @@ impl Desk {
 
     pub(super) fn end_lease(&self, task: &str, release: bool) {
         if let Some(keeper) = lock(&self.0.leases.0).get(task) {
-            keeper.wish.send_replace(if release { Wish::Release } else { Wish::Leave });
+            keeper
+                .wish
+                .send_replace(if release { Wish::Release } else { Wish::Leave });
         }
     }
 
@@ -74,15 +76,26 @@ impl Desk {
         let keepers = std::mem::take(&mut *lock(&self.0.leases.0));
         let ending = keepers.into_iter().map(|(task, keeper)| {
             if *keeper.wish.borrow() == Wish::Hold {
-                keeper.wish.send_replace(if self.0.outbox.awaits(&task) { Wish::Leave } else { Wish::Release });
+                keeper.wish.send_replace(if self.0.outbox.awaits(&task) {
+                    Wish::Leave
+                } else {
+                    Wish::Release
+                });
             }
             keeper.running
         });
         // One that is not released lapses.
-        timeout(PATIENCE, futures_util::future::join_all(ending)).await.ok();
+        timeout(PATIENCE, futures_util::future::join_all(ending))
+            .await
+            .ok();
     }
 
-    async fn keep(&self, task: &str, mut wish: watch::Receiver<Wish>, claimed: oneshot::Sender<Result<()>>) {
+    async fn keep(
+        &self,
+        task: &str,
+        mut wish: watch::Receiver<Wish>,
+        claimed: oneshot::Sender<Result<()>>,
+    ) {
         let mut pause = match self.secure(task).await {
             Ok(pause) => pause,
             Err(problem) => return drop(claimed.send(Err(problem.into()))),
@@ -102,11 +115,18 @@ impl Desk {
                 Ok(pause) => pause,
                 // Our own verdict may be what closed it, and a verdict's fate is told with the outbox.
                 Err(_) if self.0.outbox.awaits(task) || *wish.borrow() != Wish::Hold => return,
-                Err(problem) => return self.notify(Notice::LeaseLost { task: task.into(), why: problem.detail }),
+                Err(problem) => {
+                    return self.notify(Notice::LeaseLost {
+                        task: task.into(),
+                        why: problem.detail,
+                    });
+                }
             };
         }
         if *wish.borrow() == Wish::Release && self.is_online() {
-            patiently(self.client(), self.client().release(task)).await.ok();
+            patiently(self.client(), self.client().release(task))
+                .await
+                .ok();
         }
     }
 
@@ -118,7 +138,8 @@ impl Desk {
         }
         match self.observe(patiently(self.client(), self.client().renew(task)).await) {
             Ok(task) => Ok(task.held_until.map_or(LATEST_RENEWAL, |until| {
-                (until.duration_since(Timestamp::now()).unsigned_abs() / 3).clamp(SOONEST_RENEWAL, LATEST_RENEWAL)
+                (until.duration_since(Timestamp::now()).unsigned_abs() / 3)
+                    .clamp(SOONEST_RENEWAL, LATEST_RENEWAL)
             })),
             Err(Error::Refused(problem)) if problem.status != 401 => Err(problem),
             Err(_) => Ok(SOONEST_RENEWAL * 5),

@@ -28,7 +28,9 @@ pub struct Backoff(ExponentialBackoff);
 
 impl Default for Backoff {
     fn default() -> Self {
-        let pauses = ExponentialBuilder::new().with_min_delay(Duration::from_millis(25)).with_max_delay(PATIENCE / 2);
+        let pauses = ExponentialBuilder::new()
+            .with_min_delay(Duration::from_millis(25))
+            .with_max_delay(PATIENCE / 2);
         Self(pauses.with_jitter().without_max_times().build())
     }
 }
@@ -43,9 +45,15 @@ impl Backoff {
 pub async fn identify(client: &Client, data_dir: &Path) -> Result<(Me, Option<String>)> {
     let path = disk::json_path(&data_dir.join("logins"), client.login());
     let known: Option<Me> = disk::load(&path).unwrap_or_default();
-    let answer = if known.is_some() { patiently(client, client.me()).await } else { client.me().await };
+    let answer = if known.is_some() {
+        patiently(client, client.me()).await
+    } else {
+        client.me().await
+    };
     match (answer, known) {
-        (Ok(me), _) if me.store.is_empty() => Err(client.unreachable("its answer is not a signoff service's")),
+        (Ok(me), _) if me.store.is_empty() => {
+            Err(client.unreachable("its answer is not a signoff service's"))
+        }
         (Ok(me), known) => {
             // The embedded service has a new address and token every time.
             if !me.embedded && known.as_ref() != Some(&me) {
@@ -60,7 +68,9 @@ pub async fn identify(client: &Client, data_dir: &Path) -> Result<(Me, Option<St
 }
 
 pub async fn patiently<T>(client: &Client, call: impl Future<Output = Result<T>>) -> Result<T> {
-    timeout(PATIENCE, call).await.unwrap_or_else(|_| Err(client.silent(PATIENCE)))
+    timeout(PATIENCE, call)
+        .await
+        .unwrap_or_else(|_| Err(client.silent(PATIENCE)))
 }
 
 impl Desk {
@@ -74,13 +84,20 @@ impl Desk {
     }
 
     pub(super) async fn until_online(&self, online: bool) {
-        self.0.link.0.subscribe().wait_for(|trouble| trouble.is_none() == online).await.ok();
+        self.0
+            .link
+            .0
+            .subscribe()
+            .wait_for(|trouble| trouble.is_none() == online)
+            .await
+            .ok();
     }
 
     /// Passes a call's result on, having gone offline if that is what it means.
     pub(super) fn observe<T>(&self, result: Result<T>) -> Result<T> {
         if let Err(why) = &result
-            && (matches!(why, Error::Unreachable { .. }) || why.problem().is_some_and(|problem| problem.status == 401))
+            && (matches!(why, Error::Unreachable { .. })
+                || why.problem().is_some_and(|problem| problem.status == 401))
         {
             self.set_trouble(Some(why.to_string()));
         }
@@ -91,7 +108,10 @@ impl Desk {
     pub(super) async fn probe(&self) -> bool {
         self.set_trouble(match patiently(self.client(), self.client().me()).await {
             Ok(me) if (&me.store, &me.name) == (&self.me().store, &self.me().name) => None,
-            Ok(_) => Some(format!("{} now serves another store; start signoff again to use it", self.client().url())),
+            Ok(_) => Some(format!(
+                "{} now serves another store; start signoff again to use it",
+                self.client().url()
+            )),
             Err(why) => Some(why.to_string()),
         });
         self.is_online()

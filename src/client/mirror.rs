@@ -14,14 +14,20 @@ const LATER_PAGES: usize = 5_000;
 
 impl Desk {
     pub fn watch_queue(&self) {
-        self.0.watching.call_once(|| self.spawn(self.clone().keep_mirroring()));
+        self.0
+            .watching
+            .call_once(|| self.spawn(self.clone().keep_mirroring()));
     }
 
     async fn keep_mirroring(self) {
         if !self.is_online() {
             let desk = self.clone();
             let tasks = aside(move || desk.0.packets.stored_tasks()).await;
-            self.notify(Notice::Queue { tasks, first: true, last: true });
+            self.notify(Notice::Queue {
+                tasks,
+                first: true,
+                last: true,
+            });
         }
         let (mut position, mut backoff) = (None, Backoff::default());
         loop {
@@ -46,7 +52,9 @@ impl Desk {
     async fn follow(&self, position: &mut Option<String>) -> Result<()> {
         let mut events = self.client().events(position.as_deref()).await?;
         if position.is_none() {
-            let Some(start) = patiently(self.client(), async { events.next().await.transpose() }).await? else {
+            let Some(start) =
+                patiently(self.client(), async { events.next().await.transpose() }).await?
+            else {
                 return Ok(());
             };
             self.list().await?;
@@ -66,14 +74,28 @@ impl Desk {
         let mut after: Option<String> = None;
         loop {
             let first = after.is_none();
-            let page = self.client().tasks(after.as_deref(), if first { FIRST_PAGE } else { LATER_PAGES }).await?;
+            let page = self
+                .client()
+                .tasks(
+                    after.as_deref(),
+                    if first { FIRST_PAGE } else { LATER_PAGES },
+                )
+                .await?;
             if !closed.is_empty() {
-                for path in page.tasks.iter().filter_map(|task| self.0.packets.path(&task.id)) {
+                for path in page
+                    .tasks
+                    .iter()
+                    .filter_map(|task| self.0.packets.path(&task.id))
+                {
                     closed.remove(&path);
                 }
             }
             after = page.next;
-            self.notify(Notice::Queue { tasks: page.tasks, first, last: after.is_none() });
+            self.notify(Notice::Queue {
+                tasks: page.tasks,
+                first,
+                last: after.is_none(),
+            });
             if after.is_none() {
                 closed.iter().for_each(|path| drop(disk::remove(path)));
                 return Ok(());

@@ -23,5 +23,7 @@ pub use sending::send_unsent;
 
 /// No holder of these locks leaves its value half changed, so a panic elsewhere is no reason to lose a verdict.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    mutex
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -60,13 +60,20 @@ pub struct Outbox {
 
 impl Outbox {
     pub fn new(desk: &Path, notices: UnboundedSender<Notice>) -> Self {
-        Self { folder: desk.join("outbox"), state: Mutex::default(), notices }
+        Self {
+            folder: desk.join("outbox"),
+            state: Mutex::default(),
+            notices,
+        }
     }
 
     /// The verdicts' files at a desk.
     pub fn files(desk: &Path) -> Result<Vec<PathBuf>> {
         let mut files = disk::list(&desk.join("outbox"))?;
-        files.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+        files.retain(|path| {
+            path.extension()
+                .is_some_and(|extension| extension == "json")
+        });
         Ok(files)
     }
 
@@ -95,23 +102,38 @@ impl Outbox {
 
     /// Whether a verdict on `task` is on its way.
     pub fn awaits(&self, task: &str) -> bool {
-        lock(&self.state).entries.values().any(|entry| entry.unsent.task.id == task && entry.unsent.refused.is_none())
+        lock(&self.state)
+            .entries
+            .values()
+            .any(|entry| entry.unsent.task.id == task && entry.unsent.refused.is_none())
     }
 
     pub fn post(&self, task: &Task, decision: &Decision, undo_time: Duration) -> Result<()> {
         disk::private_folder(&self.folder)?;
         let path = disk::json_path(&self.folder, &decision.id);
         let Some(_lock) = disk::try_lock(&lock_path(&path))?.filter(|_| !path.exists()) else {
-            return Err(Error::Unusable(format!("{} is already in the outbox", decision.id)));
+            return Err(Error::Unusable(format!(
+                "{} is already in the outbox",
+                decision.id
+            )));
         };
-        let unsent = Unsent { task: task.clone(), decision: decision.clone(), refused: None };
-        let entry = Entry { made: Timestamp::now(), unsent };
+        let unsent = Unsent {
+            task: task.clone(),
+            decision: decision.clone(),
+            refused: None,
+        };
+        let entry = Entry {
+            made: Timestamp::now(),
+            unsent,
+        };
         // A verdict that the person is told has failed must not turn up later.
         disk::save(&path, &entry, Keep::Durably).inspect_err(|_| drop(remove(&path)))?;
         let mut state = lock(&self.state);
         state.entries.insert(path.clone(), entry.clone());
         let leaves = Instant::now() + undo_time.min(Duration::from_secs(86_400));
-        state.undoable.insert(path.clone(), (Taken { path, entry, _lock }, leaves));
+        state
+            .undoable
+            .insert(path.clone(), (Taken { path, entry, _lock }, leaves));
         drop(state);
         self.announce();
         Ok(())
@@ -119,7 +141,9 @@ impl Outbox {
 
     pub fn undo(&self, verdict: &str) -> Result<bool> {
         let path = disk::json_path(&self.folder, verdict);
-        let Some((taken, leaves)) = lock(&self.state).undoable.remove(&path) else { return Ok(false) };
+        let Some((taken, leaves)) = lock(&self.state).undoable.remove(&path) else {
+            return Ok(false);
+        };
         if let Err(why) = disk::remove(&path) {
             lock(&self.state).undoable.insert(path, (taken, leaves));
             return Err(why);
@@ -139,23 +163,39 @@ impl Outbox {
         match self.take_from_disk(&path)? {
             Some(taken) if taken.unsent().refused.is_some() => self.forget(&path),
             None if !path.exists() => self.forget(&path),
-            _ => Err(Error::Unusable(format!("{verdict} is on its way, so it cannot be discarded"))),
+            _ => Err(Error::Unusable(format!(
+                "{verdict} is on its way, so it cannot be discarded"
+            ))),
         }
     }
 
     /// The files of those that may leave by `time`, oldest first.
     pub fn due(&self, time: Instant) -> Vec<PathBuf> {
         let state = lock(&self.state);
-        let waits = |path| state.undoable.get(path).is_some_and(|(_, leaves)| *leaves > time);
-        let due = state.entries.iter().filter(|(path, entry)| entry.unsent.refused.is_none() && !waits(*path));
-        let mut due: Vec<_> = due.map(|(path, entry)| (entry.made, path.clone())).collect();
+        let waits = |path| {
+            state
+                .undoable
+                .get(path)
+                .is_some_and(|(_, leaves)| *leaves > time)
+        };
+        let due = state
+            .entries
+            .iter()
+            .filter(|(path, entry)| entry.unsent.refused.is_none() && !waits(*path));
+        let mut due: Vec<_> = due
+            .map(|(path, entry)| (entry.made, path.clone()))
+            .collect();
         due.sort();
         due.into_iter().map(|(_, path)| path).collect()
     }
 
     /// When the next undo time ends.
     pub fn next_due(&self) -> Option<Instant> {
-        lock(&self.state).undoable.values().map(|(_, leaves)| *leaves).min()
+        lock(&self.state)
+            .undoable
+            .values()
+            .map(|(_, leaves)| *leaves)
+            .min()
     }
 
     /// From here on it cannot be undone. None if it was undone, or another process has it or has had its answer.
@@ -190,9 +230,15 @@ impl Outbox {
         if !path.exists() {
             return Ok(None);
         }
-        let Some(_lock) = disk::try_lock(&lock_path(path))? else { return Ok(None) };
+        let Some(_lock) = disk::try_lock(&lock_path(path))? else {
+            return Ok(None);
+        };
         match disk::load(path)? {
-            Some(entry) => Ok(Some(Taken { path: path.into(), entry, _lock })),
+            Some(entry) => Ok(Some(Taken {
+                path: path.into(),
+                entry,
+                _lock,
+            })),
             None => disk::remove(&lock_path(path)).map(|()| None),
         }
     }
@@ -208,7 +254,10 @@ impl Outbox {
 fn list(state: &State) -> Vec<Unsent> {
     let mut entries: Vec<_> = state.entries.values().collect();
     entries.sort_by_key(|entry| entry.made);
-    entries.into_iter().map(|entry| entry.unsent.clone()).collect()
+    entries
+        .into_iter()
+        .map(|entry| entry.unsent.clone())
+        .collect()
 }
 
 fn lock_path(path: &Path) -> PathBuf {

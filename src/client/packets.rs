@@ -26,7 +26,10 @@ pub struct Packets {
 
 impl Packets {
     pub fn new(folder: Option<PathBuf>) -> Self {
-        Self { recent: Mutex::default(), folder }
+        Self {
+            recent: Mutex::default(),
+            folder,
+        }
     }
 
     pub fn forget(&self, task: &str) {
@@ -47,14 +50,20 @@ impl Packets {
         struct Head {
             task: Task,
         }
-        let heads = self.stored().into_iter().filter_map(|path| disk::load::<Head>(&path).ok()?);
+        let heads = self
+            .stored()
+            .into_iter()
+            .filter_map(|path| disk::load::<Head>(&path).ok()?);
         let mut tasks: Vec<_> = heads.map(|head| head.task).collect();
         tasks.sort_by(|a, b| a.rank.cmp(&b.rank));
         tasks
     }
 
     pub fn stored(&self) -> HashSet<PathBuf> {
-        self.folder.iter().flat_map(|folder| disk::list(folder).unwrap_or_default()).collect()
+        self.folder
+            .iter()
+            .flat_map(|folder| disk::list(folder).unwrap_or_default())
+            .collect()
     }
 
     pub fn path(&self, task: &str) -> Option<PathBuf> {
@@ -63,15 +72,25 @@ impl Packets {
 
     fn in_memory(&self, task: &str) -> Option<Arc<Packet>> {
         let mut recent = lock(&self.recent);
-        let at = recent.iter().position(|(packet, _)| packet.task.id == task)?;
+        let at = recent
+            .iter()
+            .position(|(packet, _)| packet.task.id == task)?;
         recent.make_contiguous()[..=at].rotate_right(1);
         Some(recent[0].0.clone())
     }
 
     fn keep_in_memory(&self, packet: &Arc<Packet>) {
-        let files: usize = packet.files.iter().chain(&packet.previous).map(|file| file.bytes.len()).sum();
+        let files: usize = packet
+            .files
+            .iter()
+            .chain(&packet.previous)
+            .map(|file| file.bytes.len())
+            .sum();
         let findings = packet.reviews.iter().flat_map(|review| &review.findings);
-        let size = files + findings.map(|finding| size_of_val(finding) + finding.says.len()).sum::<usize>();
+        let size = files
+            + findings
+                .map(|finding| size_of_val(finding) + finding.says.len())
+                .sum::<usize>();
         let mut recent = lock(&self.recent);
         recent.retain(|(other, _)| other.task.id != packet.task.id);
         recent.push_front((packet.clone(), size));
@@ -90,8 +109,11 @@ impl Packets {
             // Its task closed while it was being written.
             disk::remove(path).ok();
         }
-        let mut files: Vec<_> =
-            self.stored().into_iter().filter_map(|path| Some((path.metadata().ok()?, path))).collect();
+        let mut files: Vec<_> = self
+            .stored()
+            .into_iter()
+            .filter_map(|path| Some((path.metadata().ok()?, path)))
+            .collect();
         files.sort_by_key(|(metadata, _)| Reverse(metadata.modified().ok()));
         let mut total = 0;
         for (index, (metadata, path)) in files.iter().enumerate() {
@@ -137,7 +159,9 @@ impl Desk {
         self.0.packets.keep_in_memory(&packet);
         if let Some(path) = self.0.packets.path(&packet.task.id) {
             let (desk, packet) = (self.clone(), packet.clone());
-            self.0.runtime.spawn_blocking(move || desk.0.packets.store(&path, &packet));
+            self.0
+                .runtime
+                .spawn_blocking(move || desk.0.packets.store(&path, &packet));
         }
         packet
     }

@@ -10,7 +10,9 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::{Client, Result};
-use crate::packet::{DecidedPage, Decision, Event, Export, FirstLook, HandOff, Job, JobPage, JobState, LensReport};
+use crate::packet::{
+    DecidedPage, Decision, Event, Export, FirstLook, HandOff, Job, JobPage, JobState, LensReport,
+};
 use crate::packet::{Me, NextRound, Order, Packet, Reopened, ServiceInfo, Task, TaskPage};
 
 /// The service sends a comment every 25 s, so a stream that is silent for this long has been cut somewhere.
@@ -47,7 +49,9 @@ impl Client {
 
     /// Refuses what `submit` would, and stores nothing.
     pub async fn check(&self, order: &Order) -> Result<()> {
-        self.body(self.send_json(&["jobs", "check"], order).await?).await.map(drop)
+        self.body(self.send_json(&["jobs", "check"], order).await?)
+            .await
+            .map(drop)
     }
 
     /// With every field that the service sent.
@@ -80,8 +84,11 @@ impl Client {
     }
 
     async fn wait(&self, job: &str, seconds: u64, until: Option<&str>) -> Result<Job> {
-        let request = self.request(Method::GET, &["jobs", job]).query(&(("wait", seconds), ("until", until)));
-        self.parse(self.send(request, Duration::from_secs(seconds)).await?).await
+        let request = self
+            .request(Method::GET, &["jobs", job])
+            .query(&(("wait", seconds), ("until", until)));
+        self.parse(self.send(request, Duration::from_secs(seconds)).await?)
+            .await
     }
 
     pub async fn jobs(&self, query: &JobQuery) -> Result<JobPage> {
@@ -106,7 +113,8 @@ impl Client {
     }
 
     pub async fn tasks(&self, after: Option<&str>, limit: usize) -> Result<TaskPage> {
-        self.get(&["tasks"], &(("after", after), ("limit", limit))).await
+        self.get(&["tasks"], &(("after", after), ("limit", limit)))
+            .await
     }
 
     /// With no lease.
@@ -118,7 +126,11 @@ impl Client {
     pub async fn claim(&self, task: Option<&str>) -> Result<Option<Packet>> {
         let body = task.map_or(json!({}), |task| json!({ "task": task }));
         let response = self.send_json(&["tasks", "claim"], &body).await?;
-        if response.status() == StatusCode::NO_CONTENT { Ok(None) } else { self.parse(response).await.map(Some) }
+        if response.status() == StatusCode::NO_CONTENT {
+            Ok(None)
+        } else {
+            self.parse(response).await.map(Some)
+        }
     }
 
     /// Extends the lease, or takes it if nobody has it.
@@ -127,13 +139,22 @@ impl Client {
     }
 
     pub async fn release(&self, task: &str) -> Result<()> {
-        self.body(self.send_json(&["tasks", task, "release"], &json!({})).await?).await.map(drop)
+        self.body(
+            self.send_json(&["tasks", task, "release"], &json!({}))
+                .await?,
+        )
+        .await
+        .map(drop)
     }
 
     pub async fn verdict(&self, task: &str, decision: &Decision) -> Result<Job> {
         let job: Job = self.post(&["tasks", task, "verdict"], decision).await?;
         // Any JSON object reads as a job, and only the service's own answer may take a verdict out of the outbox.
-        if job.id.is_empty() { Err(self.unreachable("its answer is not a signoff service's")) } else { Ok(job) }
+        if job.id.is_empty() {
+            Err(self.unreachable("its answer is not a signoff service's"))
+        } else {
+            Ok(job)
+        }
     }
 
     pub async fn first_look(&self, task: &str, look: &FirstLook) -> Result<Packet> {
@@ -151,7 +172,8 @@ impl Client {
 
     /// Everyone's verdicts, for an owner.
     pub async fn decided_by_all(&self, after: Option<&str>) -> Result<DecidedPage> {
-        self.get(&["decided"], &(("after", after), ("all", true))).await
+        self.get(&["decided"], &(("after", after), ("all", true)))
+            .await
     }
 
     pub async fn reopen(&self, task: &str) -> Result<Reopened> {
@@ -163,21 +185,32 @@ impl Client {
     }
 
     /// What has happened since the position `after`, or from now on.
-    pub async fn events(&self, after: Option<&str>) -> Result<BoxStream<'static, Result<Streamed>>> {
+    pub async fn events(
+        &self,
+        after: Option<&str>,
+    ) -> Result<BoxStream<'static, Result<Streamed>>> {
         let mut request = self.request(Method::GET, &["events"]);
         if let Some(after) = after {
             request = request.header("last-event-id", after);
         }
         let response = self.send(request, Duration::ZERO).await?;
         let bytes = stream::try_unfold(response, async |mut response| {
-            let chunk = tokio::time::timeout(DEAD_STREAM, response.chunk()).await?.map_err(std::io::Error::other)?;
+            let chunk = tokio::time::timeout(DEAD_STREAM, response.chunk())
+                .await?
+                .map_err(std::io::Error::other)?;
             Ok::<_, std::io::Error>(chunk.map(|chunk| (chunk, response)))
         });
         let client = self.clone();
         let messages = sse_stream::SseStream::from_bytes_stream(bytes).map(move |message| {
             let message = message.map_err(|why| client.unreachable(why))?;
-            let event = message.data.filter(|data| !data.is_empty()).map(|data| serde_json::from_str(&data));
-            Ok(Streamed { id: message.id, event: event.transpose().map_err(|why| client.unreachable(why))? })
+            let event = message
+                .data
+                .filter(|data| !data.is_empty())
+                .map(|data| serde_json::from_str(&data));
+            Ok(Streamed {
+                id: message.id,
+                event: event.transpose().map_err(|why| client.unreachable(why))?,
+            })
         });
         Ok(messages.boxed())
     }

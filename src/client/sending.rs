@@ -70,7 +70,10 @@ impl Desk {
             }
             // In its own task, which a time-out here does not cut off between the answer and its record.
             let (desk, mut left) = (self.clone(), due());
-            let mut round = self.0.runtime.spawn(async move { desk.send_due(now).await });
+            let mut round = self
+                .0
+                .runtime
+                .spawn(async move { desk.send_due(now).await });
             while timeout(PATIENCE * 3, &mut round).await.is_err() {
                 if std::mem::replace(&mut left, due()) == left {
                     return;
@@ -110,10 +113,15 @@ impl Desk {
 
     async fn send(&self, path: PathBuf) -> Result<()> {
         let desk = self.clone();
-        let Some(taken) = aside(move || desk.0.outbox.take(&path)).await? else { return Ok(()) };
+        let Some(taken) = aside(move || desk.0.outbox.take(&path)).await? else {
+            return Ok(());
+        };
         let Unsent { task, decision, .. } = taken.unsent();
-        let (task, verdict, draft) =
-            (task.id.clone(), decision.id.clone(), self.draft_path(&task.id, &decision.digest));
+        let (task, verdict, draft) = (
+            task.id.clone(),
+            decision.id.clone(),
+            self.draft_path(&task.id, &decision.digest),
+        );
         let refusal = match self.observe(self.client().verdict(&task, decision).await) {
             Ok(_) => None,
             // A bad token says nothing of the verdict, which leaves once its person has a new one.

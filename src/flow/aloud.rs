@@ -18,13 +18,20 @@ impl Step {
             TaskKind::Attest => Some("attests"),
             TaskKind::Make | TaskKind::Checklist => None,
         };
-        let mut words: Vec<String> = [self.name.as_str(), who].into_iter().chain(does).map(Into::into).collect();
+        let mut words: Vec<String> = [self.name.as_str(), who]
+            .into_iter()
+            .chain(does)
+            .map(Into::into)
+            .collect();
         match self.lenses.len() {
             0 => words.extend(self.builtin.then(|| "built-in lenses".into())),
             1 => words.push("1 lens".into()),
             count => words.push(format!("{count} lenses")),
         }
-        words.extend((!self.checklist.is_empty()).then(|| format!("{}-item checklist", self.checklist.len())));
+        words.extend(
+            (!self.checklist.is_empty())
+                .then(|| format!("{}-item checklist", self.checklist.len())),
+        );
         words
     }
 }

@@ -7,8 +7,8 @@ use super::reviews::folded;
 use super::{Action, Next, Origin};
 use crate::attest;
 use crate::packet::{
-    Decision, File, FileRole, Finding, Me, Offer, Packet, Problem, Review, Ruling, TaskKind, Verdict, apply_edits,
-    digest, file_roles, limits,
+    Decision, File, FileRole, Finding, Me, Offer, Packet, Problem, Review, Ruling, TaskKind,
+    Verdict, apply_edits, digest, file_roles, limits,
 };
 use crate::work::{self, Work};
 
@@ -35,7 +35,10 @@ impl Machine<'_> {
         let mut review = self.persons_review(by, decision);
         let said_something = review.note.is_some() || !review.findings.is_empty();
         if verdict == Verdict::Flagged && !said_something {
-            return refuse("nothing_to_send_back", "sending back needs a finding that is not dismissed, or a note");
+            return refuse(
+                "nothing_to_send_back",
+                "sending back needs a finding that is not dismissed, or a note",
+            );
         }
         if edited.is_some_and(|files| self.set_files(files)) {
             review.edits = decision.edits.clone();
@@ -44,7 +47,10 @@ impl Machine<'_> {
         let to_merge = folded(&review);
         let ruled_on: HashSet<_> = self.current().into_iter().collect();
         // A bare signature or checklist adds nothing to the reviews that it covers.
-        let is_bare = !self.is_editable() && verdict == Verdict::Pass && !said_something && review.rulings.is_empty();
+        let is_bare = !self.is_editable()
+            && verdict == Verdict::Pass
+            && !said_something
+            && review.rulings.is_empty();
         let lists_dismissals = review.extra.contains_key(super::dismissed::FIELD);
         let kept = (!is_bare).then(|| self.keep(review, self.step().name.clone(), Origin::Person));
         self.state.dismissals = kept.filter(|_| lists_dismissals).or(self.state.dismissals);
@@ -76,47 +82,93 @@ impl Machine<'_> {
         if allowed.contains(&verdict) {
             return Ok(());
         }
-        let cause = if verdict == Verdict::Flagged && self.redo_maker().is_err() { "no redo can run, so " } else { "" };
-        let allowed = allowed.iter().map(|verdict| verdict.name()).collect::<Vec<_>>().join(" or ");
-        refuse("verdict_not_allowed", format!("{cause}this task takes {allowed}, not {}", verdict.name()))
+        let cause = if verdict == Verdict::Flagged && self.redo_maker().is_err() {
+            "no redo can run, so "
+        } else {
+            ""
+        };
+        let allowed = allowed
+            .iter()
+            .map(|verdict| verdict.name())
+            .collect::<Vec<_>>()
+            .join(" or ");
+        refuse(
+            "verdict_not_allowed",
+            format!("{cause}this task takes {allowed}, not {}", verdict.name()),
+        )
     }
 
     fn refuse_bad_findings(&self, decision: &Decision) -> Result<(), Problem> {
         if decision.findings.len() > limits::FINDINGS {
-            return Err(Problem::too_large(format!("a verdict may have up to {} findings", limits::FINDINGS)));
+            return Err(Problem::too_large(format!(
+                "a verdict may have up to {} findings",
+                limits::FINDINGS
+            )));
         }
-        if decision.findings.iter().any(|finding| finding.says.trim().is_empty()) {
-            return refuse("empty_finding", "a finding's `says` is empty; say what is wrong");
+        if decision
+            .findings
+            .iter()
+            .any(|finding| finding.says.trim().is_empty())
+        {
+            return refuse(
+                "empty_finding",
+                "a finding's `says` is empty; say what is wrong",
+            );
         }
         let reviews = self.stored.reviews.iter();
-        let findings = reviews.clone().flat_map(|review| &review.findings).chain(&decision.findings);
-        let offers = reviews.flat_map(|review| &review.offers).map(|offer| &offer.id);
+        let findings = reviews
+            .clone()
+            .flat_map(|review| &review.findings)
+            .chain(&decision.findings);
+        let offers = reviews
+            .flat_map(|review| &review.offers)
+            .map(|offer| &offer.id);
         let known: HashSet<_> = findings.map(|finding| &finding.id).chain(offers).collect();
         let mut named = decision.rulings.keys().chain(decision.moved.keys());
         match named.find(|id| !known.contains(id)) {
-            Some(id) => {
-                refuse("unknown_finding", format!("the job has no finding or offer {id}; use the packet's ids"))
-            }
+            Some(id) => refuse(
+                "unknown_finding",
+                format!("the job has no finding or offer {id}; use the packet's ids"),
+            ),
             None => Ok(()),
         }
     }
 
     fn refuse_unticked(&self, decision: &Decision) -> Result<(), Problem> {
-        match self.step().checklist.iter().enumerate().find(|&(index, item)| !decision.ticks(index, item)) {
-            Some((_, item)) => refuse("checklist_unticked", format!("a pass needs this ticked: {item}")),
+        match self
+            .step()
+            .checklist
+            .iter()
+            .enumerate()
+            .find(|&(index, item)| !decision.ticks(index, item))
+        {
+            Some((_, item)) => refuse(
+                "checklist_unticked",
+                format!("a pass needs this ticked: {item}"),
+            ),
             None => Ok(()),
         }
     }
 
     fn edited_files(&self, decision: &Decision) -> Result<Option<Vec<File>>, Problem> {
         if !decision.edits.is_empty() && !self.is_editable() {
-            return refuse("not_editable", "this step cannot change the work; send it back with the fix as a finding");
+            return refuse(
+                "not_editable",
+                "this step cannot change the work; send it back with the fix as a finding",
+            );
         }
-        let edited = (!decision.edits.is_empty()).then(|| apply_edits(self.files(), &decision.edits)).transpose()?;
+        let edited = (!decision.edits.is_empty())
+            .then(|| apply_edits(self.files(), &decision.edits))
+            .transpose()?;
         if let Some(claimed) = &decision.result_digest {
-            let result = edited.as_deref().map_or_else(|| self.state.digest.clone(), digest);
+            let result = edited
+                .as_deref()
+                .map_or_else(|| self.state.digest.clone(), digest);
             if *claimed != result {
-                return refuse("wrong_result_digest", format!("the edits give {result}, not {claimed}"));
+                return refuse(
+                    "wrong_result_digest",
+                    format!("the edits give {result}, not {claimed}"),
+                );
             }
         }
         edited.map(|files| self.with_files(files)).transpose()
@@ -124,27 +176,53 @@ impl Machine<'_> {
 
     fn checked_attestation(&self, by: &Me, decision: &Decision) -> Result<Vec<File>, Problem> {
         let Some(attestation) = &decision.attestation else {
-            return refuse("attestation_missing", "a pass at this step is a signature; send it as `attestation`");
+            return refuse(
+                "attestation_missing",
+                "a pass at this step is a signature; send it as `attestation`",
+            );
         };
         if by.key.is_none() && !by.embedded {
             let name = &by.name;
             return refuse(
                 "no_key",
-                format!("{name} has no key here; an owner adds one with `signoff token key NAME FILE.pub`"),
+                format!(
+                    "{name} has no key here; an owner adds one with `signoff token key NAME FILE.pub`"
+                ),
             );
         }
-        let mut packet = Packet { files: self.files().to_vec(), ..self.packet() };
+        let mut packet = Packet {
+            files: self.files().to_vec(),
+            ..self.packet()
+        };
         packet.task.job = self.stored.job.into();
-        packet.review_hashes = self.state.review_paths().into_iter().zip(self.stored.review_hashes.to_vec()).collect();
-        attest::accept(attestation, &packet, &by.name, by.key.as_deref().filter(|_| !by.embedded))
+        packet.review_hashes = self
+            .state
+            .review_paths()
+            .into_iter()
+            .zip(self.stored.review_hashes.to_vec())
+            .collect();
+        attest::accept(
+            attestation,
+            &packet,
+            &by.name,
+            by.key.as_deref().filter(|_| !by.embedded),
+        )
     }
 
     fn take_persons_work(&mut self, edited: Option<Vec<File>>) -> Result<Next, Problem> {
         let changed = edited.is_some_and(|files| self.set_files(files));
         let (files, output) = (self.files(), self.step().output.as_ref());
-        let is_theirs = |file: &File, role| output.map_or(role == FileRole::Work, |name| *name == file.name);
-        if files.iter().zip(file_roles(files)).all(|(file, role)| !is_theirs(file, role) || file.bytes.is_empty()) {
-            return refuse("nothing_made", "the work is still empty; write it, and send it as edits");
+        let is_theirs =
+            |file: &File, role| output.map_or(role == FileRole::Work, |name| *name == file.name);
+        if files
+            .iter()
+            .zip(file_roles(files))
+            .all(|(file, role)| !is_theirs(file, role) || file.bytes.is_empty())
+        {
+            return refuse(
+                "nothing_made",
+                "the work is still empty; write it, and send it as edits",
+            );
         }
         Ok(self.made(changed, Vec::new()))
     }
@@ -152,7 +230,10 @@ impl Machine<'_> {
     /// Their own findings and those that they did not dismiss, about the bytes from before their edits.
     fn persons_review(&mut self, by: &Me, decision: &Decision) -> Review {
         let amend = |finding: &Finding| {
-            let mut finding = Finding { dismissed_earlier: false, ..finding.clone() };
+            let mut finding = Finding {
+                dismissed_earlier: false,
+                ..finding.clone()
+            };
             if let Some(place) = decision.moved.get(&finding.id) {
                 (finding.at, finding.runners_up) = (Some(place.clone()), Vec::new());
             }
@@ -164,23 +245,47 @@ impl Machine<'_> {
             finding.lens = self.role().into();
         }
 
-        let current: Vec<_> = self.current().into_iter().map(|index| self.review(index)).collect();
+        let current: Vec<_> = self
+            .current()
+            .into_iter()
+            .map(|index| self.review(index))
+            .collect();
         let is_dismissed = |finding: &&Finding| {
-            decision.rulings.get(&finding.id).map_or(finding.dismissed_earlier, |&ruling| ruling == Ruling::Dismissed)
+            decision
+                .rulings
+                .get(&finding.id)
+                .map_or(finding.dismissed_earlier, |&ruling| {
+                    ruling == Ruling::Dismissed
+                })
         };
-        let (dismissed, upheld): (Vec<_>, Vec<_>) =
-            current.iter().flat_map(|review| &review.findings).partition(is_dismissed);
-        let merges = decision.verdict == Verdict::Pass && self.step().kind() == TaskKind::Affirmative;
+        let (dismissed, upheld): (Vec<_>, Vec<_>) = current
+            .iter()
+            .flat_map(|review| &review.findings)
+            .partition(is_dismissed);
+        let merges =
+            decision.verdict == Verdict::Pass && self.step().kind() == TaskKind::Affirmative;
         let rule = |offer: &Offer| {
-            let merged = Some(merges && decision.rulings.get(&offer.id) == Some(&Ruling::Confirmed));
-            Offer { merged, ..offer.clone() }
+            let merged =
+                Some(merges && decision.rulings.get(&offer.id) == Some(&Ruling::Confirmed));
+            Offer {
+                merged,
+                ..offer.clone()
+            }
         };
-        let offers = current.iter().flat_map(|review| &review.offers).filter(|offer| offer.merged != Some(true));
+        let offers = current
+            .iter()
+            .flat_map(|review| &review.offers)
+            .filter(|offer| offer.merged != Some(true));
         let mut review = Review {
             findings: upheld.into_iter().map(amend).chain(own).collect(),
             offers: offers.map(rule).collect(),
             // The person has looked where a lens could not, so no signal of theirs is null.
-            lenses: current.iter().flat_map(|review| &review.lenses).chain(&self.step().lenses).cloned().collect(),
+            lenses: current
+                .iter()
+                .flat_map(|review| &review.lenses)
+                .chain(&self.step().lenses)
+                .cloned()
+                .collect(),
             verdict: Some(decision.verdict),
             by: Some(by.name.clone()),
             note: decision.note.clone().filter(|note| !note.trim().is_empty()),
@@ -190,10 +295,21 @@ impl Machine<'_> {
         self.stamp(&mut review);
 
         let goes_on = decision.verdict == Verdict::Flagged || self.state.plan.0.len() > 1;
-        let lists_dismissals = goes_on && (!dismissed.is_empty() || self.state.dismissals.is_some());
-        let needs_text = lists_dismissals || review.findings.iter().any(|finding| finding.at.is_some());
-        let work = if needs_text { Work::read(self.files()) } else { Work::default() };
-        work::settle(&mut review, &work, self.bar(), &mut self.state.next_finding.clone());
+        let lists_dismissals =
+            goes_on && (!dismissed.is_empty() || self.state.dismissals.is_some());
+        let needs_text =
+            lists_dismissals || review.findings.iter().any(|finding| finding.at.is_some());
+        let work = if needs_text {
+            Work::read(self.files())
+        } else {
+            Work::default()
+        };
+        work::settle(
+            &mut review,
+            &work,
+            self.bar(),
+            &mut self.state.next_finding.clone(),
+        );
         if lists_dismissals {
             self.list_dismissals(&mut review, &dismissed, &work);
         }

@@ -4,7 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::packet::Severity;
 
-pub const BUILT_IN_LENSES: [&str; 6] = ["placeholders", "length", "terms", "tie-out", "numeric tie-out", "hidden"];
+pub const BUILT_IN_LENSES: [&str; 6] = [
+    "placeholders",
+    "length",
+    "terms",
+    "tie-out",
+    "numeric tie-out",
+    "hidden",
+];
 
 /// `[lens.NAME]`. It has at most one of `ask`, `run` and `builtin`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -22,7 +22,11 @@ struct Marker<'a> {
 
 impl<'a> Marker<'a> {
     fn new(work: &'a Work, digest: &'a str) -> Self {
-        Self { work, digest, texts: HashMap::new() }
+        Self {
+            work,
+            digest,
+            texts: HashMap::new(),
+        }
     }
 
     fn mark(&mut self, finding: &Finding) -> String {
@@ -31,13 +35,27 @@ impl<'a> Marker<'a> {
             // With no place, the finding is on all of the work.
             None => json!([self.digest, finding.at]),
             Some(spot) => {
-                let text = self.texts.entry((spot.document, spot.first, spot.last)).or_insert_with(|| {
-                    let segments = (spot.first..=spot.last).map(|segment| Position { segment, ..spot.position() });
-                    let texts: Vec<_> = segments.map(|at| (work.text(at), work.source_text(at))).collect();
-                    sha256(json!(texts).to_string().as_bytes())
-                });
+                let text = self
+                    .texts
+                    .entry((spot.document, spot.first, spot.last))
+                    .or_insert_with(|| {
+                        let segments = (spot.first..=spot.last).map(|segment| Position {
+                            segment,
+                            ..spot.position()
+                        });
+                        let texts: Vec<_> = segments
+                            .map(|at| (work.text(at), work.source_text(at)))
+                            .collect();
+                        sha256(json!(texts).to_string().as_bytes())
+                    });
                 let document = &work.documents[spot.document];
-                json!([document.name, document.key(spot.first), text, spot.start, spot.end])
+                json!([
+                    document.name,
+                    document.key(spot.first),
+                    text,
+                    spot.start,
+                    spot.end
+                ])
             }
         };
         // A model words the same finding differently each time that it picks a segment.
@@ -48,8 +66,16 @@ impl<'a> Marker<'a> {
 
 impl Machine<'_> {
     fn marks(&self) -> BTreeSet<String> {
-        let listed = self.state.dismissals.and_then(|index| self.review(index).extra.get(FIELD)?.as_array());
-        listed.into_iter().flatten().filter_map(Value::as_str).map(Into::into).collect()
+        let listed = self
+            .state
+            .dismissals
+            .and_then(|index| self.review(index).extra.get(FIELD)?.as_array());
+        listed
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+            .map(Into::into)
+            .collect()
     }
 
     /// Lists in a person's `review` what they and those before them dismissed, less what the review upholds.
@@ -60,7 +86,9 @@ impl Machine<'_> {
         for finding in &review.findings {
             marks.remove(&marker.mark(finding));
         }
-        review.extra.insert(FIELD.into(), marks.into_iter().collect());
+        review
+            .extra
+            .insert(FIELD.into(), marks.into_iter().collect());
     }
 
     /// Marks the findings of new `reviews` that were dismissed before, and takes back the flags that they raised.
@@ -76,7 +104,8 @@ impl Machine<'_> {
             let mut changed = false;
             for finding in &mut review.findings {
                 let dismissed = marks.contains(&marker.mark(finding));
-                changed |= std::mem::replace(&mut finding.dismissed_earlier, dismissed) != dismissed;
+                changed |=
+                    std::mem::replace(&mut finding.dismissed_earlier, dismissed) != dismissed;
             }
             if changed {
                 work::settle(review, &work, bar, &mut self.state.next_finding.clone());

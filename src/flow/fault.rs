@@ -30,10 +30,19 @@ pub struct Checked {
 impl Fault {
     /// As a compiler would show it, with the lines at fault. It is safe to print.
     pub fn render(&self, path: &str, text: &str) -> String {
-        let level = if self.is_warning { Level::WARNING } else { Level::ERROR };
-        let place = Snippet::source(text).path(path).annotation(AnnotationKind::Primary.span(self.span.clone()));
-        let report =
-            level.primary_title(&self.says).id(self.code).element(place).element(Level::HELP.message(&self.fix));
+        let level = if self.is_warning {
+            Level::WARNING
+        } else {
+            Level::ERROR
+        };
+        let place = Snippet::source(text)
+            .path(path)
+            .annotation(AnnotationKind::Primary.span(self.span.clone()));
+        let report = level
+            .primary_title(&self.says)
+            .id(self.code)
+            .element(place)
+            .element(Level::HELP.message(&self.fix));
         printable::block(&Renderer::plain().render(&[report])).into_owned()
     }
 }

@@ -9,13 +9,22 @@ use crate::work;
 
 /// `old`, with each of `new` added or in the place of its namesake, whose source it keeps.
 fn overlay(old: &[File], new: Vec<File>) -> Vec<File> {
-    let mut places: HashMap<&str, usize> = old.iter().enumerate().map(|(at, file)| (file.name.as_str(), at)).collect();
+    let mut places: HashMap<&str, usize> = old
+        .iter()
+        .enumerate()
+        .map(|(at, file)| (file.name.as_str(), at))
+        .collect();
     let mut files = old.to_vec();
     for file in new {
         match places.remove(file.name.as_str()) {
             Some(at) => {
-                let (source, reference) = (file.source.or(old[at].source.clone()), old[at].reference);
-                files[at] = File { source, reference, ..file };
+                let (source, reference) =
+                    (file.source.or(old[at].source.clone()), old[at].reference);
+                files[at] = File {
+                    source,
+                    reference,
+                    ..file
+                };
             }
             None => files.push(file),
         }
@@ -31,7 +40,8 @@ impl Machine<'_> {
     }
 
     fn add_files(&mut self, files: Vec<File>) -> Result<bool, String> {
-        Ok(!files.is_empty() && self.set_files(self.with_files(files).map_err(|problem| problem.detail)?))
+        Ok(!files.is_empty()
+            && self.set_files(self.with_files(files).map_err(|problem| problem.detail)?))
     }
 
     pub fn take_merged(&mut self, files: Vec<File>) -> Result<Next, String> {
@@ -65,13 +75,24 @@ impl Machine<'_> {
             return Err(no_work());
         }
         // The submitter replaces their own work, and cannot be expected to send what other steps made.
-        let made_here = self.state.progress.iter().flat_map(|progress| &progress.made);
-        let stays: HashSet<_> = round.files.iter().map(|file| &file.name).chain(made_here).collect();
+        let made_here = self
+            .state
+            .progress
+            .iter()
+            .flat_map(|progress| &progress.made);
+        let stays: HashSet<_> = round
+            .files
+            .iter()
+            .map(|file| &file.name)
+            .chain(made_here)
+            .collect();
         let mut kept = Vec::new();
         let mut sources = HashSet::new();
         for (file, role) in self.files().iter().zip(file_roles(self.files())) {
             sources.extend((role == FileRole::Source).then(|| file.name.clone()));
-            kept.extend((role != FileRole::Work || stays.contains(&file.name)).then(|| file.clone()));
+            kept.extend(
+                (role != FileRole::Work || stays.contains(&file.name)).then(|| file.clone()),
+            );
         }
         let mut files = overlay(&kept, round.files);
         // A source whose work is gone must not turn into work.
@@ -81,7 +102,11 @@ impl Machine<'_> {
         if !file_roles(&files).contains(&FileRole::Work) {
             return Err(no_work());
         }
-        let order = Order { files, reviews: round.reviews, ..Order::default() };
+        let order = Order {
+            files,
+            reviews: round.reviews,
+            ..Order::default()
+        };
         let (order, _) = take_in(order, self.service, &mut self.state)?;
         let changed = self.set_files(order.files);
         Ok(self.made(changed, order.reviews))
@@ -92,8 +117,15 @@ impl Machine<'_> {
         let round = self.round();
         self.note(None);
         if let (Some(names), Some(files)) = (&mut self.state.changed_since_pass, &self.files) {
-            let before: HashMap<_, _> = self.stored.files.iter().map(|file| (&file.name, &file.bytes)).collect();
-            let differing = files.iter().filter(|file| before.get(&file.name) != Some(&&file.bytes));
+            let before: HashMap<_, _> = self
+                .stored
+                .files
+                .iter()
+                .map(|file| (&file.name, &file.bytes))
+                .collect();
+            let differing = files
+                .iter()
+                .filter(|file| before.get(&file.name) != Some(&&file.bytes));
             names.extend(differing.map(|file| file.name.clone()));
         }
         if !self.turn().redo {
@@ -109,9 +141,13 @@ impl Machine<'_> {
             return self.disappoint("the redo changed nothing".into(), true);
         }
         let sender = self.state.sender.as_ref().map(|sender| sender.step);
-        let asked_again =
-            |step: usize| self.service.steps[step].role().is_none() && self.state.progress[step].redos > 1;
-        if self.step().actor() == Actor::Ai && !self.state.is_sandbox() && sender.is_some_and(asked_again) {
+        let asked_again = |step: usize| {
+            self.service.steps[step].role().is_none() && self.state.progress[step].redos > 1
+        };
+        if self.step().actor() == Actor::Ai
+            && !self.state.is_sandbox()
+            && sender.is_some_and(asked_again)
+        {
             return self.ask(Action::Compare);
         }
         self.accept_redo(brought)

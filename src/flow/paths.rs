@@ -17,15 +17,26 @@ pub(super) struct Unreviewed {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Bytes {
     Passed,
-    Unreviewed { changed_by: Option<usize>, in_redo: bool },
+    Unreviewed {
+        changed_by: Option<usize>,
+        in_redo: bool,
+    },
 }
 
 /// Counters are left out: any step that may ask for one redo is taken to ask for any number.
 pub(super) fn unreviewed_signature(service: &Service) -> Option<Unreviewed> {
-    let mut open = vec![(Plan::new(service), Bytes::Unreviewed { changed_by: None, in_redo: false })];
+    let mut open = vec![(
+        Plan::new(service),
+        Bytes::Unreviewed {
+            changed_by: None,
+            in_redo: false,
+        },
+    )];
     let mut seen = HashSet::new();
     while let Some((plan, bytes)) = open.pop() {
-        let Some(turn) = plan.now().filter(|_| seen.insert((plan.clone(), bytes))) else { continue };
+        let Some(turn) = plan.now().filter(|_| seen.insert((plan.clone(), bytes))) else {
+            continue;
+        };
         let step = &service.steps[turn.step];
         let mut follow = |bytes, change: &dyn Fn(&mut Plan)| {
             let mut plan = plan.clone();
@@ -33,17 +44,32 @@ pub(super) fn unreviewed_signature(service: &Service) -> Option<Unreviewed> {
             open.push((plan, bytes));
         };
         let after = match (step.kind(), bytes) {
-            (TaskKind::Attest, Bytes::Unreviewed { changed_by, in_redo }) => {
-                return Some(Unreviewed { signer: turn.step, changed_by, in_redo });
+            (
+                TaskKind::Attest,
+                Bytes::Unreviewed {
+                    changed_by,
+                    in_redo,
+                },
+            ) => {
+                return Some(Unreviewed {
+                    signer: turn.step,
+                    changed_by,
+                    in_redo,
+                });
             }
             (TaskKind::Attest | TaskKind::Checklist, _) => bytes,
             (TaskKind::Adversarial, _) => Bytes::Passed,
-            (TaskKind::Make | TaskKind::Affirmative, _) => {
-                Bytes::Unreviewed { changed_by: Some(turn.step), in_redo: turn.redo }
-            }
+            (TaskKind::Make | TaskKind::Affirmative, _) => Bytes::Unreviewed {
+                changed_by: Some(turn.step),
+                in_redo: turn.redo,
+            },
         };
-        let sends_back = !step.makes_work() && (step.role().is_some() || step.kind() == TaskKind::Adversarial);
-        if let Some(maker) = turn.maker(service).filter(|_| sends_back && step.redo_limit() != Some(0)) {
+        let sends_back =
+            !step.makes_work() && (step.role().is_some() || step.kind() == TaskKind::Adversarial);
+        if let Some(maker) = turn
+            .maker(service)
+            .filter(|_| sends_back && step.redo_limit() != Some(0))
+        {
             follow(after, &|plan| {
                 plan.send_back(service, maker);
                 // A stand-in's second look leads nowhere that their first did not, and each would double the paths.

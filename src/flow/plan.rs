@@ -23,7 +23,10 @@ pub(super) struct Turn {
 
 impl Turn {
     fn at(step: usize) -> Self {
-        Self { step, ..Self::default() }
+        Self {
+            step,
+            ..Self::default()
+        }
     }
 
     fn key(&self) -> (usize, Option<usize>) {
@@ -33,8 +36,11 @@ impl Turn {
     /// The step that would redo the work, if this turn sent it back.
     pub fn maker(&self, service: &Service) -> Option<usize> {
         let own = service.maker_of(self.step);
-        let Some(review) = self.stands_in_for else { return own };
-        own.filter(|&maker| service.steps[self.step].of.is_some() && maker < review).or(service.maker_of(review))
+        let Some(review) = self.stands_in_for else {
+            return own;
+        };
+        own.filter(|&maker| service.steps[self.step].of.is_some() && maker < review)
+            .or(service.maker_of(review))
     }
 }
 
@@ -44,7 +50,12 @@ pub(super) struct Plan(pub Vec<Turn>);
 
 impl Plan {
     pub fn new(service: &Service) -> Self {
-        Self((0..service.steps.len()).filter(|&step| service.steps[step].when.is_none()).map(Turn::at).collect())
+        Self(
+            (0..service.steps.len())
+                .filter(|&step| service.steps[step].when.is_none())
+                .map(Turn::at)
+                .collect(),
+        )
     }
 
     pub fn now(&self) -> Option<&Turn> {
@@ -67,20 +78,37 @@ impl Plan {
             TaskKind::Attest | TaskKind::Checklist => true,
             TaskKind::Adversarial | TaskKind::Affirmative => service.maker_of(step) == Some(maker),
         };
-        let again = (maker + 1..reached).filter(runs_again).chain([reached]).map(Turn::at);
-        self.0.splice(0..0, [Turn { redo: true, ..Turn::at(maker) }].into_iter().chain(again));
+        let again = (maker + 1..reached)
+            .filter(runs_again)
+            .chain([reached])
+            .map(Turn::at);
+        self.0.splice(
+            0..0,
+            [Turn {
+                redo: true,
+                ..Turn::at(maker)
+            }]
+            .into_iter()
+            .chain(again),
+        );
         self.drop_repeats();
     }
 
     /// The person at `step` takes the place of the automatic review whose turn it is.
     pub fn stand_in(&mut self, step: usize, why: Option<String>) {
-        self.0[0] = Turn { stands_in_for: Some(self.0[0].step), why, ..Turn::at(step) };
+        self.0[0] = Turn {
+            stands_in_for: Some(self.0[0].step),
+            why,
+            ..Turn::at(step)
+        };
         self.drop_repeats();
     }
 
     /// Tells the `sender` of a redo that it came to nothing. With `at_once`, nothing else runs before they hear it.
     pub fn disappoint(&mut self, sender: &Turn, why: String, at_once: bool) {
-        let Some(index) = self.0.iter().position(|turn| turn.key() == sender.key()) else { return };
+        let Some(index) = self.0.iter().position(|turn| turn.key() == sender.key()) else {
+            return;
+        };
         self.0[index].why = Some(why);
         if at_once {
             self.0.drain(..index);

@@ -126,7 +126,11 @@ impl Step {
 
     /// The lenses to run. Empty means the built-in ones that suit the files.
     pub fn lens_names(&self) -> Vec<String> {
-        if self.lenses.is_empty() && !self.builtin { vec!["general".into()] } else { self.lenses.clone() }
+        if self.lenses.is_empty() && !self.builtin {
+            vec!["general".into()]
+        } else {
+            self.lenses.clone()
+        }
     }
 
     /// How many redos it may ask for; none means no limit.
@@ -139,7 +143,10 @@ impl Step {
         let mut pieces = self.prompt.as_deref()?.split('{');
         let mut filled = pieces.next()?.to_owned();
         for piece in pieces {
-            match piece.split_once('}').and_then(|(name, rest)| Some((input.get(name)?, rest))) {
+            match piece
+                .split_once('}')
+                .and_then(|(name, rest)| Some((input.get(name)?, rest)))
+            {
                 Some((Value::String(text), rest)) => filled.extend([text, rest]),
                 Some((value, rest)) => filled.extend([&value.to_string(), rest]),
                 None => filled.extend(["{", piece]),
@@ -152,8 +159,16 @@ impl Step {
 impl Service {
     /// Those that its steps can give a task to.
     pub fn roles(&self) -> BTreeSet<&str> {
-        let handed = self.steps.iter().flat_map(|step| &step.hand_off).map(String::as_str);
-        self.steps.iter().filter_map(Step::role).chain(handed).collect()
+        let handed = self
+            .steps
+            .iter()
+            .flat_map(|step| &step.hand_off)
+            .map(String::as_str);
+        self.steps
+            .iter()
+            .filter_map(Step::role)
+            .chain(handed)
+            .collect()
     }
 
     pub fn position(&self, step: &str) -> Option<usize> {
@@ -177,26 +192,48 @@ impl Service {
         match self.steps[step].exhausted.as_deref() {
             None | Some("stop") => Exhausted::Stop,
             Some("deliver") => Exhausted::Deliver,
-            Some(name) => self.position(name).map_or(Exhausted::Stop, Exhausted::Person),
+            Some(name) => self
+                .position(name)
+                .map_or(Exhausted::Stop, Exhausted::Person),
         }
     }
 
     /// The bar for the reviews that come in with an order: that of the first step to judge them.
     pub fn bar(&self) -> Severity {
-        self.steps.iter().find(|step| step.kind() == TaskKind::Adversarial).map(Step::bar).unwrap_or_default()
+        self.steps
+            .iter()
+            .find(|step| step.kind() == TaskKind::Adversarial)
+            .map(Step::bar)
+            .unwrap_or_default()
     }
 
     /// AI work is never left unreviewed.
     pub(super) fn add_default_review(&mut self) {
-        let Some(last) = self.default_review_follows() else { return };
+        let Some(last) = self.default_review_follows() else {
+            return;
+        };
         let kind = self.review.unwrap_or_default();
-        let name = if kind == ReviewKind::Affirmative { "extend" } else { "review" }.into();
-        let step = Step { name, review: Some(kind), lenses: self.lenses.clone(), rounds: Some(0), ..Step::default() };
+        let name = if kind == ReviewKind::Affirmative {
+            "extend"
+        } else {
+            "review"
+        }
+        .into();
+        let step = Step {
+            name,
+            review: Some(kind),
+            lenses: self.lenses.clone(),
+            rounds: Some(0),
+            ..Step::default()
+        };
         self.steps.insert(last + 1, step);
     }
 
     pub(super) fn default_review_follows(&self) -> Option<usize> {
         let unreviewed = self.steps.iter().all(|step| step.review.is_none());
-        self.steps.iter().rposition(|step| step.actor() == Actor::Ai).filter(|_| unreviewed)
+        self.steps
+            .iter()
+            .rposition(|step| step.actor() == Actor::Ai)
+            .filter(|_| unreviewed)
     }
 }

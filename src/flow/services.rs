@@ -22,7 +22,13 @@ pub struct Services(BTreeMap<String, Arc<Service>>);
 impl Services {
     pub fn built_in() -> Self {
         let parse = |text| Service::parse(text).expect("the built-in services pass `check`");
-        Self(BUILT_IN.into_iter().map(parse).map(|service| (service.name.clone(), Arc::new(service))).collect())
+        Self(
+            BUILT_IN
+                .into_iter()
+                .map(parse)
+                .map(|service| (service.name.clone(), Arc::new(service)))
+                .collect(),
+        )
     }
 
     /// A file that has a built-in service's name takes its place.
@@ -32,7 +38,11 @@ impl Services {
         for path in service_files(folder)? {
             let (service, faults) = files.check(&path)?;
             let Some(service) = service else {
-                bail!("{} fails `signoff check`\n{}", path.display(), faults.join("\n\n"))
+                bail!(
+                    "{} fails `signoff check`\n{}",
+                    path.display(),
+                    faults.join("\n\n")
+                )
             };
             services.0.insert(service.name.clone(), Arc::new(service));
         }
@@ -46,7 +56,11 @@ impl Services {
                 Some(meant) => format!("did you mean {meant}?"),
                 None => format!("there are: {}", names.join(", ")),
             };
-            Problem::new(404, "unknown_service", format!("there is no service named {name}; {next}"))
+            Problem::new(
+                404,
+                "unknown_service",
+                format!("there is no service named {name}; {next}"),
+            )
         })
     }
 
@@ -62,11 +76,15 @@ pub struct ServiceFiles(HashMap<(Option<PathBuf>, String), PathBuf>);
 impl ServiceFiles {
     /// The service, unless it has an error, and each fault as it is to be printed.
     pub fn check(&mut self, path: &Path) -> Result<(Option<Service>, Vec<String>)> {
-        let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let bytes =
+            std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
         let text = crate::work::decode(&bytes);
         let mut checked = Service::check(&text);
         if let Some(name) = checked.service.as_ref().map(|service| service.name.clone()) {
-            let first = self.0.entry((path.parent().map(Into::into), name.clone())).or_insert_with(|| path.into());
+            let first = self
+                .0
+                .entry((path.parent().map(Into::into), name.clone()))
+                .or_insert_with(|| path.into());
             if first != path {
                 checked.service = None;
                 checked.faults.push(super::Fault {
@@ -79,16 +97,29 @@ impl ServiceFiles {
             }
         }
         let path = path.display().to_string();
-        Ok((checked.service, checked.faults.iter().map(|fault| fault.render(&path, &text)).collect()))
+        Ok((
+            checked.service,
+            checked
+                .faults
+                .iter()
+                .map(|fault| fault.render(&path, &text))
+                .collect(),
+        ))
     }
 }
 
 /// The `.toml` files in `folder`, by name. Hidden ones are left out, as editors make those.
 pub fn service_files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = entries.with_context(|| format!("cannot read the folder {}", folder.display()))?;
+    let entries = std::fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> =
+        entries.with_context(|| format!("cannot read the folder {}", folder.display()))?;
     paths.retain(|path| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
         name.ends_with(".toml") && !name.starts_with('.')
     });
     paths.sort();

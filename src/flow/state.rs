@@ -131,7 +131,9 @@ impl State {
 
     /// Whether a step has passed the named file as it now is, in a job that is done.
     pub fn has_passed(&self, file: &str) -> bool {
-        self.changed_since_pass.as_ref().is_some_and(|changed| !changed.contains(file))
+        self.changed_since_pass
+            .as_ref()
+            .is_some_and(|changed| !changed.contains(file))
     }
 
     pub fn origin(&self, review: usize) -> Origin {
@@ -140,7 +142,10 @@ impl State {
 
     /// Each review's path in the export.
     pub fn review_paths(&self) -> Vec<String> {
-        self.reviews.iter().map(|Kept { name, round, .. }| format!("review/{name}.{round}.json")).collect()
+        self.reviews
+            .iter()
+            .map(|Kept { name, round, .. }| format!("review/{name}.{round}.json"))
+            .collect()
     }
 
     /// The index of each step's last review, and the second path that it has in the export.
@@ -150,6 +155,8 @@ impl State {
             let latest = last.entry(&kept.name).or_insert((kept.round, index));
             *latest = (kept.round, index).max(*latest);
         }
-        last.into_iter().map(|(name, (_, index))| (index, format!("review/{name}.json"))).collect()
+        last.into_iter()
+            .map(|(name, (_, index))| (index, format!("review/{name}.json")))
+            .collect()
     }
 }

@@ -32,7 +32,10 @@ pub struct Allowance {
 
 impl Allowance {
     pub fn new(cap: Option<f64>) -> Self {
-        Self { cap, ..Self::default() }
+        Self {
+            cap,
+            ..Self::default()
+        }
     }
 
     /// Reservations included.
@@ -63,7 +66,10 @@ pub(super) struct Account<'a> {
 
 impl<'a> Account<'a> {
     pub fn new(budget: &'a dyn Budget) -> Self {
-        Self { budget, spent: Mutex::default() }
+        Self {
+            budget,
+            spent: Mutex::default(),
+        }
     }
 
     pub fn spent(&self) -> f64 {
@@ -71,14 +77,24 @@ impl<'a> Account<'a> {
     }
 
     /// Awaits `call` only if `worst` can be reserved. It gives its result, and its cost if that is known.
-    pub async fn pay<T>(&self, worst: f64, call: impl Future<Output = (T, Option<f64>)>) -> Result<T, Failure> {
+    pub async fn pay<T>(
+        &self,
+        worst: f64,
+        call: impl Future<Output = (T, Option<f64>)>,
+    ) -> Result<T, Failure> {
         if worst == 0.0 {
             return Ok(call.await.0);
         }
-        let reservation = self.budget.reserve(worst).await.map_err(|unpaid| match unpaid {
-            Unpaid::Spent => Failure::OutOfBudget,
-            Unpaid::Failed(why) => Failure::Other(format!("the call's cost could not be reserved: {why}")),
-        })?;
+        let reservation = self
+            .budget
+            .reserve(worst)
+            .await
+            .map_err(|unpaid| match unpaid {
+                Unpaid::Spent => Failure::OutOfBudget,
+                Unpaid::Failed(why) => {
+                    Failure::Other(format!("the call's cost could not be reserved: {why}"))
+                }
+            })?;
         let (result, cost) = call.await;
         let cost = cost.unwrap_or(worst);
         self.budget.settle(reservation, cost).await;

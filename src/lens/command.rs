@@ -29,7 +29,11 @@ pub fn review_order_with(
     progress: &(dyn Fn(&str) + Sync),
 ) -> Result<()> {
     let lenses = Lenses::new(settings)?;
-    let mut step = Step { name: "lenses".into(), review: Some(ReviewKind::Adversarial), ..Step::default() };
+    let mut step = Step {
+        name: "lenses".into(),
+        review: Some(ReviewKind::Adversarial),
+        ..Step::default()
+    };
     step.builtin = names.is_empty();
     for name in names {
         refuse_misspelling(&lenses, name)?;
@@ -49,7 +53,12 @@ pub fn review_order_with(
         budget: &Allowance::default(),
         progress,
     };
-    let run = Run { shared: &lenses.0, job, step: 0, work: &intake.work };
+    let run = Run {
+        shared: &lenses.0,
+        job,
+        step: 0,
+        work: &intake.work,
+    };
     let mut chosen = Lens::all(run);
     // A table in the settings may give a built-in's name to a model or a program, which only `--lens` may start.
     chosen.retain(|lens| !names.is_empty() || matches!(lens.kind, LensKind::BuiltIn(_)));
@@ -57,11 +66,22 @@ pub fn review_order_with(
         return Ok(());
     }
     let looking = futures_util::future::join_all(chosen.iter().map(|lens| review::look(run, lens)));
-    let looked = if chosen.iter().all(|lens| matches!(lens.kind, LensKind::BuiltIn(_))) {
-        looking.now_or_never().expect("built-in lenses wait for nothing")
+    let looked = if chosen
+        .iter()
+        .all(|lens| matches!(lens.kind, LensKind::BuiltIn(_)))
+    {
+        looking
+            .now_or_never()
+            .expect("built-in lenses wait for nothing")
     } else {
-        let wait = || tokio::runtime::Builder::new_current_thread().enable_all().build().map(|on| on.block_on(looking));
-        std::thread::scope(|scope| scope.spawn(wait).join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))?
+        let wait = || {
+            tokio::runtime::Builder::new_current_thread()
+                .enable_all()
+                .build()
+                .map(|on| on.block_on(looking))
+        };
+        std::thread::scope(|scope| scope.spawn(wait).join())
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?
     };
     let mut review = review::assemble(run, &chosen, looked);
     for finding in &mut review.findings {
@@ -81,7 +101,9 @@ fn refuse_misspelling(lenses: &Lenses, name: &str) -> Result<()> {
     if BUILT_IN_LENSES.contains(&name) || lenses.0.lenses.contains_key(name) {
         return Ok(());
     }
-    let near = |known: &&str| strsim::damerau_levenshtein(known, &name.to_lowercase()) <= 1 + known.len() / 10;
+    let near = |known: &&str| {
+        strsim::damerau_levenshtein(known, &name.to_lowercase()) <= 1 + known.len() / 10
+    };
     match BUILT_IN_LENSES.into_iter().find(near) {
         Some(meant) => bail!("there is no lens `{name}`; did you mean `{meant}`?"),
         None => Ok(()),

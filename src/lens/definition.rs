@@ -53,7 +53,8 @@ pub struct Wording {
     pub stalled: Question,
 }
 
-pub static WORDING: LazyLock<Wording> = LazyLock::new(|| shipped(include_str!("../../assets/lenses/wording.toml")));
+pub static WORDING: LazyLock<Wording> =
+    LazyLock::new(|| shipped(include_str!("../../assets/lenses/wording.toml")));
 
 static QUESTIONS: LazyLock<BTreeMap<String, Question>> =
     LazyLock::new(|| shipped(include_str!("../../assets/lenses/questions.toml")));
@@ -70,16 +71,33 @@ impl Lens {
             let suited = BuiltIn::ALL.into_iter().filter(|lens| lens.suits(run.work));
             names = suited.map(|lens| lens.name().into()).collect();
         }
-        names.into_iter().map(|name| Self::named(run, name)).collect()
+        names
+            .into_iter()
+            .map(|name| Self::named(run, name))
+            .collect()
     }
 
     fn named(run: Run, name: String) -> Self {
-        let def = run.job.service.lens.get(&name).or(run.shared.lenses.get(&name)).cloned().unwrap_or_default();
+        let def = run
+            .job
+            .service
+            .lens
+            .get(&name)
+            .or(run.shared.lenses.get(&name))
+            .cloned()
+            .unwrap_or_default();
         let question = |question: Question| {
-            LensKind::Model(Question { says: def.says.clone().unwrap_or(question.says), ..question })
+            LensKind::Model(Question {
+                says: def.says.clone().unwrap_or(question.says),
+                ..question
+            })
         };
         let kind = if let Some(ask) = &def.ask {
-            question(Question { ask: ask.clone(), says: format!("Yes to: {ask}"), ..Question::default() })
+            question(Question {
+                ask: ask.clone(),
+                says: format!("Yes to: {ask}"),
+                ..Question::default()
+            })
         } else if !def.run.is_empty() {
             LensKind::Program
         } else if let Some(built_in) = BuiltIn::named(def.builtin.as_ref().unwrap_or(&name)) {
@@ -96,15 +114,26 @@ impl Lens {
 
     /// Changes with anything that could change its answers, so that statistics of different lenses never mix.
     pub fn version(&self, run: Run) -> String {
-        let mut options = serde_json::json!(LensDef { timeout_seconds: None, model: None, ..self.def.clone() });
+        let mut options = serde_json::json!(LensDef {
+            timeout_seconds: None,
+            model: None,
+            ..self.def.clone()
+        });
         if let Some(options) = options.as_object_mut() {
             options.retain(|_, value| !value.is_null());
         }
         let behind = match &self.kind {
-            LensKind::BuiltIn(built_in) => serde_json::json!([built_in.name(), built_in.revision()]),
+            LensKind::BuiltIn(built_in) => {
+                serde_json::json!([built_in.name(), built_in.revision()])
+            }
             LensKind::Program => serde_json::Value::Null,
             LensKind::Model(question) => {
-                serde_json::json!([question, run.model(self.def.model.as_deref()).ok().map(|model| model.id)])
+                serde_json::json!([
+                    question,
+                    run.model(self.def.model.as_deref())
+                        .ok()
+                        .map(|model| model.id)
+                ])
             }
         };
         sha256(format!("{options}{behind}").as_bytes())[..8].into()

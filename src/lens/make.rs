@@ -27,7 +27,8 @@ pub struct Target {
 impl Target {
     pub fn of(run: Run, made: &[String]) -> Self {
         let (step, files) = (run.step(), || run.job.files.iter().zip(&run.work.documents));
-        let has_strings = |document: &Document| document.layout == Layout::Strings && !document.is_empty();
+        let has_strings =
+            |document: &Document| document.layout == Layout::Strings && !document.is_empty();
         if let Some((file, document)) = files().find(|(file, _)| made.contains(&file.name)) {
             return Self {
                 file: file.clone(),
@@ -36,28 +37,50 @@ impl Target {
         }
         let ordered = || {
             let steps = &run.job.service.steps[..run.step];
-            files().filter(move |(file, _)| !file.reference && !steps.iter().any(|maker| is_output(&file.name, maker)))
+            files().filter(move |(file, _)| {
+                !file.reference && !steps.iter().any(|maker| is_output(&file.name, maker))
+            })
         };
         let prompt = step.prompt.as_deref().unwrap_or_default().to_lowercase();
-        let template = ordered().filter(|(_, document)| has_strings(document)).find(|(file, _)| match &step.output {
-            Some(output) => extension(output) == extension(&file.name),
-            None => prompt.starts_with("translate") || prompt.starts_with("locali"),
-        });
+        let template = ordered()
+            .filter(|(_, document)| has_strings(document))
+            .find(|(file, _)| match &step.output {
+                Some(output) => extension(output) == extension(&file.name),
+                None => prompt.starts_with("translate") || prompt.starts_with("locali"),
+            });
         match template {
             // Gettext and XLIFF hold their own source, and are filled in where they are.
-            Some((file, document)) if document.paired && step.output.is_none() => {
-                Self { file: file.clone(), by_string: true }
-            }
+            Some((file, document)) if document.paired && step.output.is_none() => Self {
+                file: file.clone(),
+                by_string: true,
+            },
             Some((file, _)) => {
                 let default = || format!("{}.{}", step.name, extension(&file.name));
                 let name = step.output.clone().unwrap_or_else(default);
                 let source = Some(file.name.clone()).filter(|source| source != &name);
-                Self { file: File { source, ..File::new(name, file.bytes.clone()) }, by_string: true }
+                Self {
+                    file: File {
+                        source,
+                        ..File::new(name, file.bytes.clone())
+                    },
+                    by_string: true,
+                }
             }
             None => {
-                let name = step.output.clone().unwrap_or_else(|| format!("{}.md", step.name));
-                let source = ordered().map(|(file, _)| file.name.clone()).find(|source| source != &name);
-                Self { file: File { source, ..File::new(name, "") }, by_string: false }
+                let name = step
+                    .output
+                    .clone()
+                    .unwrap_or_else(|| format!("{}.md", step.name));
+                let source = ordered()
+                    .map(|(file, _)| file.name.clone())
+                    .find(|source| source != &name);
+                Self {
+                    file: File {
+                        source,
+                        ..File::new(name, "")
+                    },
+                    by_string: false,
+                }
             }
         }
     }
@@ -65,47 +88,108 @@ impl Target {
     /// The file, with its source and the references but no other work. It is the first document.
     pub fn read(&self, run: Run) -> Work {
         let needed = |file: &&File| file.reference || Some(&file.name) == self.file.source.as_ref();
-        let others = run.job.files.iter().filter(needed).map(|file| File { source: None, ..file.clone() });
-        blocking(|| Work::read(&std::iter::once(self.file.clone()).chain(others).collect::<Vec<_>>()))
+        let others = run.job.files.iter().filter(needed).map(|file| File {
+            source: None,
+            ..file.clone()
+        });
+        blocking(|| {
+            Work::read(
+                &std::iter::once(self.file.clone())
+                    .chain(others)
+                    .collect::<Vec<_>>(),
+            )
+        })
     }
 }
 
 /// Whether `name` is what the AI step `maker` calls its file.
 pub fn is_output(name: &str, maker: &Step) -> bool {
-    let by_default = || name.rsplit_once('.').is_some_and(|(stem, _)| stem == maker.name);
+    let by_default = || {
+        name.rsplit_once('.')
+            .is_some_and(|(stem, _)| stem == maker.name)
+    };
     maker.makes_work()
         && maker.actor() == Actor::Ai
-        && maker.output.as_ref().map_or_else(by_default, |output| output == name)
+        && maker
+            .output
+            .as_ref()
+            .map_or_else(by_default, |output| output == name)
 }
 
 /// `file` with these segments of `document`, which it was read as, replaced.
-pub fn rewritten(file: &File, document: &Document, texts: &BTreeMap<usize, String>) -> Result<File, Failure> {
-    let changes: Vec<_> = texts.iter().map(|(&segment, text)| (segment, text.as_str())).collect();
+pub fn rewritten(
+    file: &File,
+    document: &Document,
+    texts: &BTreeMap<usize, String>,
+) -> Result<File, Failure> {
+    let changes: Vec<_> = texts
+        .iter()
+        .map(|(&segment, text)| (segment, text.as_str()))
+        .collect();
     let cannot = |why: String| format!("the new text cannot be written to {}: {why}", file.name);
     let edits = document.splice(&changes).map_err(cannot)?;
-    let edited = apply_edits(&[File::new(&file.name, file.bytes.clone())], &edits).map_err(|why| cannot(why.detail))?;
-    Ok(File { bytes: edited[0].bytes.clone(), ..file.clone() })
+    let edited = apply_edits(&[File::new(&file.name, file.bytes.clone())], &edits)
+        .map_err(|why| cannot(why.detail))?;
+    Ok(File {
+        bytes: edited[0].bytes.clone(),
+        ..file.clone()
+    })
 }
 
 /// The findings that stand in these reviews, and their notes.
 pub fn to_answer<'a>(run: Run<'a>, answer: &[usize]) -> (Vec<&'a Finding>, Vec<&'a str>) {
-    let reviews = || answer.iter().filter_map(|&index| run.job.reviews.get(index));
+    let reviews = || {
+        answer
+            .iter()
+            .filter_map(|&index| run.job.reviews.get(index))
+    };
     let rulings: HashMap<_, _> = reviews().flat_map(|review| &review.rulings).collect();
     let stands = |finding: &&Finding| match rulings.get(&finding.id) {
         Some(&&ruling) => ruling == Ruling::Confirmed,
         None => !(finding.dismissed_earlier || finding.suppressed),
     };
-    let findings = reviews().flat_map(|review| &review.findings).filter(stands).collect();
-    (findings, reviews().filter_map(|review| review.note.as_deref()).filter(|note| !note.is_empty()).collect())
+    let findings = reviews()
+        .flat_map(|review| &review.findings)
+        .filter(stands)
+        .collect();
+    (
+        findings,
+        reviews()
+            .filter_map(|review| review.note.as_deref())
+            .filter(|note| !note.is_empty())
+            .collect(),
+    )
 }
 
-pub async fn by_model(run: Run<'_>, answer: &[usize], made: &[String]) -> Result<Vec<File>, Failure> {
+pub async fn by_model(
+    run: Run<'_>,
+    answer: &[usize],
+    made: &[String],
+) -> Result<Vec<File>, Failure> {
     let (model, target) = (run.model(None)?, Target::of(run, made));
     let (findings, notes) = to_answer(run, answer);
-    let brief = run.step().filled_prompt(run.job.input).unwrap_or_else(|| run.step().name.clone());
-    let maker = Maker { run, model: &model, target: &target, brief: &brief, findings, notes };
-    (run.job.progress)(&format!("{}: writing {}", run.step().name, target.file.name));
-    Ok(vec![if target.by_string { maker.strings().await? } else { maker.file().await? }])
+    let brief = run
+        .step()
+        .filled_prompt(run.job.input)
+        .unwrap_or_else(|| run.step().name.clone());
+    let maker = Maker {
+        run,
+        model: &model,
+        target: &target,
+        brief: &brief,
+        findings,
+        notes,
+    };
+    (run.job.progress)(&format!(
+        "{}: writing {}",
+        run.step().name,
+        target.file.name
+    ));
+    Ok(vec![if target.by_string {
+        maker.strings().await?
+    } else {
+        maker.file().await?
+    }])
 }
 
 struct Maker<'a> {
@@ -132,13 +216,25 @@ impl Maker<'_> {
                 state["files"][&file.name] = text.into();
             }
         }
-        self.add_faults(&mut state, self.findings.iter().map(|finding| fault(finding, None)).collect());
-        let instructions = WORDING.make_file.replace("{file}", name).replace("{brief}", self.brief);
+        self.add_faults(
+            &mut state,
+            self.findings
+                .iter()
+                .map(|finding| fault(finding, None))
+                .collect(),
+        );
+        let instructions = WORDING
+            .make_file
+            .replace("{file}", name)
+            .replace("{brief}", self.brief);
         let text = self.model.write(&instructions, &state).await?;
         if text.trim().is_empty() {
             return Err("the model wrote nothing".to_owned().into());
         }
-        Ok(File { bytes: format!("{}\n", text.trim_end()).into(), ..self.target.file.clone() })
+        Ok(File {
+            bytes: format!("{}\n", text.trim_end()).into(),
+            ..self.target.file.clone()
+        })
     }
 
     async fn strings(&self) -> Result<File, Failure> {
@@ -147,7 +243,10 @@ impl Maker<'_> {
         for &finding in &self.findings {
             match &finding.placed {
                 Some(placed) if placed.file == self.target.file.name => {
-                    faults.entry(Some(placed.segment - 1)).or_default().push(finding);
+                    faults
+                        .entry(Some(placed.segment - 1))
+                        .or_default()
+                        .push(finding);
                 }
                 Some(placed) if Some(&placed.file) != self.target.file.source.as_ref() => {}
                 _ => faults.entry(None).or_default().push(finding),
@@ -162,31 +261,61 @@ impl Maker<'_> {
         let room = self.model.room().min(self.model.output_tokens() * 3);
         let windows = window::cover(&work, items, None, room, STRINGS_A_CALL);
         let (total, mut done, mut texts) = (windows.len(), 0, BTreeMap::<usize, String>::new());
-        let calls: Vec<_> = windows.into_iter().map(|window| self.some_strings(window, &faults)).collect();
+        let calls: Vec<_> = windows
+            .into_iter()
+            .map(|window| self.some_strings(window, &faults))
+            .collect();
         let mut replies = stream::iter(calls).buffered(self.model.concurrency());
         while let Some(written) = replies.try_next().await? {
-            written.into_iter().for_each(|(at, piece)| texts.entry(at.segment).or_default().push_str(&piece));
+            written
+                .into_iter()
+                .for_each(|(at, piece)| texts.entry(at.segment).or_default().push_str(&piece));
             done += 1;
-            (self.run.job.progress)(&format!("{}: {done} of {total} parts written", self.run.step().name));
+            (self.run.job.progress)(&format!(
+                "{}: {done} of {total} parts written",
+                self.run.step().name
+            ));
         }
         rewritten(&self.target.file, &work.documents[0], &texts)
     }
 
-    async fn some_strings(&self, window: Window<'_>, faults: &Faults<'_>) -> Result<Vec<(Position, String)>, Failure> {
+    async fn some_strings(
+        &self,
+        window: Window<'_>,
+        faults: &Faults<'_>,
+    ) -> Result<Vec<(Position, String)>, Failure> {
         let instructions = WORDING.make_strings.replace("{brief}", self.brief);
         let (mut written, mut pending) = (Vec::new(), vec![window]);
         while let Some(window) = pending.pop() {
             let mut state = window.numbered();
             state["input"] = json!(self.run.job.input);
             self.add_earlier_work(&mut state);
-            let places = window.items.iter().map(|item| (Some(item.at.segment), Some(item.label.as_str())));
+            let places = window
+                .items
+                .iter()
+                .map(|item| (Some(item.at.segment), Some(item.label.as_str())));
             let told = places.chain([(None, None)]).flat_map(|(segment, label)| {
-                faults.get(&segment).into_iter().flatten().map(move |finding| fault(finding, label))
+                faults
+                    .get(&segment)
+                    .into_iter()
+                    .flatten()
+                    .map(move |finding| fault(finding, label))
             });
             self.add_faults(&mut state, told.collect());
-            let schema = object(window.items.iter().map(|item| (item.label.as_str(), json!({"type": "string"}))));
-            match self.model.fill("strings", &instructions, &state, schema).await {
-                Err(Failure::TooLong) => pending.extend(window.halves().ok_or(Failure::TooLong)?.into_iter().rev()),
+            let schema = object(
+                window
+                    .items
+                    .iter()
+                    .map(|item| (item.label.as_str(), json!({"type": "string"}))),
+            );
+            match self
+                .model
+                .fill("strings", &instructions, &state, schema)
+                .await
+            {
+                Err(Failure::TooLong) => {
+                    pending.extend(window.halves().ok_or(Failure::TooLong)?.into_iter().rev())
+                }
                 reply => {
                     let reply = reply?;
                     for item in &window.items {
@@ -211,7 +340,12 @@ impl Maker<'_> {
             let Context { text, cut, .. } = Context::new(document, 0, room);
             if !text.is_empty() {
                 room -= text.len();
-                state["files"][&document.name] = if cut { text + "\n[the rest is not shown]" } else { text }.into();
+                state["files"][&document.name] = if cut {
+                    text + "\n[the rest is not shown]"
+                } else {
+                    text
+                }
+                .into();
             }
         }
     }
@@ -235,12 +369,17 @@ fn fault(finding: &Finding, label: Option<&str>) -> Value {
         ("says", Some(&finding.says)),
         ("suggest", finding.suggest.as_deref()),
     ];
-    fields.into_iter().filter_map(|(name, text)| Some((name, text?))).collect()
+    fields
+        .into_iter()
+        .filter_map(|(name, text)| Some((name, text?)))
+        .collect()
 }
 
 /// A text file as it is, and the words of any other.
 fn readable(file: &File, document: &Document) -> String {
-    let text = str::from_utf8(&file.bytes).ok().filter(|text| !text.starts_with("%PDF"));
+    let text = str::from_utf8(&file.bytes)
+        .ok()
+        .filter(|text| !text.starts_with("%PDF"));
     text.map_or_else(|| Context::new(document, 0, usize::MAX).text, Into::into)
 }
 
@@ -257,18 +396,33 @@ pub async fn stalled(run: Run<'_>) -> Option<f64> {
 }
 
 fn changes(run: Run) -> Option<Vec<Value>> {
-    let earlier: Vec<_> = run.job.previous.iter().map(|file| File::new(&file.name, file.bytes.clone())).collect();
+    let earlier: Vec<_> = run
+        .job
+        .previous
+        .iter()
+        .map(|file| File::new(&file.name, file.bytes.clone()))
+        .collect();
     let mut changes = Vec::new();
     for old in &Work::read(&earlier).documents {
         let new = run.work.documents.iter().find(|new| new.name == old.name)?;
-        let [before, after] = [old, new].map(|side| (0..side.len()).map(|index| side.text(index)).collect::<Vec<_>>());
+        let [before, after] = [old, new].map(|side| {
+            (0..side.len())
+                .map(|index| side.text(index))
+                .collect::<Vec<_>>()
+        });
         let deadline = std::time::Instant::now() + std::time::Duration::from_secs(1);
-        for change in similar::capture_diff_slices_deadline(similar::Algorithm::Myers, &before, &after, Some(deadline))
-        {
+        for change in similar::capture_diff_slices_deadline(
+            similar::Algorithm::Myers,
+            &before,
+            &after,
+            Some(deadline),
+        ) {
             if change.tag() != similar::DiffTag::Equal {
                 changes.push(json!({"before": before[change.old_range()], "after": after[change.new_range()]}));
             }
         }
     }
-    (1..=SHOWN_CHANGES).contains(&changes.len()).then_some(changes)
+    (1..=SHOWN_CHANGES)
+        .contains(&changes.len())
+        .then_some(changes)
 }

@@ -25,8 +25,14 @@ struct Asking<'a> {
 }
 
 pub async fn look(run: Run<'_>, lens: &Lens, question: &Question) -> Looked {
-    let mut documents = run.work.documents.iter().filter(|document| document.role == FileRole::Work);
-    if question.needs_source && !documents.any(|document| document.paired || document.source.is_some()) {
+    let mut documents = run
+        .work
+        .documents
+        .iter()
+        .filter(|document| document.role == FileRole::Work);
+    if question.needs_source
+        && !documents.any(|document| document.paired || document.source.is_some())
+    {
         return Looked::failed("the work has no source to compare with; name one with --source");
     }
     let model = match run.model(lens.def.model.as_deref()) {
@@ -38,24 +44,47 @@ pub async fn look(run: Run<'_>, lens: &Lens, question: &Question) -> Looked {
     if windows.is_empty() {
         return Looked::failed("the work has no text to look at");
     }
-    let asking = Asking { run, lens, question, model: &model, failed: AtomicBool::new(false) };
+    let asking = Asking {
+        run,
+        lens,
+        question,
+        model: &model,
+        failed: AtomicBool::new(false),
+    };
     let (total, mut done, mut all) = (windows.len(), 0, Looked::default());
-    let asked: Vec<_> = windows.into_iter().map(|window| asking.search(window)).collect();
+    let asked: Vec<_> = windows
+        .into_iter()
+        .map(|window| asking.search(window))
+        .collect();
     let mut answers = stream::iter(asked).buffered(model.concurrency());
     while let Some(looked) = answers.next().await {
         all.findings.extend(looked.findings);
         all.doubt = all.doubt.or(looked.doubt);
         all.cut.extend(looked.cut);
         done += 1;
-        (run.job.progress)(&format!("{}: {done} of {total} windows, {} found", lens.name, all.findings.len()));
+        (run.job.progress)(&format!(
+            "{}: {done} of {total} windows, {} found",
+            lens.name,
+            all.findings.len()
+        ));
     }
     all.cut.sort();
     all.cut.dedup();
-    Looked { cost: model.account.spent(), model: model.answered_as(), ..all }
+    Looked {
+        cost: model.account.spent(),
+        model: model.answered_as(),
+        ..all
+    }
 }
 
 pub fn windows<'a>(run: Run<'a>, model: &Model, brief: Option<&'a str>) -> Vec<Window<'a>> {
-    window::cover(run.work, window::items(run.work), brief, model.room(), model.menu_size())
+    window::cover(
+        run.work,
+        window::items(run.work),
+        brief,
+        model.room(),
+        model.menu_size(),
+    )
 }
 
 /// The calls that clean work would take, and about what they would cost if the model has prices.
@@ -63,9 +92,19 @@ pub fn estimate(run: Run, lens: &Lens) -> Result<(usize, Option<f64>), Failure> 
     const QUESTION_TOKENS: usize = 300;
     let (model, brief) = (run.model(lens.def.model.as_deref())?, run.brief());
     let windows = windows(run, &model, brief.as_deref());
-    let input = windows.iter().map(|window| window.numbered().to_string().len() / 3 + QUESTION_TOKENS).sum();
-    let output = if model.api == ModelApi::Jev { 0 } else { 10 * windows.len() };
-    Ok((windows.len(), model.is_priced().then(|| model.price(input, output))))
+    let input = windows
+        .iter()
+        .map(|window| window.numbered().to_string().len() / 3 + QUESTION_TOKENS)
+        .sum();
+    let output = if model.api == ModelApi::Jev {
+        0
+    } else {
+        10 * windows.len()
+    };
+    Ok((
+        windows.len(),
+        model.is_priced().then(|| model.price(input, output)),
+    ))
 }
 
 impl Asking<'_> {
@@ -76,11 +115,14 @@ impl Asking<'_> {
         let mut pending = vec![window];
         while let Some(mut window) = pending.pop().filter(|_| !self.failed.load(Relaxed)) {
             if looked.findings.len() == cap {
-                let stopped = format!("it stopped at {cap} findings in one window, and there may be more");
+                let stopped =
+                    format!("it stopped at {cap} findings in one window, and there may be more");
                 // The findings that it did not reach could be the grave ones.
                 let bar = self.run.step().bar();
-                let flagged =
-                    looked.findings.iter().any(|found| self.lens.def.severity.unwrap_or(found.severity) >= bar);
+                let flagged = looked
+                    .findings
+                    .iter()
+                    .any(|found| self.lens.def.severity.unwrap_or(found.severity) >= bar);
                 looked.doubt = (!flagged).then(|| stopped.clone());
                 looked.cut.push(stopped);
                 break;
@@ -89,15 +131,23 @@ impl Asking<'_> {
             looked.cut.extend(window.cuts());
             match answer {
                 Ok(Answer { pick: None, .. }) => {}
-                Ok(Answer { probability, pick: Some(pick) }) => {
-                    looked.findings.push(self.finding(&window, probability, &pick));
+                Ok(Answer {
+                    probability,
+                    pick: Some(pick),
+                }) => {
+                    looked
+                        .findings
+                        .push(self.finding(&window, probability, &pick));
                     if let Some(item) = pick.item.filter(|_| window.items.len() > 1) {
                         window.items.remove(item);
                         window.asked_again = true;
                         pending.push(window);
                     }
                 }
-                Err(failure) => match window.halves().filter(|_| matches!(failure, Failure::TooLong)) {
+                Err(failure) => match window
+                    .halves()
+                    .filter(|_| matches!(failure, Failure::TooLong))
+                {
                     Some([first, second]) => pending.extend([second, first]),
                     None => {
                         self.failed.store(true, Relaxed);
@@ -111,13 +161,21 @@ impl Asking<'_> {
 
     fn finding(&self, window: &Window, probability: f64, pick: &Pick) -> Finding {
         let (work, item) = (self.run.work, pick.item.map(|item| &window.items[item]));
-        let runner_up =
-            |&(item, probability): &(usize, f64)| RunnerUp { at: window.items[item].place(work), probability };
+        let runner_up = |&(item, probability): &(usize, f64)| RunnerUp {
+            at: window.items[item].place(work),
+            probability,
+        };
         Finding {
             severity: pick.severity,
-            says: pick.says.clone().unwrap_or_else(|| self.question.says.clone()),
+            says: pick
+                .says
+                .clone()
+                .unwrap_or_else(|| self.question.says.clone()),
             at: item.map(|item| item.place(work)),
-            suggest: pick.suggest.clone().filter(|suggest| item.is_some_and(|item| item.text(work) != suggest)),
+            suggest: pick
+                .suggest
+                .clone()
+                .filter(|suggest| item.is_some_and(|item| item.text(work) != suggest)),
             probability: Some(probability),
             runners_up: pick.runners_up.iter().map(runner_up).collect(),
             ..Finding::default()

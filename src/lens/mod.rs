@@ -101,12 +101,23 @@ impl Lenses {
     }
 
     /// Keys and addresses are read from `environment` alone.
-    pub fn with_environment(settings: &Settings, mut environment: BTreeMap<String, String>) -> Result<Self> {
+    pub fn with_environment(
+        settings: &Settings,
+        mut environment: BTreeMap<String, String>,
+    ) -> Result<Self> {
         environment.retain(|_, value| !value.trim().is_empty());
         Ok(Self(Arc::new(Shared {
             model: settings.model.clone(),
-            models: settings.models.clone().try_into().context("[models] in config.toml has a mistake")?,
-            lenses: settings.lens.clone().try_into().context("[lens] in config.toml has a mistake")?,
+            models: settings
+                .models
+                .clone()
+                .try_into()
+                .context("[models] in config.toml has a mistake")?,
+            lenses: settings
+                .lens
+                .clone()
+                .try_into()
+                .context("[lens] in config.toml has a mistake")?,
             environment,
             ..Shared::default()
         })))
@@ -115,25 +126,50 @@ impl Lenses {
     /// Carries out an effect. Dropping the future ends its calls and its programs.
     pub async fn perform(&self, job: Job<'_>, effect: &Effect) -> Outcome {
         let work = blocking(|| Work::read(job.files));
-        let run = Run { shared: &self.0, job, step: effect.step, work: &work };
-        let reviewed = |review, files| Outcome::Reviewed { review: Box::new(review), files };
+        let run = Run {
+            shared: &self.0,
+            job,
+            step: effect.step,
+            work: &work,
+        };
+        let reviewed = |review, files| Outcome::Reviewed {
+            review: Box::new(review),
+            files,
+        };
         let made = |files| Outcome::Made { files };
         let outcome = match (&effect.action, effect.sandbox) {
             (Action::Make { answer, .. }, _) if !run.step().run.is_empty() => {
                 program::make(run, effect.round, answer).await.map(made)
             }
-            (Action::Make { made: before, .. }, Some(_)) => sandbox::make(run, effect.round, before).await.map(made),
-            (Action::Make { answer, made: before }, None) => make::by_model(run, answer, before).await.map(made),
-            (Action::Review, Some(simulation)) => Ok(reviewed(sandbox::review(run, simulation).await, Vec::new())),
+            (Action::Make { made: before, .. }, Some(_)) => {
+                sandbox::make(run, effect.round, before).await.map(made)
+            }
+            (
+                Action::Make {
+                    answer,
+                    made: before,
+                },
+                None,
+            ) => make::by_model(run, answer, before).await.map(made),
+            (Action::Review, Some(simulation)) => {
+                Ok(reviewed(sandbox::review(run, simulation).await, Vec::new()))
+            }
             (Action::Review, None) => Ok(reviewed(review::adversarial(run).await, Vec::new())),
-            (Action::Offer, simulation) => Ok(reviewed(offers::gather(run, false, simulation).await, Vec::new())),
+            (Action::Offer, simulation) => Ok(reviewed(
+                offers::gather(run, false, simulation).await,
+                Vec::new(),
+            )),
             (Action::Affirm, simulation) => {
                 let review = offers::gather(run, true, simulation).await;
                 offers::merge(run, &review.offers).map(|files| reviewed(review, files))
             }
-            (Action::Merge { review }, _) => offers::merge(run, &job.reviews[*review].offers).map(made),
+            (Action::Merge { review }, _) => {
+                offers::merge(run, &job.reviews[*review].offers).map(made)
+            }
             (Action::Compare, Some(_)) => Ok(Outcome::Compared { stalled: None }),
-            (Action::Compare, None) => Ok(Outcome::Compared { stalled: make::stalled(run).await }),
+            (Action::Compare, None) => Ok(Outcome::Compared {
+                stalled: make::stalled(run).await,
+            }),
         };
         outcome.unwrap_or_else(|failure| Outcome::Failed {
             why: failure.to_string(),

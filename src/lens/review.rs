@@ -21,7 +21,10 @@ pub struct Looked {
 
 impl Looked {
     pub fn failed(why: impl ToString) -> Self {
-        Self { doubt: Some(why.to_string()), ..Self::default() }
+        Self {
+            doubt: Some(why.to_string()),
+            ..Self::default()
+        }
     }
 }
 
@@ -44,11 +47,18 @@ pub async fn look(run: Run<'_>, lens: &Lens) -> Looked {
 
 /// What no lens that reads segments can have seen.
 fn unseen(work: &Work) -> Option<String> {
-    let documents = work.documents.iter().filter(|document| document.role == FileRole::Work);
-    if documents.clone().all(|document| document.is_empty() && document.not_shown.is_empty()) {
+    let documents = work
+        .documents
+        .iter()
+        .filter(|document| document.role == FileRole::Work);
+    if documents
+        .clone()
+        .all(|document| document.is_empty() && document.not_shown.is_empty())
+    {
         return Some("there is no work to look at".into());
     }
-    let mut parts = documents.flat_map(|document| document.not_shown.iter().map(|part| (&document.name, part)));
+    let mut parts =
+        documents.flat_map(|document| document.not_shown.iter().map(|part| (&document.name, part)));
     let (file, part) = parts.next()?;
     Some(match parts.count() {
         0 => format!("it could not see all of {file}: {part}"),
@@ -57,23 +67,37 @@ fn unseen(work: &Work) -> Option<String> {
 }
 
 pub fn assemble(run: Run, lenses: &[Lens], answers: Vec<Looked>) -> Review {
-    let mut review = Review { step: run.step().name.clone(), ..Review::default() };
+    let mut review = Review {
+        step: run.step().name.clone(),
+        ..Review::default()
+    };
     for (lens, looked) in lenses.iter().zip(answers) {
         let name = || lens.name.clone();
         review.lenses.push(name());
         review.versions.insert(name(), lens.version(run));
         review.errors.extend(looked.doubt.map(|why| (name(), why)));
-        review.models.extend(looked.model.map(|model| (name(), model)));
-        review.costs.extend((looked.cost > 0.0).then(|| (name(), looked.cost)));
-        review.cut.extend((!looked.cut.is_empty()).then(|| (name(), looked.cut)));
-        review.offers.extend(looked.offer.map(|offer| Offer { lens: name(), ..offer }));
-        review.findings.extend(looked.findings.into_iter().map(|finding| Finding {
-            id: String::new(),
+        review
+            .models
+            .extend(looked.model.map(|model| (name(), model)));
+        review
+            .costs
+            .extend((looked.cost > 0.0).then(|| (name(), looked.cost)));
+        review
+            .cut
+            .extend((!looked.cut.is_empty()).then(|| (name(), looked.cut)));
+        review.offers.extend(looked.offer.map(|offer| Offer {
             lens: name(),
-            severity: lens.def.severity.unwrap_or(finding.severity),
-            dismissed_earlier: false,
-            ..finding
+            ..offer
         }));
+        review
+            .findings
+            .extend(looked.findings.into_iter().map(|finding| Finding {
+                id: String::new(),
+                lens: name(),
+                severity: lens.def.severity.unwrap_or(finding.severity),
+                dismissed_earlier: false,
+                ..finding
+            }));
     }
     let bar = run.step().bar();
     work::settle(&mut review, run.work, bar, &mut 1);

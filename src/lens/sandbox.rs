@@ -23,22 +23,38 @@ pub async fn make(run: Run<'_>, round: u32, made: &[String]) -> Result<Vec<File>
     let said = format!("Simulated: {}, round {round}.", run.step().name);
     if target.by_string {
         let work = target.read(run);
-        let text = |item: &window::Item| format!("{said} {}", work.source_text(item.at).unwrap_or_default());
-        let texts: BTreeMap<_, _> = window::items(&work).iter().map(|item| (item.at.segment, text(item))).collect();
+        let text = |item: &window::Item| {
+            format!("{said} {}", work.source_text(item.at).unwrap_or_default())
+        };
+        let texts: BTreeMap<_, _> = window::items(&work)
+            .iter()
+            .map(|item| (item.at.segment, text(item)))
+            .collect();
         return Ok(vec![rewritten(&target.file, &work.documents[0], &texts)?]);
     }
-    let text = if target.file.name.ends_with(".json") { serde_json::json!({"text": said}).to_string() } else { said };
-    Ok(vec![File { bytes: (text + "\n").into(), ..target.file }])
+    let text = if target.file.name.ends_with(".json") {
+        serde_json::json!({"text": said}).to_string()
+    } else {
+        said
+    };
+    Ok(vec![File {
+        bytes: (text + "\n").into(),
+        ..target.file
+    }])
 }
 
 pub async fn review(run: Run<'_>, simulation: Simulation) -> Review {
     let (lenses, mut answers) = (Lens::all(run), Vec::new());
     for (index, lens) in lenses.iter().enumerate() {
         let account = Account::new(run.job.budget);
-        let mut looked = call(&account).await.map_or_else(Looked::failed, |()| Looked::default());
+        let mut looked = call(&account)
+            .await
+            .map_or_else(Looked::failed, |()| Looked::default());
         if index == 0 && simulation.flag && looked.doubt.is_none() {
             let (items, file) = (window::items(run.work), offers::main_file(run));
-            let first = items.iter().find(|item| run.work.documents[item.at.document].name == file);
+            let first = items
+                .iter()
+                .find(|item| run.work.documents[item.at.document].name == file);
             looked.findings.push(Finding {
                 severity: Severity::High,
                 says: format!("Simulated: {} found a problem here.", lens.name),
@@ -46,12 +62,23 @@ pub async fn review(run: Run<'_>, simulation: Simulation) -> Review {
                 ..Finding::default()
             });
         }
-        answers.push(Looked { cost: account.spent(), ..looked });
+        answers.push(Looked {
+            cost: account.spent(),
+            ..looked
+        });
     }
-    Review { simulated: true, ..assemble(run, &lenses, answers) }
+    Review {
+        simulated: true,
+        ..assemble(run, &lenses, answers)
+    }
 }
 
-pub async fn offers(run: Run<'_>, lenses: &[Lens], attack: bool, simulation: Simulation) -> Vec<Looked> {
+pub async fn offers(
+    run: Run<'_>,
+    lenses: &[Lens],
+    attack: bool,
+    simulation: Simulation,
+) -> Vec<Looked> {
     let mut answers = Vec::new();
     for (index, lens) in lenses.iter().enumerate() {
         let account = Account::new(run.job.budget);
@@ -68,8 +95,14 @@ pub async fn offers(run: Run<'_>, lenses: &[Lens], attack: bool, simulation: Sim
         if attack && paid.is_ok() {
             paid = call(&account).await;
         }
-        let looked = paid.map_or_else(Looked::failed, |()| Looked { offer: Some(offer), ..Looked::default() });
-        answers.push(Looked { cost: account.spent(), ..looked });
+        let looked = paid.map_or_else(Looked::failed, |()| Looked {
+            offer: Some(offer),
+            ..Looked::default()
+        });
+        answers.push(Looked {
+            cost: account.spent(),
+            ..looked
+        });
     }
     answers
 }

@@ -24,10 +24,17 @@ pub fn serialize<S: Serializer>(bytes: &Bytes, serializer: S) -> Result<S::Ok, S
 
 pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Bytes, D::Error> {
     match Content::deserialize(deserializer)? {
-        Content { text: Some(text), base64: None } => Ok(text.into()),
-        Content { text: None, base64: Some(encoded) } => {
-            BASE64_STANDARD.decode(encoded).map(Bytes::from).map_err(|why| Error::custom(format!("bad base64: {why}")))
-        }
+        Content {
+            text: Some(text),
+            base64: None,
+        } => Ok(text.into()),
+        Content {
+            text: None,
+            base64: Some(encoded),
+        } => BASE64_STANDARD
+            .decode(encoded)
+            .map(Bytes::from)
+            .map_err(|why| Error::custom(format!("bad base64: {why}"))),
         _ => Err(Error::custom("give exactly one of `text` and `base64`")),
     }
 }

@@ -13,7 +13,10 @@ pub fn sha256(bytes: &[u8]) -> String {
 pub fn checksums<'a>(hashes: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
     let mut hashes: Vec<_> = hashes.into_iter().collect();
     hashes.sort_unstable();
-    hashes.iter().map(|(name, hash)| format!("{hash}  {name}\n")).collect()
+    hashes
+        .iter()
+        .map(|(name, hash)| format!("{hash}  {name}\n"))
+        .collect()
 }
 
 /// The digest of files given as (name, hash).
@@ -23,5 +26,10 @@ pub fn digest_of_hashes<'a>(hashes: impl IntoIterator<Item = (&'a str, &'a str)>
 
 pub fn digest(files: &[File]) -> String {
     let hashes: Vec<_> = files.iter().map(|file| sha256(&file.bytes)).collect();
-    digest_of_hashes(files.iter().zip(&hashes).map(|(file, hash)| (file.name.as_str(), hash.as_str())))
+    digest_of_hashes(
+        files
+            .iter()
+            .zip(&hashes)
+            .map(|(file, hash)| (file.name.as_str(), hash.as_str())),
+    )
 }

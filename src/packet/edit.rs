@@ -27,12 +27,22 @@ impl Edit {
         while head > 0 && inside_character(head) {
             head -= 1;
         }
-        let mut tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+        let mut tail = old[head..]
+            .iter()
+            .rev()
+            .zip(new[head..].iter().rev())
+            .take_while(|(a, b)| a == b)
+            .count();
         while tail > 0 && inside_character(new.len() - tail) {
             tail -= 1;
         }
         let bytes = Bytes::copy_from_slice(&new[head..new.len() - tail]);
-        (old != new).then(|| Self { file: file.into(), start: head, end: old.len() - tail, bytes })
+        (old != new).then(|| Self {
+            file: file.into(),
+            start: head,
+            end: old.len() - tail,
+            bytes,
+        })
     }
 }
 
@@ -45,16 +55,25 @@ pub fn apply_edits(files: &[File], edits: &[Edit]) -> Result<Vec<File>, Problem>
     }
     let mut edited = files.to_vec();
     for (file, role) in edited.iter_mut().zip(file_roles(files)) {
-        let Some(mut edits) = by_file.remove(file.name.as_str()) else { continue };
+        let Some(mut edits) = by_file.remove(file.name.as_str()) else {
+            continue;
+        };
         if role != FileRole::Work {
-            return Err(bad(format!("{} is not work, so it cannot be edited", file.name)));
+            return Err(bad(format!(
+                "{} is not work, so it cannot be edited",
+                file.name
+            )));
         }
         edits.sort_by_key(|edit| (edit.start, edit.end));
         let (mut bytes, mut copied) = (Vec::with_capacity(file.bytes.len()), 0);
         for edit in edits {
             if edit.start < copied || edit.end < edit.start || edit.end > file.bytes.len() {
-                let Edit { file, start, end, .. } = edit;
-                return Err(bad(format!("the edit of bytes {start}..{end} overlaps another, or is not inside {file}")));
+                let Edit {
+                    file, start, end, ..
+                } = edit;
+                return Err(bad(format!(
+                    "the edit of bytes {start}..{end} overlaps another, or is not inside {file}"
+                )));
             }
             bytes.extend_from_slice(&file.bytes[copied..edit.start]);
             bytes.extend_from_slice(&edit.bytes);
@@ -63,5 +82,7 @@ pub fn apply_edits(files: &[File], edits: &[Edit]) -> Result<Vec<File>, Problem>
         bytes.extend_from_slice(&file.bytes[copied..]);
         file.bytes = bytes.into();
     }
-    by_file.keys().next().map_or(Ok(edited), |name| Err(bad(format!("an edit names {name}, which the job lacks"))))
+    by_file.keys().next().map_or(Ok(edited), |name| {
+        Err(bad(format!("an edit names {name}, which the job lacks")))
+    })
 }

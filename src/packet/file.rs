@@ -31,13 +31,20 @@ pub enum FileRole {
 
 impl File {
     pub fn new(name: impl Into<String>, bytes: impl Into<Bytes>) -> Self {
-        Self { name: name.into(), bytes: bytes.into(), ..Self::default() }
+        Self {
+            name: name.into(),
+            bytes: bytes.into(),
+            ..Self::default()
+        }
     }
 }
 
 /// The role of each of `files`, in their order.
 pub fn file_roles(files: &[File]) -> Vec<FileRole> {
-    let sources: std::collections::HashSet<_> = files.iter().filter_map(|file| file.source.as_deref()).collect();
+    let sources: std::collections::HashSet<_> = files
+        .iter()
+        .filter_map(|file| file.source.as_deref())
+        .collect();
     let role = |file: &File| match file {
         file if sources.contains(file.name.as_str()) => FileRole::Source,
         file if file.reference => FileRole::Reference,

@@ -5,7 +5,20 @@ use utoipa::ToSchema;
 
 use super::{Extra, is_false};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    ToSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Low,
@@ -78,7 +91,11 @@ impl Finding {
     }
 
     pub fn quote(&self) -> Option<&str> {
-        self.at.as_ref()?.quote.as_deref().filter(|quote| !quote.is_empty())
+        self.at
+            .as_ref()?
+            .quote
+            .as_deref()
+            .filter(|quote| !quote.is_empty())
     }
 }
 

@@ -15,7 +15,11 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(status: u16, code: &str, detail: impl Into<String>) -> Self {
-        Self { status, code: code.into(), detail: detail.into() }
+        Self {
+            status,
+            code: code.into(),
+            detail: detail.into(),
+        }
     }
 
     /// Well formed, but wrong.

@@ -58,7 +58,13 @@ impl Share {
         let (n, rate) = (of as f64, count as f64 / of as f64);
         let centre = rate + Z * Z / (2.0 * n);
         let spread = Z * (rate * (1.0 - rate) / n + Z * Z / (4.0 * n * n)).sqrt();
-        let interval = [centre - spread, centre + spread].map(|bound| (bound / (1.0 + Z * Z / n)).clamp(0.0, 1.0));
-        Self { count, of, rate: Some(rate), interval: Some(interval) }
+        let interval = [centre - spread, centre + spread]
+            .map(|bound| (bound / (1.0 + Z * Z / n)).clamp(0.0, 1.0));
+        Self {
+            count,
+            of,
+            rate: Some(rate),
+            interval: Some(interval),
+        }
     }
 }

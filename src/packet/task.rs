@@ -29,7 +29,10 @@ pub fn is_plain_name(word: &str) -> bool {
 
 impl Me {
     pub fn step_roles(&self) -> impl Iterator<Item = &str> {
-        self.roles.iter().map(String::as_str).filter(|role| !matches!(*role, "owner" | "submitter"))
+        self.roles
+            .iter()
+            .map(String::as_str)
+            .filter(|role| !matches!(*role, "owner" | "submitter"))
     }
 }
 
@@ -135,7 +138,9 @@ pub struct Packet {
 
 impl Packet {
     pub fn current_reviews(&self) -> impl Iterator<Item = &Review> {
-        self.current.iter().filter_map(|&index| self.reviews.get(index))
+        self.current
+            .iter()
+            .filter_map(|&index| self.reviews.get(index))
     }
 }
 

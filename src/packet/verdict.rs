@@ -28,7 +28,11 @@ pub struct Decision {
     pub result_digest: Option<String>,
     /// The items that were ticked, each word for word or as `#` and its number. A list of booleans in the
     /// checklist's order, or an object from item to boolean, is taken too.
-    #[serde(default, deserialize_with = "ticked_items", skip_serializing_if = "Vec::is_empty")]
+    #[serde(
+        default,
+        deserialize_with = "ticked_items",
+        skip_serializing_if = "Vec::is_empty"
+    )]
     pub checklist: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
@@ -55,7 +59,9 @@ impl Decision {
 
     /// Whether the checklist's `item`, at `index` from 0, was ticked.
     pub fn ticks(&self, index: usize, item: &str) -> bool {
-        self.checklist.iter().any(|ticked| ticked == item || *ticked == numbered_item(index))
+        self.checklist
+            .iter()
+            .any(|ticked| ticked == item || *ticked == numbered_item(index))
     }
 }
 
@@ -65,7 +71,10 @@ fn numbered_item(index: usize) -> String {
 
 fn ticked_items<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     #[derive(Deserialize)]
-    #[serde(untagged, expecting = "a checklist is a list of the ticked items' texts, or of a boolean for each item")]
+    #[serde(
+        untagged,
+        expecting = "a checklist is a list of the ticked items' texts, or of a boolean for each item"
+    )]
     enum Ticks {
         Texts(Vec<String>),
         InOrder(Vec<bool>),
@@ -74,8 +83,14 @@ fn ticked_items<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String
     Ok(match Option::deserialize(deserializer)? {
         None => Vec::new(),
         Some(Ticks::Texts(items)) => items,
-        Some(Ticks::InOrder(ticks)) => (0..ticks.len()).filter(|&index| ticks[index]).map(numbered_item).collect(),
-        Some(Ticks::ByText(ticks)) => ticks.into_iter().filter_map(|(item, ticked)| ticked.then_some(item)).collect(),
+        Some(Ticks::InOrder(ticks)) => (0..ticks.len())
+            .filter(|&index| ticks[index])
+            .map(numbered_item)
+            .collect(),
+        Some(Ticks::ByText(ticks)) => ticks
+            .into_iter()
+            .filter_map(|(item, ticked)| ticked.then_some(item))
+            .collect(),
     })
 }
 

@@ -16,11 +16,18 @@ pub fn owns(me: &Me) -> bool {
 }
 
 pub fn may_order(me: &Me) -> Result<(), Problem> {
-    if owns(me) || holds(me, "submitter") { Ok(()) } else { Err(lacks_role(me, "submitter")) }
+    if owns(me) || holds(me, "submitter") {
+        Ok(())
+    } else {
+        Err(lacks_role(me, "submitter"))
+    }
 }
 
 pub fn lacks_role(me: &Me, role: &str) -> Problem {
-    forbidden(format!("{}'s token lacks the role `{role}`; ask the service's owner for one that has it", me.name))
+    forbidden(format!(
+        "{}'s token lacks the role `{role}`; ask the service's owner for one that has it",
+        me.name
+    ))
 }
 
 /// An owner with no step's role has no queue of their own, and watches everyone's.
@@ -39,7 +46,11 @@ pub struct Lane {
 impl Lane {
     /// The value of `barred` that keeps a task out of `me`'s queue. No name is a lone space.
     pub fn bar_against(me: &Me) -> &str {
-        if watches_all_queues(me) { " " } else { &me.name }
+        if watches_all_queues(me) {
+            " "
+        } else {
+            &me.name
+        }
     }
 
     pub fn is_listed_for(&self, me: &Me) -> bool {
@@ -51,8 +62,7 @@ impl Lane {
             return Err(lacks_role(me, &self.role));
         }
         if self.barred == me.name && !me.embedded {
-            let detail =
-                "you submitted this job, so someone else must decide it, unless its service says `self_review = true`";
+            let detail = "you submitted this job, so someone else must decide it, unless its service says `self_review = true`";
             return Err(Problem::new(403, "self_review", detail));
         }
         Ok(())

@@ -29,12 +29,21 @@ pub struct App {
 
 impl App {
     pub async fn open(options: &Options, embedded_token: &str) -> anyhow::Result<Self> {
-        let services = options.services.as_deref().map_or_else(|| Ok(Services::built_in()), Services::load)?;
+        let services = options
+            .services
+            .as_deref()
+            .map_or_else(|| Ok(Services::built_in()), Services::load)?;
         let runner = Runner::new(options)?;
         let store = Store::open(&options.location()?).await?;
         let embedded = options.embedded.then(|| {
             let name = whoami::username().unwrap_or_else(|_| "me".into());
-            let me = Me { name, roles: vec!["owner".into()], store: store.id.clone(), key: None, embedded: true };
+            let me = Me {
+                name,
+                roles: vec!["owner".into()],
+                store: store.id.clone(),
+                key: None,
+                embedded: true,
+            };
             (sha256(embedded_token.as_bytes()), me)
         });
         Ok(Self {
@@ -51,20 +60,36 @@ impl App {
     }
 
     pub async fn kept_service(&self, hash: &str) -> Result<Arc<Service>> {
-        let kept = || self.kept_services.lock().expect("nothing panics with this lock");
+        let kept = || {
+            self.kept_services
+                .lock()
+                .expect("nothing panics with this lock")
+        };
         if let Some(service) = kept().get(hash) {
             return Ok(service.clone());
         }
         let mut blobs = Blobs::default();
         blobs.load(&self.store, vec![hash]).await?;
         let service = Service::parse(&String::from_utf8_lossy(blobs.get(hash)?)).map_err(|_| {
-            Failure::Internal("this release cannot read the service file that the job started under".into())
+            Failure::Internal(
+                "this release cannot read the service file that the job started under".into(),
+            )
         })?;
-        Ok(kept().entry(hash.into()).or_insert(Arc::new(service)).clone())
+        Ok(kept()
+            .entry(hash.into())
+            .or_insert(Arc::new(service))
+            .clone())
     }
 }
 
 /// Runs `work` over `bytes` of input: at once if that is quick, and otherwise where it delays no other request.
-pub async fn compute<T: Send + 'static>(bytes: usize, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    if bytes < 16 * 1024 { work() } else { tokio::task::spawn_blocking(work).await? }
+pub async fn compute<T: Send + 'static>(
+    bytes: usize,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    if bytes < 16 * 1024 {
+        work()
+    } else {
+        tokio::task::spawn_blocking(work).await?
+    }
 }

@@ -37,17 +37,29 @@ impl Veil {
     /// Follows the job to where it now is.
     pub fn follow(&mut self, service: &Service, state: JobState, next: &Next, submitter: &str) {
         let (position, history) = match next {
-            Next::Task(packet) => (service.position(&packet.task.step).unwrap_or(0), &packet.history[..]),
+            Next::Task(packet) => (
+                service.position(&packet.task.step).unwrap_or(0),
+                &packet.history[..],
+            ),
             Next::Effect(effect) => (effect.step, &[][..]),
             Next::Rest if state == JobState::Returned => (0, &[][..]),
             Next::Rest => (usize::MAX, &[][..]),
         };
         // After a person stands in for a review, the job goes on from that review, which is earlier in the file.
-        let still_ahead = |name: &str| history.iter().any(|visit| visit.step == name && visit.when != When::Past);
+        let still_ahead = |name: &str| {
+            history
+                .iter()
+                .any(|visit| visit.step == name && visit.when != When::Past)
+        };
         let steps = service.steps.iter().enumerate();
-        let blind = steps.filter(|(index, step)| step.blind && (*index >= position || still_ahead(&step.name)));
-        self.roles = blind.flat_map(|(_, step)| step.by.iter().chain(&step.hand_off)).cloned().collect();
-        self.returned_to = (self.is_drawn() && state == JobState::Returned).then(|| submitter.into());
+        let blind = steps
+            .filter(|(index, step)| step.blind && (*index >= position || still_ahead(&step.name)));
+        self.roles = blind
+            .flat_map(|(_, step)| step.by.iter().chain(&step.hand_off))
+            .cloned()
+            .collect();
+        self.returned_to =
+            (self.is_drawn() && state == JobState::Returned).then(|| submitter.into());
     }
 
     /// A stored task's `blind` is its step's. At any other step, the person needs the findings to do their work.
@@ -57,23 +69,70 @@ impl Veil {
 
     pub fn task(&self, me: &Me, task: Task) -> Task {
         if !self.hides_task(me, &task) {
-            return Task { blind: false, ..task };
+            return Task {
+                blind: false,
+                ..task
+            };
         }
-        Task { why: "it needs a blind first look".into(), severity: None, findings: 0, lenses: Vec::new(), ..task }
+        Task {
+            why: "it needs a blind first look".into(),
+            severity: None,
+            findings: 0,
+            lenses: Vec::new(),
+            ..task
+        }
     }
 }
 
 // These two list what is kept, so that a field which is added later is withheld until it is named here.
 
 pub fn withhold_from_packet(packet: Packet) -> Packet {
-    let Packet { task, digest, bar, hand_off, prompt, editable, .. } = packet;
+    let Packet {
+        task,
+        digest,
+        bar,
+        hand_off,
+        prompt,
+        editable,
+        ..
+    } = packet;
     let verdicts = vec![Verdict::Pass, Verdict::Flagged, Verdict::Rejected];
-    Packet { task, digest, bar, hand_off, prompt, editable, verdicts, ..Packet::default() }
+    Packet {
+        task,
+        digest,
+        bar,
+        hand_off,
+        prompt,
+        editable,
+        verdicts,
+        ..Packet::default()
+    }
 }
 
 /// Until it reaches a blind task the job reads as `working`, since being returned or escalated is a verdict too.
 pub fn withhold_from_job(job: Job, at_blind_task: bool) -> Job {
-    let Job { id, service, title, key, digest, task, .. } = job;
-    let state = if at_blind_task { JobState::Waiting } else { JobState::Working };
-    Job { id, service, title, key, digest, state, task: task.filter(|_| at_blind_task), ..Job::default() }
+    let Job {
+        id,
+        service,
+        title,
+        key,
+        digest,
+        task,
+        ..
+    } = job;
+    let state = if at_blind_task {
+        JobState::Waiting
+    } else {
+        JobState::Working
+    };
+    Job {
+        id,
+        service,
+        title,
+        key,
+        digest,
+        state,
+        task: task.filter(|_| at_blind_task),
+        ..Job::default()
+    }
 }

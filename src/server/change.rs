@@ -48,7 +48,12 @@ impl Commit {
     }
 
     /// Gives `input` to the step machine.
-    pub fn advance(job: StoredJob, service: &Service, contents: &Contents, input: Input) -> Result<Self> {
+    pub fn advance(
+        job: StoredJob,
+        service: &Service,
+        contents: &Contents,
+        input: Input,
+    ) -> Result<Self> {
         let stored = Stored {
             job: &job.body.id,
             files: &contents.files,
@@ -75,11 +80,27 @@ impl Commit {
     }
 
     pub fn apply(mut self, service: &Service, change: Change) -> Result<Self> {
-        let Change { state, files, new_round, reviews, attestation, next } = change;
-        let StoredJob { body, blobs, version, .. } = &mut self.job;
+        let Change {
+            state,
+            files,
+            new_round,
+            reviews,
+            attestation,
+            next,
+        } = change;
+        let StoredJob {
+            body,
+            blobs,
+            version,
+            ..
+        } = &mut self.job;
         let was = (*version > 0).then_some(body.state.job_state);
         self.closes = Row::of(body);
-        self.events.extend(self.closes.clone().map(|row| Logged::task("task.closed", row)));
+        self.events.extend(
+            self.closes
+                .clone()
+                .map(|row| Logged::task("task.closed", row)),
+        );
 
         (body.record, body.state) = (state.record(service), state);
         if new_round {
@@ -87,11 +108,18 @@ impl Commit {
             body.veil.looks.clear();
         }
         if let Some(files) = files {
-            body.files = files.into_iter().map(|file| KeptFile::keep(file, blobs)).collect();
+            body.files = files
+                .into_iter()
+                .map(|file| KeptFile::keep(file, blobs))
+                .collect();
         }
         let replaced: HashSet<_> = attestation.iter().map(|file| file.name.clone()).collect();
         body.evidence.retain(|file| !replaced.contains(&file.name));
-        body.evidence.extend(attestation.into_iter().map(|file| KeptFile::keep(file, blobs)));
+        body.evidence.extend(
+            attestation
+                .into_iter()
+                .map(|file| KeptFile::keep(file, blobs)),
+        );
 
         let first_new = body.reviews.len();
         for review in &reviews {
@@ -102,10 +130,22 @@ impl Commit {
             let tallies = quality::of_review(body, index, review);
             body.tallies.extend(tallies);
             let bytes = serde_json::to_vec(review)?;
-            body.reviews.push(KeptReview { bytes: bytes.len(), hash: blobs.add(bytes) });
+            body.reviews.push(KeptReview {
+                bytes: bytes.len(),
+                hash: blobs.add(bytes),
+            });
         }
-        body.veil.follow(service, body.state.job_state, &next, &body.parties.submitter);
-        self.events.extend(body.reviews[first_new..].iter().map(|review| Logged::job(body, Some(review.hash.clone()))));
+        body.veil.follow(
+            service,
+            body.state.job_state,
+            &next,
+            &body.parties.submitter,
+        );
+        self.events.extend(
+            body.reviews[first_new..]
+                .iter()
+                .map(|review| Logged::job(body, Some(review.hash.clone()))),
+        );
 
         (body.task, body.effect) = match next {
             Next::Task(packet) => (Some(open_task(body, service, *packet)), None),
@@ -113,7 +153,11 @@ impl Commit {
             Next::Rest => (None, None),
         };
         self.opens = Row::of(body);
-        self.events.extend(self.opens.clone().map(|row| Logged::task("task.opened", row)));
+        self.events.extend(
+            self.opens
+                .clone()
+                .map(|row| Logged::task("task.opened", row)),
+        );
         // A job that comes straight back has been returned again.
         if was != Some(body.state.job_state) || was == Some(JobState::Returned) {
             self.events.push(Logged::job(body, None));
@@ -125,16 +169,22 @@ impl Commit {
     /// Stores it, after the change that frees its key if there is one.
     pub async fn save(self, app: &App, first: Option<Self>) -> Result<()> {
         let wakes_runner = self.job.body.effect.is_some();
-        let commits = first.into_iter().chain([self]).map(Self::with_text).collect::<Result<Vec<_>>>()?;
-        let saving = app.store.write((commits, app.runner.id.clone()), |tx, (commits, runner)| {
-            Box::pin(async move {
-                // Only the first can lose a race: once it has freed the key, nothing stands in the second's way.
-                for (commit, body) in commits {
-                    commit.write(tx, body, runner).await?;
-                }
-                Ok(())
-            })
-        });
+        let commits = first
+            .into_iter()
+            .chain([self])
+            .map(Self::with_text)
+            .collect::<Result<Vec<_>>>()?;
+        let saving = app
+            .store
+            .write((commits, app.runner.id.clone()), |tx, (commits, runner)| {
+                Box::pin(async move {
+                    // Only the first can lose a race: once it has freed the key, nothing stands in the second's way.
+                    for (commit, body) in commits {
+                        commit.write(tx, body, runner).await?;
+                    }
+                    Ok(())
+                })
+            });
         if !wakes_runner {
             return saving.await;
         }
@@ -155,7 +205,11 @@ impl Commit {
 
     fn with_text(mut self) -> Result<(Self, String)> {
         let body = &mut self.job.body;
-        let counted = if body.veil.is_drawn() { Vec::new() } else { std::mem::take(&mut body.tallies) };
+        let counted = if body.veil.is_drawn() {
+            Vec::new()
+        } else {
+            std::mem::take(&mut body.tallies)
+        };
         let text = serde_json::to_string(body)?;
         body.tallies = counted;
         Ok((self, text))
@@ -168,12 +222,21 @@ impl Commit {
                               WHERE id = $1 AND version = $2 \
                               AND NOT EXISTS (SELECT 1 FROM replies WHERE id = $8) \
                               AND NOT EXISTS (SELECT 1 FROM tasks WHERE id = $9 AND holder <> $10 AND held_until > $11)";
-        let StoredJob { body, version, blobs, .. } = &self.job;
+        let StoredJob {
+            body,
+            version,
+            blobs,
+            ..
+        } = &self.job;
         let query = sqlx::query(if *version == 0 { INSERT } else { UPDATE })
             .bind(&body.id)
             .bind(version)
             .bind(body.key.as_deref().map(|key| sha256(key.as_bytes())))
-            .bind(if body.veil.is_drawn() { "veiled" } else { body.state.job_state.name() })
+            .bind(if body.veil.is_drawn() {
+                "veiled"
+            } else {
+                body.state.job_state.name()
+            })
             .bind(body.effect.as_ref().map(|_| runner))
             .bind(body.effect.as_ref().map(|_| 0_i64))
             .bind(text);
@@ -181,7 +244,12 @@ impl Commit {
             0 => query.bind(tx.tick()).bind(&body.parties.submitter),
             _ => query
                 .bind(self.reply.as_ref().map_or("", |reply| &reply.id))
-                .bind(self.by.as_ref().and(self.closes.as_ref()).map_or("", |row| &row.task.id))
+                .bind(
+                    self.by
+                        .as_ref()
+                        .and(self.closes.as_ref())
+                        .map_or("", |row| &row.task.id),
+                )
                 .bind(self.by.as_deref().unwrap_or_default())
                 .bind(store::now()),
         };
@@ -207,8 +275,15 @@ impl Commit {
 }
 
 fn open_task(body: &super::job::Body, service: &Service, mut packet: Packet) -> OpenTask {
-    let judges = matches!(packet.task.kind, TaskKind::Adversarial | TaskKind::Affirmative | TaskKind::Attest);
-    let barred = if judges && !service.self_review { body.parties.submitter.clone() } else { String::new() };
+    let judges = matches!(
+        packet.task.kind,
+        TaskKind::Adversarial | TaskKind::Affirmative | TaskKind::Attest
+    );
+    let barred = if judges && !service.self_review {
+        body.parties.submitter.clone()
+    } else {
+        String::new()
+    };
     let mut task = Task {
         id: new_id("task"),
         job: body.id.clone(),
@@ -216,17 +291,26 @@ fn open_task(body: &super::job::Body, service: &Service, mut packet: Packet) -> 
         service: body.service.clone(),
         due: body.due,
         // How long the job took to get here would tell whether it was redone.
-        opened: if packet.task.blind { body.created } else { store::timestamp(store::now()) },
+        opened: if packet.task.blind {
+            body.created
+        } else {
+            store::timestamp(store::now())
+        },
         ..packet.task
     };
     task.rank = queue::rank(&task, body.created);
-    let lane = Lane { role: task.role.clone(), barred };
+    let lane = Lane {
+        role: task.role.clone(),
+        barred,
+    };
     packet.task = task;
     OpenTask { lane, packet }
 }
 
 /// Reads, decides and commits again for as long as someone else changes the job first.
-pub async fn until_won<T, F: Future<Output = Result<T>>>(mut attempt: impl FnMut() -> F) -> Result<T> {
+pub async fn until_won<T, F: Future<Output = Result<T>>>(
+    mut attempt: impl FnMut() -> F,
+) -> Result<T> {
     for _ in 0..20 {
         match attempt().await {
             Err(Failure::Raced) => {}

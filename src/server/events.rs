@@ -43,7 +43,11 @@ pub enum Logged {
 
 impl Logged {
     pub fn task(name: &str, row: Row) -> Self {
-        Self::Task { name: name.into(), row: Box::new(row), only: None }
+        Self::Task {
+            name: name.into(),
+            row: Box::new(row),
+            only: None,
+        }
     }
 
     /// With no `review`, the job's new state.
@@ -58,7 +62,10 @@ impl Logged {
     }
 
     pub fn record(&self, tx: &mut Tx) -> Result<()> {
-        let row = vec![Value::Number(tx.tick()), Value::Text(serde_json::to_string(self)?)];
+        let row = vec![
+            Value::Number(tx.tick()),
+            Value::Text(serde_json::to_string(self)?),
+        ];
         tx.append("INSERT INTO events (number, body) VALUES {}", row);
         Ok(())
     }
@@ -70,13 +77,36 @@ impl Logged {
                 if row.lane.is_listed_for(me) && only.iter().all(|only| *only == me.name) =>
             {
                 Some((
-                    Event { name, job: row.task.job.clone(), task: Some(row.shown_to(me)), ..Event::default() },
+                    Event {
+                        name,
+                        job: row.task.job.clone(),
+                        task: Some(row.shown_to(me)),
+                        ..Event::default()
+                    },
                     None,
                 ))
             }
-            Self::Job { job, state, review, parties, veil } if parties.may_read(me) && !veil.hides_from(me) => {
-                let name = if review.is_some() { "review.done".into() } else { format!("job.{}", state.name()) };
-                Some((Event { name, job, state: Some(state), ..Event::default() }, review))
+            Self::Job {
+                job,
+                state,
+                review,
+                parties,
+                veil,
+            } if parties.may_read(me) && !veil.hides_from(me) => {
+                let name = if review.is_some() {
+                    "review.done".into()
+                } else {
+                    format!("job.{}", state.name())
+                };
+                Some((
+                    Event {
+                        name,
+                        job,
+                        state: Some(state),
+                        ..Event::default()
+                    },
+                    review,
+                ))
             }
             _ => None,
         }
@@ -108,7 +138,11 @@ pub async fn follow_other_processes(app: Arc<App>) {
             if app.embedded.is_some() && !app.listeners.any() {
                 app.listeners.arrived.notified().await;
             }
-            pause = if matches!(app.store.poll().await, Ok(true)) { PAUSES[0] } else { PAUSES[1].min(pause * 2) };
+            pause = if matches!(app.store.poll().await, Ok(true)) {
+                PAUSES[0]
+            } else {
+                PAUSES[1].min(pause * 2)
+            };
             tokio::time::sleep(pause).await;
         }
     };
@@ -126,7 +160,13 @@ pub struct Watch {
 
 impl Watch {
     pub fn new(app: Arc<App>, me: Me, token_hash: String) -> Self {
-        Self { clock: app.store.clock.subscribe(), app, me, token_hash, listening: None }
+        Self {
+            clock: app.store.clock.subscribe(),
+            app,
+            me,
+            token_hash,
+            listening: None,
+        }
     }
 
     /// Waits for a commit since the last call, or since `new`. False if the service is stopping.
@@ -142,17 +182,23 @@ impl Watch {
             }
             self.clock.changed().await
         };
-        matches!(self.app.stopping.run_until_cancelled(waiting).await, Some(Ok(())))
+        matches!(
+            self.app.stopping.run_until_cancelled(waiting).await,
+            Some(Ok(()))
+        )
     }
 
     async fn check_token(&self) -> Result<()> {
-        people::identify(&self.app, &self.token_hash).await.map(drop)
+        people::identify(&self.app, &self.token_hash)
+            .await
+            .map(drop)
     }
 
     /// False if the service is stopping.
     pub async fn job_changed(&mut self, job: &str, version: i64) -> Result<bool> {
         while self.commit().await {
-            let now = sqlx::query_scalar::<_, i64>("SELECT version FROM jobs WHERE id = $1").bind(job);
+            let now =
+                sqlx::query_scalar::<_, i64>("SELECT version FROM jobs WHERE id = $1").bind(job);
             let changed = now.fetch_one(&self.app.store.pool).await? != version;
             self.check_token().await?;
             if changed {
@@ -182,9 +228,17 @@ impl Stream {
     /// With no `after`, from now.
     pub async fn open(watch: Watch, after: Option<i64>) -> Result<Self> {
         let counted = {
-            let mut streams = watch.app.listeners.streams.lock().expect("nothing panics with this lock");
+            let mut streams = watch
+                .app
+                .listeners
+                .streams
+                .lock()
+                .expect("nothing panics with this lock");
             streams.retain(|_, count| Arc::strong_count(count) > 1);
-            let open: usize = streams.values().map(|count| Arc::strong_count(count) - 1).sum();
+            let open: usize = streams
+                .values()
+                .map(|count| Arc::strong_count(count) - 1)
+                .sum();
             let mine = streams.entry(watch.me.name.clone()).or_default();
             if open >= STREAMS || Arc::strong_count(mine) > STREAMS_A_PERSON {
                 let detail = format!(
@@ -198,7 +252,13 @@ impl Stream {
         // An id from the future is another store's, and would hold back every event.
         let latest = *watch.app.store.clock.borrow();
         let position = after.map_or(latest, |after| after.min(latest));
-        Ok(Self { watch, position, unsent: VecDeque::new(), caught_up: false, _counted: counted })
+        Ok(Self {
+            watch,
+            position,
+            unsent: VecDeque::new(),
+            caught_up: false,
+            _counted: counted,
+        })
     }
 
     /// None once the service is stopping.
@@ -207,19 +267,26 @@ impl Stream {
             if let Some((id, event, review)) = self.unsent.pop_front() {
                 return self.send(id, event, review).await.map(Some);
             }
-            if self.watch.app.stopping.is_cancelled() || (self.caught_up && !self.watch.commit().await) {
+            if self.watch.app.stopping.is_cancelled()
+                || (self.caught_up && !self.watch.commit().await)
+            {
                 return Ok(None);
             }
             let rows = sqlx::query_as::<_, (i64, String)>(
                 "SELECT number, body FROM events WHERE number > $1 ORDER BY number LIMIT $2",
             );
-            let rows = rows.bind(self.position).bind(READ_AT_ONCE as i64).fetch_all(&self.watch.app.store.pool).await?;
+            let rows = rows
+                .bind(self.position)
+                .bind(READ_AT_ONCE as i64)
+                .fetch_all(&self.watch.app.store.pool)
+                .await?;
             // After the read, so that nothing from after a revocation is sent.
             self.watch.check_token().await?;
             self.caught_up = rows.len() < READ_AT_ONCE;
             for (number, body) in rows {
                 let shown = serde_json::from_str::<Logged>(&body)?.shown_to(&self.watch.me);
-                self.unsent.extend(shown.map(|(event, review)| (number, event, review)));
+                self.unsent
+                    .extend(shown.map(|(event, review)| (number, event, review)));
                 self.position = number;
             }
         }
@@ -234,8 +301,20 @@ impl Stream {
             review: Option<&'a RawValue>,
         }
         let mut blobs = Blobs::default();
-        blobs.load(&self.watch.app.store, review.as_deref().into_iter().collect()).await?;
+        blobs
+            .load(
+                &self.watch.app.store,
+                review.as_deref().into_iter().collect(),
+            )
+            .await?;
         let review = review.map(|hash| blobs.json(&hash)).transpose()?;
-        Ok(Sent { id, data: serde_json::to_string(&Data { event: &event, review })?, name: event.name })
+        Ok(Sent {
+            id,
+            data: serde_json::to_string(&Data {
+                event: &event,
+                review,
+            })?,
+            name: event.name,
+        })
     }
 }

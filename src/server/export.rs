@@ -23,8 +23,11 @@ pub async fn export(app: &App, me: &Me, id: &str) -> Result<Rendered> {
     };
     let mut files: Vec<_> = body.files.iter().map(work).collect();
     if !body.veil.hides_from(me) {
-        let reviews =
-            body.state.last_review_paths().into_iter().chain(body.state.review_paths().into_iter().enumerate());
+        let reviews = body
+            .state
+            .last_review_paths()
+            .into_iter()
+            .chain(body.state.review_paths().into_iter().enumerate());
         files.extend(reviews.map(|(index, name)| KeptFile {
             name,
             hash: view.reviews[index].clone(),
@@ -32,7 +35,12 @@ pub async fn export(app: &App, me: &Me, id: &str) -> Result<Rendered> {
         }));
         files.extend(body.evidence.iter().cloned());
     }
-    job.blobs.load(&app.store, files.iter().map(|file| file.hash.as_str()).collect()).await?;
+    job.blobs
+        .load(
+            &app.store,
+            files.iter().map(|file| file.hash.as_str()).collect(),
+        )
+        .await?;
 
     #[derive(Serialize)]
     struct Export {
@@ -40,7 +48,10 @@ pub async fn export(app: &App, me: &Me, id: &str) -> Result<Rendered> {
         files: Vec<File>,
     }
     compute(job.blobs.size(), move || {
-        render(&Export { job: view.render(&job.blobs)?, files: read_files(&files, &job.blobs)? })
+        render(&Export {
+            job: view.render(&job.blobs)?,
+            files: read_files(&files, &job.blobs)?,
+        })
     })
     .await
 }

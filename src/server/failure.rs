@@ -40,7 +40,11 @@ impl From<tokio::task::JoinError> for Failure {
 }
 
 pub fn not_found(what: &str) -> Problem {
-    Problem::new(404, "not_found", format!("there is no {what} that you may read; check the id and your token"))
+    Problem::new(
+        404,
+        "not_found",
+        format!("there is no {what} that you may read; check the id and your token"),
+    )
 }
 
 pub fn forbidden(detail: impl Into<String>) -> Problem {
@@ -51,24 +55,43 @@ impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         let problem = match self {
             Self::Refused(problem) => problem,
-            Self::Raced => Problem::new(503, "busy", "others kept changing the job; send the request again"),
+            Self::Raced => Problem::new(
+                503,
+                "busy",
+                "others kept changing the job; send the request again",
+            ),
             Self::Store(cause) => {
                 tracing::error!(cause, "the store failed");
-                Problem::new(503, "store_unavailable", format!("the service's store failed ({cause}); try again later"))
+                Problem::new(
+                    503,
+                    "store_unavailable",
+                    format!("the service's store failed ({cause}); try again later"),
+                )
             }
             Self::Internal(cause) => {
                 tracing::error!(cause, "a request failed");
-                Problem::new(500, "internal", format!("the service failed ({cause}); please report this"))
+                Problem::new(
+                    500,
+                    "internal",
+                    format!("the service failed ({cause}); please report this"),
+                )
             }
         };
-        let status = StatusCode::from_u16(problem.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let status =
+            StatusCode::from_u16(problem.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         let Problem { code, detail, .. } = problem;
         let title = status.canonical_reason();
         let body = serde_json::json!({"status": status.as_u16(), "title": title, "code": code, "detail": detail});
-        let mut response =
-            (status, [(header::CONTENT_TYPE, "application/problem+json")], body.to_string()).into_response();
+        let mut response = (
+            status,
+            [(header::CONTENT_TYPE, "application/problem+json")],
+            body.to_string(),
+        )
+            .into_response();
         if status == StatusCode::UNAUTHORIZED {
-            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+            response
+                .headers_mut()
+                .insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }
         response
     }

@@ -49,8 +49,16 @@ pub struct Body {
 impl Body {
     /// The last round's files that are now different, or gone.
     pub fn changed_files(&self) -> Vec<KeptFile> {
-        let now: HashMap<_, _> = self.files.iter().map(|file| (&file.name, &file.hash)).collect();
-        self.previous.iter().filter(|file| now.get(&file.name) != Some(&&file.hash)).cloned().collect()
+        let now: HashMap<_, _> = self
+            .files
+            .iter()
+            .map(|file| (&file.name, &file.hash))
+            .collect();
+        self.previous
+            .iter()
+            .filter(|file| now.get(&file.name) != Some(&&file.hash))
+            .cloned()
+            .collect()
     }
 }
 
@@ -89,17 +97,44 @@ pub struct KeptFile {
 
 impl KeptFile {
     pub fn keep(file: File, blobs: &mut Blobs) -> Self {
-        let File { name, bytes, source, reference, read_only } = file;
-        Self { name, hash: blobs.add(bytes), source, reference, read_only }
+        let File {
+            name,
+            bytes,
+            source,
+            reference,
+            read_only,
+        } = file;
+        Self {
+            name,
+            hash: blobs.add(bytes),
+            source,
+            reference,
+            read_only,
+        }
     }
 
     pub fn read(&self, blobs: &Blobs) -> Result<File> {
-        let Self { name, hash, source, reference, read_only } = self.clone();
-        Ok(File { name, bytes: blobs.get(&hash)?.clone(), source, reference, read_only })
+        let Self {
+            name,
+            hash,
+            source,
+            reference,
+            read_only,
+        } = self.clone();
+        Ok(File {
+            name,
+            bytes: blobs.get(&hash)?.clone(),
+            source,
+            reference,
+            read_only,
+        })
     }
 }
 
-pub fn read_files<'a>(files: impl IntoIterator<Item = &'a KeptFile>, blobs: &Blobs) -> Result<Vec<File>> {
+pub fn read_files<'a>(
+    files: impl IntoIterator<Item = &'a KeptFile>,
+    blobs: &Blobs,
+) -> Result<Vec<File>> {
     files.into_iter().map(|file| file.read(blobs)).collect()
 }
 
@@ -122,41 +157,87 @@ pub struct StoredJob {
 
 impl StoredJob {
     pub fn from_row((version, spent, body): (i64, i64, String)) -> Result<Self> {
-        Ok(Self { body: serde_json::from_str(&body)?, version, spent, blobs: Blobs::default() })
+        Ok(Self {
+            body: serde_json::from_str(&body)?,
+            version,
+            spent,
+            blobs: Blobs::default(),
+        })
     }
 
     pub async fn find(store: &Store, id: &str) -> Result<Self> {
         let row = sqlx::query_as("SELECT version, spent, body FROM jobs WHERE id = $1").bind(id);
-        Self::from_row(row.fetch_optional(&store.pool).await?.ok_or_else(|| not_found("job with that id"))?)
+        Self::from_row(
+            row.fetch_optional(&store.pool)
+                .await?
+                .ok_or_else(|| not_found("job with that id"))?,
+        )
     }
 
     /// One that `me` has a part in, or whose task is in their queue.
     pub async fn find_for(store: &Store, id: &str, me: &Me) -> Result<Self> {
         let job = Self::find(store, id).await?;
-        let queued = job.body.task.as_ref().is_some_and(|task| task.lane.is_listed_for(me));
-        if queued || job.body.parties.may_read(me) { Ok(job) } else { Err(not_found("job with that id").into()) }
+        let queued = job
+            .body
+            .task
+            .as_ref()
+            .is_some_and(|task| task.lane.is_listed_for(me));
+        if queued || job.body.parties.may_read(me) {
+            Ok(job)
+        } else {
+            Err(not_found("job with that id").into())
+        }
     }
 
     /// Fetches what `contents` needs, and `also`.
     pub async fn load(&mut self, store: &Store, also: Vec<String>) -> Result<()> {
-        let Body { files, reviews, given, .. } = &self.body;
-        let hashes = files.iter().map(|file| &file.hash).chain(reviews.iter().map(|review| &review.hash));
-        self.blobs.load(store, hashes.chain(given).chain(&also).map(String::as_str).collect()).await
+        let Body {
+            files,
+            reviews,
+            given,
+            ..
+        } = &self.body;
+        let hashes = files
+            .iter()
+            .map(|file| &file.hash)
+            .chain(reviews.iter().map(|review| &review.hash));
+        self.blobs
+            .load(
+                store,
+                hashes
+                    .chain(given)
+                    .chain(&also)
+                    .map(String::as_str)
+                    .collect(),
+            )
+            .await
     }
 
     pub fn contents(&self) -> Result<Contents> {
         Ok(Contents {
             files: read_files(&self.body.files, &self.blobs)?,
-            reviews: self.body.reviews.iter().map(|review| self.blobs.json(&review.hash)).collect::<Result<_>>()?,
+            reviews: self
+                .body
+                .reviews
+                .iter()
+                .map(|review| self.blobs.json(&review.hash))
+                .collect::<Result<_>>()?,
             given: self.given()?,
         })
     }
 
     pub fn given(&self) -> Result<Given> {
-        self.body.given.as_ref().map_or_else(|| Ok(Given::default()), |hash| self.blobs.json(hash))
+        self.body
+            .given
+            .as_ref()
+            .map_or_else(|| Ok(Given::default()), |hash| self.blobs.json(hash))
     }
 
     pub fn review_hashes(&self) -> Vec<String> {
-        self.body.reviews.iter().map(|review| review.hash.clone()).collect()
+        self.body
+            .reviews
+            .iter()
+            .map(|review| review.hash.clone())
+            .collect()
     }
 }

@@ -43,7 +43,11 @@ pub async fn serve(listener: TcpListener, router: Router, stopping: Cancellation
     };
     stopping.run_until_cancelled(accepting).await;
     drop(listener);
-    tokio::time::timeout(GRACE, async { while connections.join_next().await.is_some() {} }).await.ok();
+    tokio::time::timeout(GRACE, async {
+        while connections.join_next().await.is_some() {}
+    })
+    .await
+    .ok();
 }
 
 async fn answer(mut socket: TcpStream, router: Router, stopping: CancellationToken) {
@@ -51,7 +55,12 @@ async fn answer(mut socket: TcpStream, router: Router, stopping: CancellationTok
     converse(&mut socket, router, &stopping).await;
     // Closing on a body that was refused unread would reset the connection, and its sender would never see why.
     let mut discarded = tokio::io::sink();
-    stopping.run_until_cancelled(tokio::time::timeout(LINGER, tokio::io::copy(&mut socket, &mut discarded))).await;
+    stopping
+        .run_until_cancelled(tokio::time::timeout(
+            LINGER,
+            tokio::io::copy(&mut socket, &mut discarded),
+        ))
+        .await;
 }
 
 async fn converse(socket: &mut TcpStream, router: Router, stopping: &CancellationToken) {
@@ -60,7 +69,11 @@ async fn converse(socket: &mut TcpStream, router: Router, stopping: &Cancellatio
         .header_read_timeout(HEAD_TIME)
         .serve_connection(TokioIo::new(socket), TowerToHyperService::new(router));
     let mut connection = std::pin::pin!(connection);
-    if stopping.run_until_cancelled(connection.as_mut()).await.is_none() {
+    if stopping
+        .run_until_cancelled(connection.as_mut())
+        .await
+        .is_none()
+    {
         connection.as_mut().graceful_shutdown();
         connection.await.ok();
     }

@@ -65,7 +65,11 @@ impl Options {
     }
 
     pub fn embedded(settings: &Settings) -> Self {
-        Self { database: None, embedded: true, ..Self::shared(settings) }
+        Self {
+            database: None,
+            embedded: true,
+            ..Self::shared(settings)
+        }
     }
 
     fn location(&self) -> anyhow::Result<store::Location> {
@@ -94,18 +98,36 @@ impl Running {
 }
 
 pub async fn start(options: Options) -> anyhow::Result<Running> {
-    let token = if options.embedded { people::new_token() } else { String::new() };
+    let token = if options.embedded {
+        people::new_token()
+    } else {
+        String::new()
+    };
     let app = Arc::new(App::open(&options, &token).await?);
     webhook::check_secrets(&app.services)?;
     let listener = tokio::net::TcpListener::bind(&options.listen)
         .await
-        .with_context(|| format!("cannot listen on {}; give another address with --listen", options.listen))?;
+        .with_context(|| {
+            format!(
+                "cannot listen on {}; give another address with --listen",
+                options.listen
+            )
+        })?;
     let url = format!("http://{}", listener.local_addr()?);
     let tasks = [
-        tokio::spawn(listen::serve(listener, routes::router(app.clone()), app.stopping.clone())),
+        tokio::spawn(listen::serve(
+            listener,
+            routes::router(app.clone()),
+            app.stopping.clone(),
+        )),
         tokio::spawn(runner::run(app.clone())),
         tokio::spawn(events::follow_other_processes(app.clone())),
         tokio::spawn(webhook::run(app.clone())),
     ];
-    Ok(Running { url, token, app, tasks })
+    Ok(Running {
+        url,
+        token,
+        app,
+        tasks,
+    })
 }

@@ -30,7 +30,10 @@ impl People {
     /// Makes the store if there is none.
     pub async fn open(options: &Options) -> anyhow::Result<Self> {
         let location = options.location()?;
-        Ok(Self { store: Store::open(&location).await?, location })
+        Ok(Self {
+            store: Store::open(&location).await?,
+            location,
+        })
     }
 
     /// Refuses a SQLite file that is not there, since its path is more likely mistyped than new.
@@ -38,7 +41,11 @@ impl People {
         if let Location::File(path) = options.location()?
             && options.database.is_some()
         {
-            ensure!(path.exists(), "there is no store at {}; give the --database that `serve` uses", path.display());
+            ensure!(
+                path.exists(),
+                "there is no store at {}; give the --database that `serve` uses",
+                path.display()
+            );
         }
         Self::open(options).await
     }
@@ -49,16 +56,31 @@ impl People {
     }
 
     /// Gives a new token. A `key` replaces the person's; with none, they keep the one that they have.
-    pub async fn add(&self, name: &str, roles: &[impl AsRef<str>], key: Option<&str>) -> anyhow::Result<String> {
+    pub async fn add(
+        &self,
+        name: &str,
+        roles: &[impl AsRef<str>],
+        key: Option<&str>,
+    ) -> anyhow::Result<String> {
         let roles: Vec<_> = roles.iter().map(AsRef::as_ref).collect();
-        ensure!(!roles.is_empty(), "a token needs a role: owner, submitter, or one that a step names");
+        ensure!(
+            !roles.is_empty(),
+            "a token needs a role: owner, submitter, or one that a step names"
+        );
         for word in roles.iter().chain([&name]) {
             if !is_plain_name(word) {
-                bail!("{word:?} cannot be a name or a role: use 1 to 200 printable bytes, with no space at either end");
+                bail!(
+                    "{word:?} cannot be a name or a role: use 1 to 200 printable bytes, with no space at either end"
+                );
             }
         }
         let (token, key) = (new_token(), key.map(crate::attest::public_key).transpose()?);
-        let row = (sha256(token.as_bytes()), name.to_owned(), serde_json::to_string(&roles)?, key);
+        let row = (
+            sha256(token.as_bytes()),
+            name.to_owned(),
+            serde_json::to_string(&roles)?,
+            key,
+        );
         let adding = self.store.write(row, |tx, (hash, name, roles, key)| {
             Box::pin(async move {
                 sqlx::query("INSERT INTO tokens (hash, name, roles) VALUES ($1, $2, $3)")
@@ -77,20 +99,32 @@ impl People {
     /// Replaces a person's key. False if they have no token.
     pub async fn set_key(&self, name: &str, key: &str) -> anyhow::Result<bool> {
         let row = (name.to_owned(), crate::attest::public_key(key)?);
-        Ok(self.store.write(row, |tx, (name, key)| Box::pin(share_key(tx, name, Some(key)))).await?)
+        Ok(self
+            .store
+            .write(row, |tx, (name, key)| {
+                Box::pin(share_key(tx, name, Some(key)))
+            })
+            .await?)
     }
 
     pub async fn list(&self) -> anyhow::Result<Vec<Person>> {
-        let rows = sqlx::query_as("SELECT name, roles, public_key FROM tokens ORDER BY name, roles");
-        rows.fetch_all(&self.store.pool).await?.into_iter().map(|row| Ok(person(row)?)).collect()
+        let rows =
+            sqlx::query_as("SELECT name, roles, public_key FROM tokens ORDER BY name, roles");
+        rows.fetch_all(&self.store.pool)
+            .await?
+            .into_iter()
+            .map(|row| Ok(person(row)?))
+            .collect()
     }
 
     /// Ends all of a person's tokens, streams and leases. Gives the number of tokens.
     pub async fn revoke(&self, name: &str) -> anyhow::Result<u64> {
         let revoking = self.store.write(name.to_owned(), |tx, name| {
             Box::pin(async move {
-                let deleted =
-                    sqlx::query("DELETE FROM tokens WHERE name = $1").bind(name).execute(&mut tx.connection).await?;
+                let deleted = sqlx::query("DELETE FROM tokens WHERE name = $1")
+                    .bind(name)
+                    .execute(&mut tx.connection)
+                    .await?;
                 if deleted.rows_affected() > 0 {
                     queue::release_all(tx, name).await?;
                     // Open streams check their token whenever the clock moves.
@@ -110,11 +144,21 @@ impl People {
 /// Gives all of a person's tokens `key`, or with none the key that any of them has.
 async fn share_key(tx: &mut Tx, name: &str, key: Option<&str>) -> Result<bool> {
     let update = "UPDATE tokens SET public_key = COALESCE($2, (SELECT MAX(public_key) FROM tokens WHERE name = $1)) WHERE name = $1";
-    Ok(sqlx::query(update).bind(name).bind(key).execute(&mut tx.connection).await?.rows_affected() > 0)
+    Ok(sqlx::query(update)
+        .bind(name)
+        .bind(key)
+        .execute(&mut tx.connection)
+        .await?
+        .rows_affected()
+        > 0)
 }
 
 fn person((name, roles, key): (String, String, Option<String>)) -> Result<Person> {
-    Ok(Person { name, roles: serde_json::from_str(&roles)?, key })
+    Ok(Person {
+        name,
+        roles: serde_json::from_str(&roles)?,
+        key,
+    })
 }
 
 /// Asks the store every time, so that a revocation by any process holds at once.
@@ -122,8 +166,13 @@ pub async fn identify(app: &App, token_hash: &str) -> Result<Me> {
     let me = match &app.embedded {
         Some((hash, me)) => (hash == token_hash).then(|| me.clone()),
         None => {
-            let row = sqlx::query_as("SELECT name, roles, public_key FROM tokens WHERE hash = $1").bind(token_hash);
-            let person = row.fetch_optional(&app.store.pool).await?.map(person).transpose()?;
+            let row = sqlx::query_as("SELECT name, roles, public_key FROM tokens WHERE hash = $1")
+                .bind(token_hash);
+            let person = row
+                .fetch_optional(&app.store.pool)
+                .await?
+                .map(person)
+                .transpose()?;
             person.map(|Person { name, roles, key }| Me {
                 name,
                 roles,

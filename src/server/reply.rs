@@ -16,12 +16,19 @@ pub struct Reply {
 impl Reply {
     /// `id` is the sender's name for `request`, a hash.
     pub fn new(me: &Me, id: &str, request: String) -> Self {
-        Self { id: sha256(format!("{}\0{id}", me.name).as_bytes()), request, answer: String::new() }
+        Self {
+            id: sha256(format!("{}\0{id}", me.name).as_bytes()),
+            request,
+            answer: String::new(),
+        }
     }
 
     pub fn record(&self, tx: &mut Tx) {
         let row = [&self.id, &self.request, &self.answer].map(|text| Value::Text(text.clone()));
-        tx.append("INSERT INTO replies (id, request, answer) VALUES {}", row.into());
+        tx.append(
+            "INSERT INTO replies (id, request, answer) VALUES {}",
+            row.into(),
+        );
     }
 
     /// Gives what `outcome` says, unless it failed because the request had been carried out before.
@@ -29,14 +36,23 @@ impl Reply {
         if !matches!(outcome, Err(Failure::Refused(_) | Failure::Raced)) {
             return outcome;
         }
-        let earlier = sqlx::query_as::<_, (String, String)>("SELECT request, answer FROM replies WHERE id = $1");
-        match earlier.bind(&self.id).fetch_optional(&app.store.pool).await? {
+        let earlier = sqlx::query_as::<_, (String, String)>(
+            "SELECT request, answer FROM replies WHERE id = $1",
+        );
+        match earlier
+            .bind(&self.id)
+            .fetch_optional(&app.store.pool)
+            .await?
+        {
             None => outcome,
             Some((request, answer)) if request == self.request => {
-                serde_json::from_str::<JobView>(&answer)?.fetch(&app.store, Default::default()).await
+                serde_json::from_str::<JobView>(&answer)?
+                    .fetch(&app.store, Default::default())
+                    .await
             }
             Some(_) => {
-                let detail = "that id was already used for a different request; send this one with a new id";
+                let detail =
+                    "that id was already used for a different request; send this one with a new id";
                 Err(Problem::conflict("id_reused", detail).into())
             }
         }

@@ -76,8 +76,15 @@ pub async fn run(app: Arc<App>) {
         let (rings, mut look_again) = (*bell.borrow_and_update(), None);
         clock.mark_unchanged();
         let paced = Instant::now() + PACE;
-        let pending = if rings > 0 || takes_over(&app) { pending(&app).await } else { Ok(Vec::new()) };
-        for (turn, leased_for) in pending.inspect_err(|_| look_again = Some(AFTER_FAILURE)).unwrap_or_default() {
+        let pending = if rings > 0 || takes_over(&app) {
+            pending(&app).await
+        } else {
+            Ok(Vec::new())
+        };
+        for (turn, leased_for) in pending
+            .inspect_err(|_| look_again = Some(AFTER_FAILURE))
+            .unwrap_or_default()
+        {
             if turns.values().any(|running| *running == turn) {
                 continue;
             } else if !leased_for.is_zero() {
@@ -110,10 +117,16 @@ async fn pending(app: &App) -> Result<Vec<(Turn, Duration)>> {
         "SELECT id, version, run_until FROM jobs WHERE run_until IS NOT NULL AND (runner = $1 OR $2 = 1) \
          ORDER BY run_until LIMIT $3",
     );
-    let query = query.bind(&app.runner.id).bind(i64::from(takes_over(app))).bind(2 * STEPS_AT_ONCE as i64);
+    let query = query
+        .bind(&app.runner.id)
+        .bind(i64::from(takes_over(app)))
+        .bind(2 * STEPS_AT_ONCE as i64);
     let left = |until: i64| Duration::from_micros((until - store::now()).max(0) as u64);
     let rows = query.fetch_all(&app.store.pool).await?;
-    Ok(rows.into_iter().map(|(job, version, until)| (Turn { job, version }, left(until))).collect())
+    Ok(rows
+        .into_iter()
+        .map(|(job, version, until)| (Turn { job, version }, left(until)))
+        .collect())
 }
 
 /// Takes, renews or gives up the lease. False if the step is someone else's, or is no longer wanted.
@@ -138,12 +151,25 @@ async fn take_turn(app: Arc<App>, turn: Turn) {
 }
 
 async fn try_turn(app: &App, turn: &Turn) -> Result<()> {
-    let renew = || lease(app, turn, store::now() + app.runner.lease.as_micros() as i64);
+    let renew = || {
+        lease(
+            app,
+            turn,
+            store::now() + app.runner.lease.as_micros() as i64,
+        )
+    };
     if !renew().await? {
         return Ok(());
     }
     let mut job = StoredJob::find(&app.store, &turn.job).await?;
-    let Some(effect) = job.body.effect.take().filter(|_| job.version == turn.version) else { return Ok(()) };
+    let Some(effect) = job
+        .body
+        .effect
+        .take()
+        .filter(|_| job.version == turn.version)
+    else {
+        return Ok(());
+    };
     let service = app.kept_service(&job.body.service_file).await?;
     let purse = Purse::new(app, &turn.job, turn.version, service.budget);
     let lost = async {
@@ -156,8 +182,13 @@ async fn try_turn(app: &App, turn: &Turn) -> Result<()> {
         }
     };
     let working = async {
-        let outcome = AssertUnwindSafe(perform(app, job, &service, &effect, &purse)).catch_unwind().await;
-        let panicked = || Outcome::Failed { why: "the step panicked; please report this".into(), out_of_budget: false };
+        let outcome = AssertUnwindSafe(perform(app, job, &service, &effect, &purse))
+            .catch_unwind()
+            .await;
+        let panicked = || Outcome::Failed {
+            why: "the step panicked; please report this".into(),
+            out_of_budget: false,
+        };
         let outcome = outcome.unwrap_or_else(|_| Ok(panicked()))?;
         // The outcome was paid for, so it is kept until the store is back.
         loop {
@@ -184,10 +215,19 @@ async fn perform(
     purse: &Purse<'_>,
 ) -> Result<Outcome> {
     let previous = job.body.changed_files();
-    job.load(&app.store, previous.iter().map(|file| file.hash.clone()).collect()).await?;
+    job.load(
+        &app.store,
+        previous.iter().map(|file| file.hash.clone()).collect(),
+    )
+    .await?;
     let (id, previous) = (job.body.id.clone(), read_files(&previous, &job.blobs)?);
     let contents = super::app::compute(job.blobs.size(), move || job.contents()).await?;
-    tracing::info!(job = id, step = service.steps[effect.step].name, round = effect.round, "step");
+    tracing::info!(
+        job = id,
+        step = service.steps[effect.step].name,
+        round = effect.round,
+        "step"
+    );
     let job = lens::Job {
         service,
         files: &contents.files,
@@ -209,8 +249,14 @@ async fn commit(app: &App, turn: &Turn, outcome: &Outcome) -> Result<()> {
     let commit = match Commit::prepare(app, job.clone(), Input::Outcome(outcome.clone())).await {
         // Running it again would end the same way, and spend again.
         Err(failure @ (Failure::Refused(_) | Failure::Internal(_))) => {
-            Commit::prepare(app, job, Input::Cancel { why: format!("a step's outcome could not be used: {failure}") })
-                .await?
+            Commit::prepare(
+                app,
+                job,
+                Input::Cancel {
+                    why: format!("a step's outcome could not be used: {failure}"),
+                },
+            )
+            .await?
         }
         commit => commit?,
     };

@@ -30,7 +30,10 @@ impl JobView {
     pub fn new(job: &StoredJob, me: &Me) -> Self {
         let body = &job.body;
         let task = body.task.as_ref().map(|open| &open.packet.task);
-        let delivered = body.files.iter().filter(|_| body.state.job_state == JobState::Done);
+        let delivered = body
+            .files
+            .iter()
+            .filter(|_| body.state.job_state == JobState::Done);
         let head = Job {
             id: body.id.clone(),
             service: body.service.clone(),
@@ -40,18 +43,31 @@ impl JobView {
             why: body.state.why.clone(),
             record: body.record.clone(),
             digest: body.state.digest.clone(),
-            unpassed: delivered.map(|file| &file.name).filter(|name| !body.state.has_passed(name)).cloned().collect(),
+            unpassed: delivered
+                .map(|file| &file.name)
+                .filter(|name| !body.state.has_passed(name))
+                .cloned()
+                .collect(),
             reviews: Vec::new(),
             spent_usd: dollars(job.spent),
             charged_usd: body.state.charged_usd,
             task: task.map(|task| task.id.clone()),
         };
         if body.veil.hides_from(me) {
-            let its_own = body.task.as_ref().is_some_and(|open| open.lane.is_listed_for(me));
+            let its_own = body
+                .task
+                .as_ref()
+                .is_some_and(|open| open.lane.is_listed_for(me));
             let shown = task.is_some_and(|task| task.blind || its_own);
-            return Self { head: withhold_from_job(head, shown), reviews: Vec::new() };
+            return Self {
+                head: withhold_from_job(head, shown),
+                reviews: Vec::new(),
+            };
         }
-        Self { head, reviews: job.review_hashes() }
+        Self {
+            head,
+            reviews: job.review_hashes(),
+        }
     }
 
     pub fn render(&self, blobs: &Blobs) -> Result<Rendered> {
@@ -59,7 +75,9 @@ impl JobView {
     }
 
     pub async fn fetch(self, store: &Store, mut blobs: Blobs) -> Result<Rendered> {
-        blobs.load(store, self.reviews.iter().map(String::as_str).collect()).await?;
+        blobs
+            .load(store, self.reviews.iter().map(String::as_str).collect())
+            .await?;
         compute(blobs.size(), move || self.render(&blobs)).await
     }
 }
@@ -81,14 +99,32 @@ impl<'a> WithReviews<'a> {
         if let Value::Object(fields) = &mut head {
             fields.retain(|name, _| name != "reviews" && name != "files");
         }
-        let reviews = reviews.iter().map(|hash| blobs.json(hash)).collect::<Result<_>>()?;
-        Ok(Self { head, reviews, files: None, previous: Vec::new() })
+        let reviews = reviews
+            .iter()
+            .map(|hash| blobs.json(hash))
+            .collect::<Result<_>>()?;
+        Ok(Self {
+            head,
+            reviews,
+            files: None,
+            previous: Vec::new(),
+        })
     }
 }
 
 /// The packet of the job's task, as `viewer` is shown it, with the first look of the person named `looker`.
-pub async fn packet(store: &Store, mut job: StoredJob, lease: &Lease, viewer: &Me, looker: &str) -> Result<Rendered> {
-    let open = job.body.task.take().ok_or_else(|| Failure::Internal("a task's job has no task".into()))?;
+pub async fn packet(
+    store: &Store,
+    mut job: StoredJob,
+    lease: &Lease,
+    viewer: &Me,
+    looker: &str,
+) -> Result<Rendered> {
+    let open = job
+        .body
+        .task
+        .take()
+        .ok_or_else(|| Failure::Internal("a task's job has no task".into()))?;
     let (mut packet, veil) = (open.packet, &job.body.veil);
     let hidden = veil.hides_task(viewer, &packet.task);
     packet.task = lease.show(veil.task(viewer, packet.task));
@@ -99,14 +135,32 @@ pub async fn packet(store: &Store, mut job: StoredJob, lease: &Lease, viewer: &M
         job.body.previous.clear();
     }
     let previous = job.body.changed_files();
-    job.load(store, previous.iter().map(|file| file.hash.clone()).chain(look.clone()).collect()).await?;
+    job.load(
+        store,
+        previous
+            .iter()
+            .map(|file| file.hash.clone())
+            .chain(look.clone())
+            .collect(),
+    )
+    .await?;
     compute(job.blobs.size(), move || {
         let reviews = job.review_hashes();
         if packet.attest.is_some() {
-            packet.review_hashes = job.body.state.review_paths().into_iter().zip(reviews.clone()).collect();
+            packet.review_hashes = job
+                .body
+                .state
+                .review_paths()
+                .into_iter()
+                .zip(reviews.clone())
+                .collect();
         }
         let first_look = look.map(|hash| job.blobs.json(&hash)).transpose()?;
-        let head = Packet { input: job.given()?.input, first_look, ..packet };
+        let head = Packet {
+            input: job.given()?.input,
+            first_look,
+            ..packet
+        };
         render(&WithReviews {
             files: Some(read_files(&job.body.files, &job.blobs)?),
             previous: read_files(&previous, &job.blobs)?,

@@ -38,7 +38,10 @@ static TONES: LazyLock<Vec<(Scope, Tone)>> = LazyLock::new(|| {
         ("markup.raw", Tone::Type),
         ("markup.underline.link", Tone::Function),
     ];
-    tones.into_iter().filter_map(|(name, tone)| Some((Scope::new(name).ok()?, tone))).collect()
+    tones
+        .into_iter()
+        .filter_map(|(name, tone)| Some((Scope::new(name).ok()?, tone)))
+        .collect()
 });
 
 /// Ranges are bytes of the segment's text.
@@ -67,7 +70,9 @@ pub struct Colours {
 
 impl Colours {
     pub fn get(&self, document: usize, segment: usize) -> Option<&Inks> {
-        self.chunks.get(&(document, segment / CHUNK))?.get(segment % CHUNK)
+        self.chunks
+            .get(&(document, segment / CHUNK))?
+            .get(segment % CHUNK)
     }
 
     pub fn has(&self, document: usize, chunk: usize) -> bool {
@@ -82,18 +87,24 @@ impl Colours {
                 .sum::<usize>()
         };
         if self.bytes > CACHE_BYTES {
-            self.chunks
-                .retain(|&(document, number), _| document == chunk.document && number.abs_diff(chunk.number) < 4);
+            self.chunks.retain(|&(document, number), _| {
+                document == chunk.document && number.abs_diff(chunk.number) < 4
+            });
             self.bytes = self.chunks.values().map(|segments| size(segments)).sum();
         }
         self.bytes += size(&chunk.segments);
-        self.chunks.insert((chunk.document, chunk.number), chunk.segments);
+        self.chunks
+            .insert((chunk.document, chunk.number), chunk.segments);
         self.waiting = false;
     }
 }
 
 pub fn suits(document: &Document) -> bool {
-    let is_markdown = || [".md", ".markdown"].iter().any(|ending| document.name.to_lowercase().ends_with(ending));
+    let is_markdown = || {
+        [".md", ".markdown"]
+            .iter()
+            .any(|ending| document.name.to_lowercase().ends_with(ending))
+    };
     document.revised
         || matches!(document.layout, Layout::Code | Layout::Diff)
         || document.layout == Layout::Prose && is_markdown()
@@ -102,19 +113,27 @@ pub fn suits(document: &Document) -> bool {
 pub fn colour(work: &Work, index: usize, number: usize) -> Chunk {
     let document = &work.documents[index];
     let range = number * CHUNK..document.len().min((number + 1) * CHUNK);
-    let restarts = |segment: &usize| document.layout == Layout::Diff && document.segments[*segment].kind == Kind::Hunk;
+    let restarts = |segment: &usize| {
+        document.layout == Layout::Diff && document.segments[*segment].kind == Kind::Hunk
+    };
     let earliest = range.start.saturating_sub(RUN_UP);
-    let start = (earliest..=range.start).rev().find(restarts).unwrap_or(earliest);
+    let start = (earliest..=range.start)
+        .rev()
+        .find(restarts)
+        .unwrap_or(earliest);
     // A diff interleaves two texts, and each is parsed by itself.
     let mut sides: Option<[Parser; 2]> = None;
     let mut segments = Vec::with_capacity(range.len());
     for segment in start..range.end {
         let (kind, text) = (document.segments[segment].kind, document.text(segment));
         let mut inks = Inks::default();
-        if document.layout == Layout::Diff && matches!(kind, Kind::Hunk | Kind::Heading | Kind::Meta) {
+        if document.layout == Layout::Diff
+            && matches!(kind, Kind::Hunk | Kind::Heading | Kind::Meta)
+        {
             sides = None;
         } else if text.len() <= LONGEST_LINE {
-            let [old, new] = sides.get_or_insert_with(|| [(); 2].map(|()| Parser::new(syntax(document, segment))));
+            let [old, new] = sides
+                .get_or_insert_with(|| [(); 2].map(|()| Parser::new(syntax(document, segment))));
             if kind != Kind::Added && document.layout == Layout::Diff {
                 inks.syntax = old.line(text);
             }
@@ -124,7 +143,12 @@ pub fn colour(work: &Work, index: usize, number: usize) -> Chunk {
         }
         if range.contains(&segment) {
             if document.revised {
-                let source = work.source_text(Position { document: index, segment }).unwrap_or_default();
+                let source = work
+                    .source_text(Position {
+                        document: index,
+                        segment,
+                    })
+                    .unwrap_or_default();
                 (inks.dropped, inks.changed) = words::differences(source, text).into_iter().unzip();
             } else {
                 inks.changed = changed_words(document, segment).unwrap_or_default();
@@ -132,15 +156,26 @@ pub fn colour(work: &Work, index: usize, number: usize) -> Chunk {
             segments.push(inks);
         }
     }
-    Chunk { document: index, number, segments }
+    Chunk {
+        document: index,
+        number,
+        segments,
+    }
 }
 
 fn syntax(document: &Document, segment: usize) -> &'static SyntaxReference {
-    let section = document.sections.partition_point(|section| section.segments.end <= segment);
-    let path = document.sections.get(section).map_or(&document.name, |section| &section.name);
+    let section = document
+        .sections
+        .partition_point(|section| section.segments.end <= segment);
+    let path = document
+        .sections
+        .get(section)
+        .map_or(&document.name, |section| &section.name);
     let name = path.rsplit('/').next().unwrap_or(path);
     let extension = name.rsplit('.').next().unwrap_or(name);
-    let known = SYNTAXES.find_syntax_by_extension(name).or_else(|| SYNTAXES.find_syntax_by_extension(extension));
+    let known = SYNTAXES
+        .find_syntax_by_extension(name)
+        .or_else(|| SYNTAXES.find_syntax_by_extension(extension));
     known.unwrap_or_else(|| SYNTAXES.find_syntax_plain_text())
 }
 
@@ -154,10 +189,19 @@ impl Parser {
     fn line(&mut self, text: &str) -> Vec<(Range<usize>, Tone)> {
         let line = format!("{text}\n");
         let steps = self.0.parse_line(&line, &SYNTAXES).unwrap_or_default();
-        let tone_of = |scope: &Scope| TONES.iter().find(|(prefix, _)| prefix.is_prefix_of(*scope)).map(|known| known.1);
+        let tone_of = |scope: &Scope| {
+            TONES
+                .iter()
+                .find(|(prefix, _)| prefix.is_prefix_of(*scope))
+                .map(|known| known.1)
+        };
         let mut spans = Vec::new();
         for (range, step) in ScopeRangeIterator::new(&steps, &line) {
-            let tone = self.1.apply(step).ok().and_then(|()| self.1.as_slice().iter().rev().find_map(tone_of));
+            let tone = self
+                .1
+                .apply(step)
+                .ok()
+                .and_then(|()| self.1.as_slice().iter().rev().find_map(tone_of));
             spans.extend(tone.filter(|_| !range.is_empty()).map(|tone| (range, tone)));
         }
         spans
@@ -168,20 +212,52 @@ impl Parser {
 fn changed_words(document: &Document, segment: usize) -> Option<Vec<Range<usize>>> {
     let is = |kind| move |at: &usize| document.segments[*at].kind == kind;
     let first_added = match document.segments[segment].kind {
-        Kind::Removed => segment + (segment..document.len()).take(RUN_UP).take_while(is(Kind::Removed)).count(),
-        Kind::Added => segment - (0..segment).rev().take(RUN_UP).take_while(is(Kind::Added)).count(),
+        Kind::Removed => {
+            segment
+                + (segment..document.len())
+                    .take(RUN_UP)
+                    .take_while(is(Kind::Removed))
+                    .count()
+        }
+        Kind::Added => {
+            segment
+                - (0..segment)
+                    .rev()
+                    .take(RUN_UP)
+                    .take_while(is(Kind::Added))
+                    .count()
+        }
         _ => return None,
     };
-    let removed = (0..first_added).rev().take(RUN_UP).take_while(is(Kind::Removed)).count();
+    let removed = (0..first_added)
+        .rev()
+        .take(RUN_UP)
+        .take_while(is(Kind::Removed))
+        .count();
     let is_added = segment >= first_added;
-    let (old, new) = if is_added { (segment - removed, segment) } else { (segment, segment + removed) };
+    let (old, new) = if is_added {
+        (segment - removed, segment)
+    } else {
+        (segment, segment + removed)
+    };
     let run = first_added..new + 1;
-    if old >= first_added || run.end > document.len() || !run.into_iter().all(|at| is(Kind::Added)(&at)) {
+    if old >= first_added
+        || run.end > document.len()
+        || !run.into_iter().all(|at| is(Kind::Added)(&at))
+    {
         return None;
     }
     let (old, new) = (document.text(old), document.text(new));
     let differences = words::differences(old, new);
-    let differing: usize = differences.iter().map(|(before, after)| before.len() + after.len()).sum();
+    let differing: usize = differences
+        .iter()
+        .map(|(before, after)| before.len() + after.len())
+        .sum();
     let alike = differing * 5 <= (old.trim().len() + new.trim().len()) * 3;
-    alike.then(|| differences.into_iter().map(|(before, after)| if is_added { after } else { before }).collect())
+    alike.then(|| {
+        differences
+            .into_iter()
+            .map(|(before, after)| if is_added { after } else { before })
+            .collect()
+    })
 }

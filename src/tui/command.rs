@@ -125,11 +125,21 @@ pub struct Keymap {
 impl Keymap {
     /// A key that the person gives to one command is taken from any other that has it by default.
     pub fn new(remapped: &BTreeMap<String, Vec<String>>) -> Result<Self, String> {
-        if let Some(name) = remapped.keys().find(|name| COMMANDS.iter().all(|spec| spec.name != *name)) {
-            return Err(format!("there is no command `{name}`; press : in signoff to list them"));
+        if let Some(name) = remapped
+            .keys()
+            .find(|name| COMMANDS.iter().all(|spec| spec.name != *name))
+        {
+            return Err(format!(
+                "there is no command `{name}`; press : in signoff to list them"
+            ));
         }
-        let mut keymap = Self { keys: vec![Vec::new(); COMMANDS.len()], commands: HashMap::new() };
-        let (chosen, default): (Vec<_>, Vec<_>) = COMMANDS.iter().partition(|spec| remapped.contains_key(spec.name));
+        let mut keymap = Self {
+            keys: vec![Vec::new(); COMMANDS.len()],
+            commands: HashMap::new(),
+        };
+        let (chosen, default): (Vec<_>, Vec<_>) = COMMANDS
+            .iter()
+            .partition(|spec| remapped.contains_key(spec.name));
         for spec in chosen.into_iter().chain(default) {
             let names: Vec<_> = match remapped.get(spec.name) {
                 Some(names) => names.iter().map(String::as_str).collect(),
@@ -137,13 +147,22 @@ impl Keymap {
             };
             for name in names {
                 let key = name.parse()?;
-                match keymap.rival(spec.scope, key).map(|rival| COMMANDS[rival as usize].name) {
+                match keymap
+                    .rival(spec.scope, key)
+                    .map(|rival| COMMANDS[rival as usize].name)
+                {
                     None => {
                         keymap.commands.insert((spec.scope, key), spec.command);
                         keymap.keys[spec.command as usize].push(key);
                     }
-                    Some(rival) if remapped.contains_key(rival) && !remapped.contains_key(spec.name) => {}
-                    Some(rival) => return Err(format!("`{name}` is given to both `{rival}` and `{}`", spec.name)),
+                    Some(rival)
+                        if remapped.contains_key(rival) && !remapped.contains_key(spec.name) => {}
+                    Some(rival) => {
+                        return Err(format!(
+                            "`{name}` is given to both `{rival}` and `{}`",
+                            spec.name
+                        ));
+                    }
                 }
             }
         }
@@ -157,11 +176,17 @@ impl Keymap {
             Scope::Selection => &[scope],
             _ => &[scope, Scope::Anywhere],
         };
-        shared.iter().find_map(|&scope| self.commands.get(&(scope, key)).copied())
+        shared
+            .iter()
+            .find_map(|&scope| self.commands.get(&(scope, key)).copied())
     }
 
     pub fn command(&self, scope: Scope, key: Key) -> Option<Command> {
-        let find = |key| [scope, Scope::Anywhere].iter().find_map(|&scope| self.commands.get(&(scope, key)).copied());
+        let find = |key| {
+            [scope, Scope::Anywhere]
+                .iter()
+                .find_map(|&scope| self.commands.get(&(scope, key)).copied())
+        };
         find(key).or_else(|| find(key.latin()))
     }
 
@@ -171,14 +196,21 @@ impl Keymap {
 
     /// The shortest way to run it.
     pub fn hint(&self, command: Command) -> String {
-        self.keys(command).first().map_or_else(|| format!(":{}", COMMANDS[command as usize].name), Key::to_string)
+        self.keys(command).first().map_or_else(
+            || format!(":{}", COMMANDS[command as usize].name),
+            Key::to_string,
+        )
     }
 
     pub fn label(&self, command: Command) -> String {
         match self.keys(command) {
             [] => self.hint(command),
             [first, .., last] if command == Command::Lens => format!("{first}-{last}"),
-            keys => keys.iter().map(Key::to_string).collect::<Vec<_>>().join(" "),
+            keys => keys
+                .iter()
+                .map(Key::to_string)
+                .collect::<Vec<_>>()
+                .join(" "),
         }
     }
 }
@@ -189,9 +221,16 @@ pub fn key_table() -> Result<String, String> {
     let mut table = String::from("| | Keys | Command | Does |\n|---|---|---|---|\n");
     for group in COMMANDS.chunk_by(|a, b| a.group == b.group) {
         for (index, spec) in group.iter().enumerate() {
-            let heading = if index == 0 { format!("**{}**", spec.group) } else { String::new() };
+            let heading = if index == 0 {
+                format!("**{}**", spec.group)
+            } else {
+                String::new()
+            };
             let keys = keymap.label(spec.command).replace(' ', "` `");
-            table += &format!("| {heading} | `{keys}` | `{}` | {} |\n", spec.name, spec.help);
+            table += &format!(
+                "| {heading} | `{keys}` | `{}` | {} |\n",
+                spec.name, spec.help
+            );
         }
     }
     Ok(table)

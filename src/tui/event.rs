@@ -12,7 +12,9 @@ use super::reading::{Draft, Fault, Loaded, Match, Reading, Saved, compare, reche
 use super::text::Text;
 use crate::attest::Signer;
 use crate::client::{Notice, Unsent};
-use crate::packet::{Attestation, DecidedPage, Decision, File, FirstLook, HandOff, LensReport, Me, Packet, Task};
+use crate::packet::{
+    Attestation, DecidedPage, Decision, File, FirstLook, HandOff, LensReport, Me, Packet, Task,
+};
 
 /// When an event happened. The app reads no clock of its own.
 #[derive(Clone, Copy, Debug)]
@@ -107,22 +109,42 @@ pub enum Effect {
 
 /// Work that needs no I/O, but may take longer than a key should.
 pub enum Computation {
-    Colour { loaded: Arc<Loaded>, document: usize, chunk: usize },
-    Search { loaded: Arc<Loaded>, draft: Arc<Draft>, query: String, pattern: Regex },
-    Compare { loaded: Arc<Loaded>, draft: Arc<Draft> },
-    Recheck { loaded: Arc<Loaded>, draft: Arc<Draft> },
+    Colour {
+        loaded: Arc<Loaded>,
+        document: usize,
+        chunk: usize,
+    },
+    Search {
+        loaded: Arc<Loaded>,
+        draft: Arc<Draft>,
+        query: String,
+        pattern: Regex,
+    },
+    Compare {
+        loaded: Arc<Loaded>,
+        draft: Arc<Draft>,
+    },
+    Recheck {
+        loaded: Arc<Loaded>,
+        draft: Arc<Draft>,
+    },
 }
 
 impl Computation {
     /// A search gives up, with no answer, once a newer one has made it stale.
     pub fn run(self, is_stale: impl Fn() -> bool) -> Option<Event> {
         Some(match self {
-            Self::Colour { loaded, document, chunk } => {
-                Event::Coloured(loaded.clone(), colour(&loaded.work, document, chunk))
-            }
-            Self::Search { loaded, draft, query, pattern } => {
-                Event::Found(query, search(&loaded, &draft, &pattern, is_stale)?)
-            }
+            Self::Colour {
+                loaded,
+                document,
+                chunk,
+            } => Event::Coloured(loaded.clone(), colour(&loaded.work, document, chunk)),
+            Self::Search {
+                loaded,
+                draft,
+                query,
+                pattern,
+            } => Event::Found(query, search(&loaded, &draft, &pattern, is_stale)?),
             Self::Recheck { loaded, draft } => {
                 Event::Rechecked(loaded.packet.task.id.clone(), recheck(&loaded, &draft))
             }

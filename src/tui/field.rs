@@ -18,7 +18,11 @@ pub struct Field {
 impl Field {
     pub fn new(text: impl Into<String>) -> Self {
         let text = text.into();
-        Self { cursor: text.len(), text, width: 0 }
+        Self {
+            cursor: text.len(),
+            text,
+            width: 0,
+        }
     }
 
     pub fn insert(&mut self, text: &str) {
@@ -71,7 +75,9 @@ impl Field {
     fn ahead(&self, by_word: bool) -> usize {
         let after = &self.text[self.cursor..];
         let piece = match by_word {
-            true => after.split_word_bound_indices().find(|(_, word)| !word.trim().is_empty()),
+            true => after
+                .split_word_bound_indices()
+                .find(|(_, word)| !word.trim().is_empty()),
             false => after.grapheme_indices(true).next(),
         };
         self.cursor + piece.map_or(after.len(), |(at, piece)| at + piece.len())
@@ -86,11 +92,18 @@ impl Field {
     fn move_rows(&mut self, step: isize) {
         let starts = glyph::wrap(&self.text, self.width.max(1));
         let row = glyph::row_of(&starts, self.cursor);
-        let Some(target) = row.checked_add_signed(step).filter(|&target| target < starts.len()) else { return };
+        let Some(target) = row
+            .checked_add_signed(step)
+            .filter(|&target| target < starts.len())
+        else {
+            return;
+        };
         let column = glyph::glyphs(&self.text, starts[row]..self.cursor).count();
         let range = glyph::row(&self.text, &starts, target);
         let end = (target + 1 == starts.len()).then_some(range.end);
-        let stops = glyph::glyphs(&self.text, range).map(|glyph| glyph.at).chain(end);
+        let stops = glyph::glyphs(&self.text, range)
+            .map(|glyph| glyph.at)
+            .chain(end);
         self.cursor = stops.take(column + 1).last().unwrap_or(self.cursor);
     }
 }

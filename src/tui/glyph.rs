@@ -25,16 +25,27 @@ pub fn glyphs(text: &str, range: Range<usize>) -> impl Iterator<Item = Glyph<'_>
         let bytes = rest.as_bytes();
         if (b' '..=b'~').contains(&bytes[0]) && bytes.get(1).is_none_or(u8::is_ascii) {
             next += 1;
-            return Some(Glyph { at, symbol: rest[..1].into(), width: 1, is_mark: false });
+            return Some(Glyph {
+                at,
+                symbol: rest[..1].into(),
+                width: 1,
+                is_mark: false,
+            });
         }
         let cluster = rest.graphemes(true).next()?;
-        let marked =
-            cluster.char_indices().find_map(|(offset, c)| Some((offset, c, printable::mark(text, at + offset, c)?)));
+        let marked = cluster
+            .char_indices()
+            .find_map(|(offset, c)| Some((offset, c, printable::mark(text, at + offset, c)?)));
         let symbol = match marked {
             Some((0, c, mark)) => {
                 next += c.len_utf8();
                 let mark = if c == '\t' { "    ".into() } else { mark };
-                return Some(Glyph { at, width: mark.chars().count(), symbol: mark.into(), is_mark: true });
+                return Some(Glyph {
+                    at,
+                    width: mark.chars().count(),
+                    symbol: mark.into(),
+                    is_mark: true,
+                });
             }
             Some((offset, ..)) => &cluster[..offset],
             None => cluster,
@@ -42,10 +53,18 @@ pub fn glyphs(text: &str, range: Range<usize>) -> impl Iterator<Item = Glyph<'_>
         next += symbol.len();
         Some(match symbol.width() {
             // A mark of direction in right-to-left text takes no room. An accent with no letter is given a seat.
-            0 if !symbol.starts_with(['\u{200e}', '\u{200f}', '\u{61c}']) => {
-                Glyph { at, symbol: format!("◌{symbol}").into(), width: 1, is_mark: false }
-            }
-            width => Glyph { at, symbol: symbol.into(), width, is_mark: false },
+            0 if !symbol.starts_with(['\u{200e}', '\u{200f}', '\u{61c}']) => Glyph {
+                at,
+                symbol: format!("◌{symbol}").into(),
+                width: 1,
+                is_mark: false,
+            },
+            width => Glyph {
+                at,
+                symbol: symbol.into(),
+                width,
+                is_mark: false,
+            },
         })
     })
 }
@@ -60,7 +79,9 @@ pub fn wrap(text: &str, width: usize) -> Vec<usize> {
     if text.len() <= width && text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
         return starts;
     }
-    let mut breaks = unicode_linebreak::linebreaks(text).map(|(at, _)| at).peekable();
+    let mut breaks = unicode_linebreak::linebreaks(text)
+        .map(|(at, _)| at)
+        .peekable();
     let (mut used, mut best, mut has_words) = (0, None, false);
     for glyph in glyphs(text, 0..text.len()) {
         while let Some(at) = breaks.next_if(|&at| at <= glyph.at) {
@@ -91,5 +112,7 @@ pub fn row(text: &str, starts: &[usize], row: usize) -> Range<usize> {
 }
 
 pub fn row_of(starts: &[usize], offset: usize) -> usize {
-    starts.partition_point(|&start| start <= offset).saturating_sub(1)
+    starts
+        .partition_point(|&start| start <= offset)
+        .saturating_sub(1)
 }

@@ -34,7 +34,9 @@ pub struct Pace {
 
 impl Pace {
     pub fn record(&mut self, key: Key, at: Instant) {
-        self.before = self.last.map(|(key, then)| (key, at.saturating_duration_since(then)));
+        self.before = self
+            .last
+            .map(|(key, then)| (key, at.saturating_duration_since(then)));
         self.last = Some((key, at));
         self.stray &= self.before.is_some_and(|(_, gap)| gap < PAUSE);
     }
@@ -48,7 +50,9 @@ impl Pace {
     }
 
     pub fn is_repeat(&self) -> bool {
-        self.before.zip(self.last).is_some_and(|((before, gap), (key, _))| before == key && gap < REPEAT)
+        self.before
+            .zip(self.last)
+            .is_some_and(|((before, gap), (key, _))| before == key && gap < REPEAT)
     }
 
     pub fn is_pasted(&self) -> bool {

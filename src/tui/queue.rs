@@ -21,7 +21,13 @@ pub enum Sort {
 
 impl Sort {
     pub fn name(self) -> &'static str {
-        ["most urgent first", "soonest due first", "worst first", "oldest first", "by title"][self as usize]
+        [
+            "most urgent first",
+            "soonest due first",
+            "worst first",
+            "oldest first",
+            "by title",
+        ][self as usize]
     }
 
     fn compare(self, a: &Row, b: &Row) -> Ordering {
@@ -29,7 +35,9 @@ impl Sort {
         let order = match self {
             Self::Urgency => Ordering::Equal,
             Self::Due => due(a).cmp(&due(b)),
-            Self::Severity => (b.task.severity, b.task.findings).cmp(&(a.task.severity, a.task.findings)),
+            Self::Severity => {
+                (b.task.severity, b.task.findings).cmp(&(a.task.severity, a.task.findings))
+            }
             Self::Age => a.task.opened.cmp(&b.task.opened),
             Self::Title => a.words.cmp(&b.words),
         };
@@ -88,7 +96,10 @@ impl Queue {
     /// The shown tasks from the cursor on, and round again to just before it.
     pub fn onward(&self) -> impl Iterator<Item = &Task> {
         let (before, after) = self.shown().split_at(self.cursor.min(self.shown_count()));
-        after.iter().chain(before).map(|&slot| &self.rows[slot].task)
+        after
+            .iter()
+            .chain(before)
+            .map(|&slot| &self.rows[slot].task)
     }
 
     pub fn clear(&mut self) {
@@ -99,10 +110,28 @@ impl Queue {
     pub fn put(&mut self, task: Task) {
         self.remove(&task.id);
         let severity = task.severity.map_or("", |severity| severity.name());
-        let parts = [&task.title, &task.service, &task.role, severity, &task.lenses.join(" "), &task.why, &task.job];
-        let row = Row { words: parts.join("  ").to_lowercase(), task };
-        let goes_last = self.sorted.last().is_none_or(|&last| self.sort.compare(&self.rows[last], &row).is_lt());
-        let place = if goes_last { self.sorted.len() } else { self.place_of(&row) };
+        let parts = [
+            &task.title,
+            &task.service,
+            &task.role,
+            severity,
+            &task.lenses.join(" "),
+            &task.why,
+            &task.job,
+        ];
+        let row = Row {
+            words: parts.join("  ").to_lowercase(),
+            task,
+        };
+        let goes_last = self
+            .sorted
+            .last()
+            .is_none_or(|&last| self.sort.compare(&self.rows[last], &row).is_lt());
+        let place = if goes_last {
+            self.sorted.len()
+        } else {
+            self.place_of(&row)
+        };
         let slot = self.free.pop().unwrap_or(self.rows.len());
         self.slots.insert(row.task.id.clone(), slot);
         self.sorted.insert(place, slot);
@@ -114,9 +143,14 @@ impl Queue {
     }
 
     pub fn remove(&mut self, id: &str) {
-        let Some(slot) = self.slots.remove(id) else { return };
+        let Some(slot) = self.slots.remove(id) else {
+            return;
+        };
         let first_alike = self.place_of(&self.rows[slot]);
-        if let Some(offset) = self.sorted[first_alike..].iter().position(|&other| other == slot) {
+        if let Some(offset) = self.sorted[first_alike..]
+            .iter()
+            .position(|&other| other == slot)
+        {
             self.sorted.remove(first_alike + offset);
         }
         self.free.push(slot);
@@ -124,12 +158,20 @@ impl Queue {
     }
 
     fn place_of(&self, row: &Row) -> usize {
-        self.sorted.partition_point(|&slot| self.sort.compare(&self.rows[slot], row).is_lt())
+        self.sorted
+            .partition_point(|&slot| self.sort.compare(&self.rows[slot], row).is_lt())
     }
 
     pub fn next_sort(&mut self) {
-        self.sort = [Sort::Due, Sort::Severity, Sort::Age, Sort::Title, Sort::Urgency][self.sort as usize];
-        self.sorted.sort_by(|&a, &b| self.sort.compare(&self.rows[a], &self.rows[b]));
+        self.sort = [
+            Sort::Due,
+            Sort::Severity,
+            Sort::Age,
+            Sort::Title,
+            Sort::Urgency,
+        ][self.sort as usize];
+        self.sorted
+            .sort_by(|&a, &b| self.sort.compare(&self.rows[a], &self.rows[b]));
         (self.selected, self.cursor, self.stale) = (None, 0, true);
     }
 
@@ -154,23 +196,34 @@ impl Queue {
             return;
         }
         self.matching = (!self.filter.trim().is_empty()).then(|| {
-            let words: Vec<_> = self.sorted.iter().map(|&slot| self.rows[slot].words.as_str()).collect();
-            fuzzy(&self.filter.to_lowercase(), &words).map(|index| self.sorted[index]).collect()
+            let words: Vec<_> = self
+                .sorted
+                .iter()
+                .map(|&slot| self.rows[slot].words.as_str())
+                .collect();
+            fuzzy(&self.filter.to_lowercase(), &words)
+                .map(|index| self.sorted[index])
+                .collect()
         });
         let slot = self.selected.as_ref().and_then(|id| self.slots.get(id));
         let place = slot.and_then(|slot| self.shown().iter().position(|other| other == slot));
-        self.cursor = place.unwrap_or(self.cursor).min(self.shown_count().saturating_sub(1));
+        self.cursor = place
+            .unwrap_or(self.cursor)
+            .min(self.shown_count().saturating_sub(1));
     }
 }
 
 /// Indexes of the `items` that match, best first.
 pub fn fuzzy(query: &str, items: &[&str]) -> impl Iterator<Item = usize> + use<> {
     let threads = 1 + (items.len() / ITEMS_A_THREAD).min(3);
-    let matches = frizbee::Matcher::from_query(query, &frizbee::Config::default()).match_list_parallel(items, threads);
+    let matches = frizbee::Matcher::from_query(query, &frizbee::Config::default())
+        .match_list_parallel(items, threads);
     matches.into_iter().map(|found| found.index as usize)
 }
 
 /// Who holds `task` at `now`, unless it is `me` or nobody.
 pub fn holder<'a>(task: &'a Task, me: &str, now: Timestamp) -> Option<&'a str> {
-    task.held_by.as_deref().filter(|&holder| holder != me && task.held_until.is_none_or(|until| until > now))
+    task.held_by
+        .as_deref()
+        .filter(|&holder| holder != me && task.held_until.is_none_or(|until| until > now))
 }

@@ -98,7 +98,11 @@ impl Text {
     /// The lead in bytes and in cells. One that would leave too little room does not hang.
     pub fn indent(&self, width: usize) -> (usize, usize) {
         let cells = glyph::width(&self.text[..self.lead]);
-        if 2 * cells > width { (0, 0) } else { (self.lead, cells) }
+        if 2 * cells > width {
+            (0, 0)
+        } else {
+            (self.lead, cells)
+        }
     }
 
     /// Where each row starts, when it is wrapped.
@@ -139,11 +143,19 @@ pub fn done(verdict: Verdict) -> &'static str {
 
 /// The same, as it is said of the work.
 pub fn done_to_it(verdict: Verdict) -> String {
-    if verdict == Verdict::Flagged { "sent it back".into() } else { format!("{} it", done(verdict)) }
+    if verdict == Verdict::Flagged {
+        "sent it back".into()
+    } else {
+        format!("{} it", done(verdict))
+    }
 }
 
 pub fn count(number: usize, noun: &str) -> String {
-    let ending = if noun.ends_with(['x', 'h', 's']) { "es" } else { "s" };
+    let ending = if noun.ends_with(['x', 'h', 's']) {
+        "es"
+    } else {
+        "s"
+    };
     format!("{number} {noun}{}", if number == 1 { "" } else { ending })
 }
 
@@ -158,5 +170,9 @@ pub fn span(seconds: i64) -> String {
 
 /// The start of `text`, for places that show one line or two of something that may be huge.
 pub fn head(text: &str, bytes: usize) -> std::borrow::Cow<'_, str> {
-    if text.len() <= bytes { text.into() } else { format!("{}…", &text[..text.floor_char_boundary(bytes)]).into() }
+    if text.len() <= bytes {
+        text.into()
+    } else {
+        format!("{}…", &text[..text.floor_char_boundary(bytes)]).into()
+    }
 }

@@ -65,9 +65,18 @@ impl Theme {
             Some("truecolor" | "24bit") => Depth::True,
             _ => Depth::Indexed,
         };
-        let hinted_light = variable("COLORFGBG").is_some_and(|pair| pair.ends_with(";15") || pair.ends_with(";7"));
-        let palette = if choice == Light || choice == Auto && hinted_light { LIGHT } else { DARK };
-        Self { palette, depth, chosen: choice != Auto }
+        let hinted_light =
+            variable("COLORFGBG").is_some_and(|pair| pair.ends_with(";15") || pair.ends_with(";7"));
+        let palette = if choice == Light || choice == Auto && hinted_light {
+            LIGHT
+        } else {
+            DARK
+        };
+        Self {
+            palette,
+            depth,
+            chosen: choice != Auto,
+        }
     }
 
     pub fn wants_background(&self) -> bool {
@@ -77,7 +86,10 @@ impl Theme {
     pub fn set_background(&mut self, paper: Rgb) {
         let [red, green, blue] = paper.map(u32::from);
         let is_light = 299 * red + 587 * green + 114 * blue > 128_000;
-        self.palette = Palette { paper, ..if is_light { LIGHT } else { DARK } };
+        self.palette = Palette {
+            paper,
+            ..if is_light { LIGHT } else { DARK }
+        };
     }
 
     fn colour(&self, [red, green, blue]: Rgb) -> Color {
@@ -89,8 +101,10 @@ impl Theme {
     }
 
     fn mix(&self, ink: Rgb, percent: u32) -> Color {
-        let channel =
-            |at: usize| (u32::from(ink[at]) * percent + u32::from(self.palette.paper[at]) * (100 - percent)) / 100;
+        let channel = |at: usize| {
+            (u32::from(ink[at]) * percent + u32::from(self.palette.paper[at]) * (100 - percent))
+                / 100
+        };
         self.colour(std::array::from_fn(|at| channel(at) as u8))
     }
 
@@ -105,7 +119,11 @@ impl Theme {
 
     /// `style`, or without colour `modifier`.
     fn or(&self, style: Style, modifier: Modifier) -> Style {
-        if self.depth == Depth::None { Style::new().add_modifier(modifier) } else { style }
+        if self.depth == Depth::None {
+            Style::new().add_modifier(modifier)
+        } else {
+            style
+        }
     }
 
     fn hue(&self, tone: Tone) -> Rgb {
@@ -117,7 +135,12 @@ impl Theme {
             Tone::Bad | Tone::Deleted => palette.red,
             Tone::Keyword => palette.violet,
             Tone::Type => palette.teal,
-            Tone::Plain | Tone::Strong | Tone::Muted | Tone::Faint | Tone::Quote | Tone::Comment => palette.ink,
+            Tone::Plain
+            | Tone::Strong
+            | Tone::Muted
+            | Tone::Faint
+            | Tone::Quote
+            | Tone::Comment => palette.ink,
         }
     }
 
@@ -138,7 +161,11 @@ impl Theme {
 
     /// Paper on a solid colour.
     pub fn badge(&self, tone: Tone) -> Style {
-        self.or(self.fg(self.palette.paper).bg(self.colour(self.hue(tone))), Modifier::REVERSED).bold()
+        self.or(
+            self.fg(self.palette.paper).bg(self.colour(self.hue(tone))),
+            Modifier::REVERSED,
+        )
+        .bold()
     }
 
     pub fn cursor_row(&self) -> Style {
@@ -160,22 +187,46 @@ impl Theme {
 
     pub fn quoted(&self, severity: Severity, is_current: bool) -> Style {
         let tone = severity.into();
-        if is_current { self.badge(tone) } else { self.tint(self.hue(tone), 22).underlined() }
+        if is_current {
+            self.badge(tone)
+        } else {
+            self.tint(self.hue(tone), 22).underlined()
+        }
     }
 
     /// A line that a diff adds or removes.
     pub fn changed_line(&self, added: bool) -> Style {
-        self.tint(if added { self.palette.green } else { self.palette.red }, 11)
+        self.tint(
+            if added {
+                self.palette.green
+            } else {
+                self.palette.red
+            },
+            11,
+        )
     }
 
     /// The words that differ within such a line.
     pub fn changed_words(&self, added: bool) -> Style {
-        self.or(self.tint(if added { self.palette.green } else { self.palette.red }, 32), Modifier::BOLD)
+        self.or(
+            self.tint(
+                if added {
+                    self.palette.green
+                } else {
+                    self.palette.red
+                },
+                32,
+            ),
+            Modifier::BOLD,
+        )
     }
 
     /// What lies behind a dialog.
     pub fn backdrop(&self) -> Style {
-        self.or(Style::new().fg(self.mix(self.palette.ink, 45)), Modifier::DIM)
+        self.or(
+            Style::new().fg(self.mix(self.palette.ink, 45)),
+            Modifier::DIM,
+        )
     }
 }
 

@@ -18,7 +18,10 @@ pub fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
     let mut table = Table::new(text, document);
     let escapes = Resource(Inline::for_reading());
     for node in tree.root_element().children().filter(Node::is_element) {
-        let (kind, name) = (node.tag_name().name(), node.attribute("name").unwrap_or_default());
+        let (kind, name) = (
+            node.tag_name().name(),
+            node.attribute("name").unwrap_or_default(),
+        );
         let is_list = kind == "plurals" || kind.ends_with("array");
         // A number, colour or size, which is not translated.
         let is_setting = !is_list && kind != "string";
@@ -27,26 +30,58 @@ pub fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
             continue;
         }
         if is_setting && node.first_element_child().is_some() {
-            return Err(Fault::at(text, node.range().start, format!("<{kind}> is not a string")));
+            return Err(Fault::at(
+                text,
+                node.range().start,
+                format!("<{kind}> is not a string"),
+            ));
         }
-        let mut shared = Entry { key: name.into(), ..Entry::default() };
-        shared.context = if is_setting { kind } else { node.attribute("product").unwrap_or_default() }.into();
-        shared.flags.extend(is_setting.then(|| UNTRANSLATABLE.into()));
+        let mut shared = Entry {
+            key: name.into(),
+            ..Entry::default()
+        };
+        shared.context = if is_setting {
+            kind
+        } else {
+            node.attribute("product").unwrap_or_default()
+        }
+        .into();
+        shared
+            .flags
+            .extend(is_setting.then(|| UNTRANSLATABLE.into()));
         add_comments(&mut shared, node);
-        for (attribute, flag) in [("translatable", UNTRANSLATABLE), ("formatted", "unformatted")] {
-            shared.flags.extend((node.attribute(attribute) == Some("false")).then(|| flag.into()));
+        for (attribute, flag) in [
+            ("translatable", UNTRANSLATABLE),
+            ("formatted", "unformatted"),
+        ] {
+            shared
+                .flags
+                .extend((node.attribute(attribute) == Some("false")).then(|| flag.into()));
         }
-        shared.max_length = xml::attribute(node, "maxLength").and_then(|length| length.parse().ok());
-        let items = if is_list { xml::children(node, "item").collect() } else { vec![node] };
+        shared.max_length =
+            xml::attribute(node, "maxLength").and_then(|length| length.parse().ok());
+        let items = if is_list {
+            xml::children(node, "item").collect()
+        } else {
+            vec![node]
+        };
         for (index, item) in items.into_iter().enumerate() {
-            let mut entry = Entry { whole: item.range(), ..shared.clone() };
+            let mut entry = Entry {
+                whole: item.range(),
+                ..shared.clone()
+            };
             if kind == "plurals" {
                 let form = item.attribute("quantity").unwrap_or_default();
                 entry.key = format!("{name}[{form}]");
-                entry.plural = Some(Plural { group: name.into(), form: form.into() });
+                entry.plural = Some(Plural {
+                    group: name.into(),
+                    form: form.into(),
+                });
             } else if is_list {
-                (entry.key, entry.path) =
-                    (format!("{name}[{index}]"), vec![Step::Name(name.into()), Step::Index(index)]);
+                (entry.key, entry.path) = (
+                    format!("{name}[{index}]"),
+                    vec![Step::Name(name.into()), Step::Index(index)],
+                );
             }
             if is_list {
                 add_comments(&mut entry, item);
@@ -61,14 +96,33 @@ pub fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
 
 /// The comments just above `node`, and the one after it on its line.
 fn add_comments(entry: &mut Entry, node: Node) {
-    let breaks = |node: &Node| node.text().filter(|_| node.is_text()).map_or(0, |text| text.matches('\n').count());
-    let trails = |comment: &Node| {
-        let before = comment.prev_siblings().skip(1).take(2).find(|node| !node.is_text() || breaks(node) > 0);
-        before.is_some_and(|node| node.is_element()) && comment.next_sibling().is_some_and(|next| breaks(&next) > 0)
+    let breaks = |node: &Node| {
+        node.text()
+            .filter(|_| node.is_text())
+            .map_or(0, |text| text.matches('\n').count())
     };
-    let above = node.prev_siblings().skip(1).take_while(|node| !node.is_element() && breaks(node) < 2);
-    let above: Vec<_> = above.filter(|node| node.is_comment() && !trails(node)).collect();
-    let after = node.next_siblings().skip(1).take(2).take_while(|node| !node.is_element()).find(Node::is_comment);
+    let trails = |comment: &Node| {
+        let before = comment
+            .prev_siblings()
+            .skip(1)
+            .take(2)
+            .find(|node| !node.is_text() || breaks(node) > 0);
+        before.is_some_and(|node| node.is_element())
+            && comment.next_sibling().is_some_and(|next| breaks(&next) > 0)
+    };
+    let above = node
+        .prev_siblings()
+        .skip(1)
+        .take_while(|node| !node.is_element() && breaks(node) < 2);
+    let above: Vec<_> = above
+        .filter(|node| node.is_comment() && !trails(node))
+        .collect();
+    let after = node
+        .next_siblings()
+        .skip(1)
+        .take(2)
+        .take_while(|node| !node.is_element())
+        .find(Node::is_comment);
     for comment in above.into_iter().rev().chain(after.filter(trails)) {
         entry.add_note(comment.text().unwrap_or_default());
     }
@@ -97,12 +151,18 @@ impl Escapes for Resource<'_> {
                     reader.character(range.clone(), &raw[range]);
                 }
             }
-            Token::Tag if !xml::tag_name(reads).ends_with(":g") => reader.emit(range, &reads.replace("\r\n", "\n")),
+            Token::Tag if !xml::tag_name(reads).ends_with(":g") => {
+                reader.emit(range, &reads.replace("\r\n", "\n"))
+            }
             _ => reader.held.push((range, false)),
         });
         reader.started = false;
         reader.release();
-        closed && reader.valid && !reader.quoted && reader.escape.is_none() && self.0.well_formed(raw)
+        closed
+            && reader.valid
+            && !reader.quoted
+            && reader.escape.is_none()
+            && self.0.well_formed(raw)
     }
 
     fn spellings(&self, text: &str) -> Vec<String> {
@@ -110,15 +170,22 @@ impl Escapes for Resource<'_> {
             let escape = |(at, c): (usize, char)| match c {
                 '"' | '\'' | '\\' | '\n' | '\t' => c.escape_default().to_string(),
                 '@' | '?' if at == 0 => format!("\\{c}"),
-                ' ' if keep_blanks && (at == 0 || at + 1 == text.len() || text[..at].ends_with(' ')) => {
+                ' ' if keep_blanks
+                    && (at == 0 || at + 1 == text.len() || text[..at].ends_with(' ')) =>
+                {
                     "\\u0020".into()
                 }
-                c if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => backslash::as_utf16_escape(c),
+                c if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => {
+                    backslash::as_utf16_escape(c)
+                }
                 c => c.into(),
             };
             text.char_indices().map(escape).collect()
         };
-        [false, true].into_iter().flat_map(|keep| self.0.spell_with(text, &|text| spell(text, keep))).collect()
+        [false, true]
+            .into_iter()
+            .flat_map(|keep| self.0.spell_with(text, &|text| spell(text, keep)))
+            .collect()
     }
 }
 
@@ -143,7 +210,10 @@ impl Unescaper<'_> {
         }
         if let Some(start) = self.escape.take() {
             self.valid &= start + 1 == range.start;
-            let start = self.held.last().map_or(start, |(held, _)| held.end.max(start));
+            let start = self
+                .held
+                .last()
+                .map_or(start, |(held, _)| held.end.max(start));
             return match (reads, backslash::utf16_escape(&self.raw[range.start..])) {
                 (_, Some((length, c))) => {
                     self.skip_to = range.start + length;
@@ -179,12 +249,23 @@ impl Unescaper<'_> {
         });
         let mut space = self.started;
         for (range, blank) in self.held.drain(..) {
-            (self.piece)(range, if blank && std::mem::take(&mut space) { " " } else { "" });
+            (self.piece)(
+                range,
+                if blank && std::mem::take(&mut space) {
+                    " "
+                } else {
+                    ""
+                },
+            );
         }
     }
 }
 
-pub fn write(document: &Document, present: &[Change], missing: &[Change]) -> Result<Vec<Patch>, String> {
+pub fn write(
+    document: &Document,
+    present: &[Change],
+    missing: &[Change],
+) -> Result<Vec<Patch>, String> {
     let escapes = Resource(Inline::for_writing(document, TAGS));
     let rewrite = |change| xml::rewrite(document, &escapes, change);
     let mut patches = present.iter().map(rewrite).collect::<Result<Vec<_>, _>>()?;
@@ -204,60 +285,107 @@ fn list_of(entry: &Entry) -> Option<(&'static str, &str)> {
 }
 
 /// An item goes at the end of its list, and a new string or list after the one above it.
-fn insert(document: &Document, escapes: &Resource, missing: &[Change]) -> Result<Vec<Patch>, String> {
+fn insert(
+    document: &Document,
+    escapes: &Resource,
+    missing: &[Change],
+) -> Result<Vec<Patch>, String> {
     let (file, entries) = (&document.buffer.file, &document.entries);
     let tree = xml::parse(file).map_err(|fault| fault.why)?;
-    let top: Vec<_> = tree.root_element().children().filter(Node::is_element).collect();
-    let lists: HashMap<_, _> =
-        top.iter().map(|node| ((node.tag_name().name(), node.attribute("name")), *node)).collect();
+    let top: Vec<_> = tree
+        .root_element()
+        .children()
+        .filter(Node::is_element)
+        .collect();
+    let lists: HashMap<_, _> = top
+        .iter()
+        .map(|node| ((node.tag_name().name(), node.attribute("name")), *node))
+        .collect();
     let outer = top
         .first()
-        .map_or(format!("{}    ", text::line_end(file)), |first| xml::new_line_like(file, first.range().start));
+        .map_or(format!("{}    ", text::line_end(file)), |first| {
+            xml::new_line_like(file, first.range().start)
+        });
     let inner = format!("{outer}{}", outer.trim_start_matches(['\r', '\n']));
     let mut neighbours = strings::neighbours(document, missing, |_| true).into_iter();
     let mut places = Vec::<(Slot, String)>::new();
-    for group in
-        missing.chunk_by(|a, b| list_of(&entries[a.0]).is_some_and(|list| list_of(&entries[b.0]) == Some(list)))
-    {
-        let (first, [above, _]) = (&entries[group[0].0], neighbours.nth(group.len() - 1).unwrap_or_default());
+    for group in missing.chunk_by(|a, b| {
+        list_of(&entries[a.0]).is_some_and(|list| list_of(&entries[b.0]) == Some(list))
+    }) {
+        let (first, [above, _]) = (
+            &entries[group[0].0],
+            neighbours.nth(group.len() - 1).unwrap_or_default(),
+        );
         let list = list_of(first).and_then(|(kind, name)| lists.get(&(kind, Some(name))).copied());
         let mut added = String::new();
-        for (index, &(segment, text)) in (list.map_or(0, |list| xml::children(list, "item").count())..).zip(group) {
+        for (index, &(segment, text)) in
+            (list.map_or(0, |list| xml::children(list, "item").count())..).zip(group)
+        {
             let (entry, value) = (&entries[segment], splice::spell(escapes, text)?);
             added += &match (&entry.plural, entry.path.last()) {
-                (Some(plural), _) => format!("{inner}<item{}>{value}</item>", attribute("quantity", &plural.form)),
-                (_, Some(step)) if *step == Step::Index(index) => format!("{inner}<item>{value}</item>"),
-                (_, Some(_)) => return Err(format!("fill in the items before {} first", entry.key)),
-                _ => format!("{outer}<string{}>{value}</string>", attributes(entry, &entry.key)),
+                (Some(plural), _) => format!(
+                    "{inner}<item{}>{value}</item>",
+                    attribute("quantity", &plural.form)
+                ),
+                (_, Some(step)) if *step == Step::Index(index) => {
+                    format!("{inner}<item>{value}</item>")
+                }
+                (_, Some(_)) => {
+                    return Err(format!("fill in the items before {} first", entry.key));
+                }
+                _ => format!(
+                    "{outer}<string{}>{value}</string>",
+                    attributes(entry, &entry.key)
+                ),
             };
         }
         if let (Some((kind, name)), None) = (list_of(first), list) {
-            added = format!("{outer}<{kind}{}>{added}{outer}</{kind}>", attributes(first, name));
+            added = format!(
+                "{outer}<{kind}{}>{added}{outer}</{kind}>",
+                attributes(first, name)
+            );
         }
         let after = match list {
             Some(list) => list.last_element_child(),
-            None => above.map(|above| top[top.partition_point(|node| node.range().end < above.whole.end)]),
+            None => above
+                .map(|above| top[top.partition_point(|node| node.range().end < above.whole.end)]),
         };
-        let at = |at: usize| Slot { range: at..at, before: String::new(), after: String::new() };
+        let at = |at: usize| Slot {
+            range: at..at,
+            before: String::new(),
+            after: String::new(),
+        };
         let slot = match after {
             Some(node) => at(node.range().end),
-            None => {
-                xml::content(list.unwrap_or(tree.root_element())).map_or_else(|slot| slot, |inside| at(inside.start))
-            }
+            None => xml::content(list.unwrap_or(tree.root_element()))
+                .map_or_else(|slot| slot, |inside| at(inside.start)),
         };
         match places.last_mut() {
             Some((last, text)) if last.range == slot.range => *text += &added,
             _ => places.push((slot, added)),
         }
     }
-    Ok(places.iter().map(|(slot, added)| slot.fill(added)).collect())
+    Ok(places
+        .iter()
+        .map(|(slot, added)| slot.fill(added))
+        .collect())
 }
 
 fn attribute(name: &str, value: &str) -> String {
-    if value.is_empty() { String::new() } else { format!(" {name}=\"{}\"", quick_xml::escape::escape(value)) }
+    if value.is_empty() {
+        String::new()
+    } else {
+        format!(" {name}=\"{}\"", quick_xml::escape::escape(value))
+    }
 }
 
 fn attributes(entry: &Entry, name: &str) -> String {
-    let formatted = if entry.has_flag("unformatted") { "false" } else { "" };
-    attribute("name", name) + &attribute("product", &entry.context) + &attribute("formatted", formatted)
+    let formatted = if entry.has_flag("unformatted") {
+        "false"
+    } else {
+        ""
+    };
+    attribute("name", name)
+        + &attribute("product", &entry.context)
+        + &attribute("formatted", formatted)
 }

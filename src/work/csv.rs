@@ -16,20 +16,34 @@ pub fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
     let (dialect, mut lines) = (Dialect::of(&document.name, text), LineCounter::new(text));
     let mut line = 1;
     dialect.fields(text, |raw, row, column| {
-        line = if column == 0 { lines.line_of(raw.start) } else { line };
+        line = if column == 0 {
+            lines.line_of(raw.start)
+        } else {
+            line
+        };
         let (written, value) = (&text[raw.clone()], dialect.value(&text[raw.clone()]));
         let range = match written.len() - value.len() {
             0 => span(raw),
             2 if written[1..].starts_with(&*value) => span(raw.start + 1..raw.end - 1),
             _ => document.store(text, &value),
         };
-        document.segments.push(Segment { text: range, line, row, column, ..Segment::default() });
+        document.segments.push(Segment {
+            text: range,
+            line,
+            row,
+            column,
+            ..Segment::default()
+        });
     })
 }
 
 pub fn write(document: &Document, changes: &[Change]) -> Result<Vec<Patch>, String> {
     let (file, mut patches) = (&document.buffer.file, Vec::new());
-    let (dialect, mut changes, mut segment) = (Dialect::of(&document.name, file), changes.iter().peekable(), 0);
+    let (dialect, mut changes, mut segment) = (
+        Dialect::of(&document.name, file),
+        changes.iter().peekable(),
+        0,
+    );
     let scanned = dialect.fields(file, |range, _, column| {
         if let Some((_, text)) = changes.next_if(|change| change.0 == segment) {
             // A row of one empty field would be a blank line, which is no row.
@@ -47,7 +61,10 @@ pub fn write(document: &Document, changes: &[Change]) -> Result<Vec<Patch>, Stri
     let patches: Vec<Patch> = patches.into_iter().collect::<Result<_, _>>()?;
     let (mut after, mut copied) = (String::new(), 0);
     for Patch { range, text } in &patches {
-        after.extend([&file[std::mem::replace(&mut copied, range.end)..range.start], text]);
+        after.extend([
+            &file[std::mem::replace(&mut copied, range.end)..range.start],
+            text,
+        ]);
     }
     if Dialect::of(&document.name, &(after + &file[copied..])).delimiter != dialect.delimiter {
         return Err("its delimiter is in doubt, and that text would change how it is read: edit the whole file".into());
@@ -65,14 +82,32 @@ impl Dialect {
     /// misled by title rows above decimal commas.
     fn of(name: &str, text: &str) -> Self {
         let sample = &text[..text.floor_char_boundary(16 << 10)];
-        let with = |delimiter| Self { delimiter, line_end: text::line_end(text) };
-        let stated = sample.strip_prefix("sep=").and_then(|rest| rest.bytes().next());
+        let with = |delimiter| Self {
+            delimiter,
+            line_end: text::line_end(text),
+        };
+        let stated = sample
+            .strip_prefix("sep=")
+            .and_then(|rest| rest.bytes().next());
         let named = (format::extension(name) == "tsv" && sample.contains('\t')).then_some(b'\t');
-        let present = DELIMITERS.iter().copied().filter(|&delimiter| sample.contains(char::from(delimiter)));
+        let present = DELIMITERS
+            .iter()
+            .copied()
+            .filter(|&delimiter| sample.contains(char::from(delimiter)));
         let rated = present.map(|delimiter| (with(delimiter).even_rows(sample), delimiter));
-        let fitting =
-            || rated.filter(|(rows, _)| rows.1 > 0).max_by_key(|(rows, _)| *rows).map(|(_, delimiter)| delimiter);
-        with(stated.filter(|byte| DELIMITERS.contains(byte)).or(named).or_else(fitting).unwrap_or(b','))
+        let fitting = || {
+            rated
+                .filter(|(rows, _)| rows.1 > 0)
+                .max_by_key(|(rows, _)| *rows)
+                .map(|(_, delimiter)| delimiter)
+        };
+        with(
+            stated
+                .filter(|byte| DELIMITERS.contains(byte))
+                .or(named)
+                .or_else(fitting)
+                .unwrap_or(b','),
+        )
     }
 
     /// How many rows have the commonest number of fields: those with no stray quote, and then all of them.
@@ -82,19 +117,27 @@ impl Dialect {
         while !sample.is_empty() {
             let scanned = self.fields(sample, |raw, _, column| {
                 let field = sample[raw].as_bytes();
-                let stray = field.contains(&b'"') && (field[0] != b'"' || closing_quote(field) != Some(field.len()));
+                let stray = field.contains(&b'"')
+                    && (field[0] != b'"' || closing_quote(field) != Some(field.len()));
                 let earlier = rows.pop_if(|_| column > 0).is_some_and(|(_, stray)| stray);
                 rows.push((column + 1, earlier || stray));
             });
             // The rows after a fault count too, or a broken file would be read with whichever delimiter hides it.
-            let next = scanned.err().and_then(|fault| text::lines(sample).nth(fault.line));
+            let next = scanned
+                .err()
+                .and_then(|fault| text::lines(sample).nth(fault.line));
             sample = next.map_or("", |line| &sample[line.start..]);
         }
         let all = rows.len();
         rows.retain(|&(width, _)| width > 1);
         rows.sort_unstable();
-        let counts = rows.chunk_by(|a, b| a.0 == b.0).map(|even| (even.partition_point(|row| !row.1), even.len()));
-        counts.max().filter(|_| rows.len() * 4 >= all).unwrap_or_default()
+        let counts = rows
+            .chunk_by(|a, b| a.0 == b.0)
+            .map(|even| (even.partition_point(|row| !row.1), even.len()));
+        counts
+            .max()
+            .filter(|_| rows.len() * 4 >= all)
+            .unwrap_or_default()
     }
 
     fn ends_field(&self, byte: u8) -> bool {
@@ -102,11 +145,24 @@ impl Dialect {
     }
 
     /// Calls `field` with the bytes, row (from 1) and column (from 0) of each.
-    fn fields(&self, text: &str, mut field: impl FnMut(Range<usize>, u32, u32)) -> Result<(), Fault> {
+    fn fields(
+        &self,
+        text: &str,
+        mut field: impl FnMut(Range<usize>, u32, u32),
+    ) -> Result<(), Fault> {
         let (bytes, mut at, mut row, mut column) = (text.as_bytes(), 0, 1, 0);
         while at < bytes.len() || column > 0 {
-            let bare = |from: usize| from + bytes[from..].iter().take_while(|&&byte| !self.ends_field(byte)).count();
-            let end = match bytes.get(at).filter(|&&byte| byte == b'"').map(|_| closing_quote(&bytes[at..])) {
+            let bare = |from: usize| {
+                from + bytes[from..]
+                    .iter()
+                    .take_while(|&&byte| !self.ends_field(byte))
+                    .count()
+            };
+            let end = match bytes
+                .get(at)
+                .filter(|&&byte| byte == b'"')
+                .map(|_| closing_quote(&bytes[at..]))
+            {
                 None => bare(at),
                 Some(Some(length)) if bare(at + length) == at + length => at + length,
                 // Words that only start with a quotation, as in `"Yes", she said`.
@@ -123,7 +179,11 @@ impl Dialect {
             if continues || column > 0 || end > at {
                 field(at..end, row, column);
             }
-            (row, column) = if continues { (row, column + 1) } else { (row + 1, 0) };
+            (row, column) = if continues {
+                (row, column + 1)
+            } else {
+                (row + 1, 0)
+            };
             at = (end + 1 + usize::from(bytes[end..].starts_with(b"\r\n"))).min(bytes.len());
         }
         Ok(())
@@ -147,7 +207,9 @@ impl Escapes for Dialect {
         if !raw.starts_with('"') || closing_quote(raw.as_bytes()) != Some(raw.len()) {
             piece(0..raw.len(), raw);
             // Any delimiter is quoted, so that an edit cannot make the file look like another dialect.
-            return !raw.bytes().any(|byte| self.ends_field(byte) || byte == b'"' || DELIMITERS[1..].contains(&byte));
+            return !raw.bytes().any(|byte| {
+                self.ends_field(byte) || byte == b'"' || DELIMITERS[1..].contains(&byte)
+            });
         }
         piece(0..1, "");
         let mut at = 1;
@@ -157,7 +219,8 @@ impl Escapes for Dialect {
                 [b'"', ..] => (2, "\""),
                 [b'\r', b'\n', ..] => (2, "\n"),
                 [b'\r', ..] => (1, "\n"),
-                bytes => memchr::memchr2(b'"', b'\r', bytes).map_or((rest.len(), rest), |end| (end, &rest[..end])),
+                bytes => memchr::memchr2(b'"', b'\r', bytes)
+                    .map_or((rest.len(), rest), |end| (end, &rest[..end])),
             };
             piece(at..at + length, reads);
             at += length;

@@ -183,7 +183,12 @@ impl Document {
     /// Adds a segment to a document that is not a text file, and gives its index. Its line is its number.
     pub(super) fn push_paragraph(&mut self, text: &str, kind: Kind) -> usize {
         let (text, index) = (self.store("", text), self.len());
-        self.segments.push(Segment { text, kind, line: index as u32 + 1, ..Segment::default() });
+        self.segments.push(Segment {
+            text,
+            kind,
+            line: index as u32 + 1,
+            ..Segment::default()
+        });
         index
     }
 
@@ -214,7 +219,11 @@ impl Document {
     pub fn text(&self, segment: usize) -> &str {
         let Range { start, end } = self.segments[segment].text;
         let (start, end, Buffer { file, decoded }) = (start as usize, end as usize, &self.buffer);
-        if start < file.len() { &file[start..end] } else { &decoded[start - file.len()..end - file.len()] }
+        if start < file.len() {
+            &file[start..end]
+        } else {
+            &decoded[start - file.len()..end - file.len()]
+        }
     }
 
     /// Tells whether a segment may hold `words`. Asked in order, it reads the file once and not each segment.
@@ -222,10 +231,14 @@ impl Document {
         // No match starts in these bytes.
         let mut clear = 0..0;
         move |segment| {
-            let (Range { start, end }, file) = (self.segments[segment].text.clone(), &self.buffer.file);
+            let (Range { start, end }, file) =
+                (self.segments[segment].text.clone(), &self.buffer.file);
             let (start, end) = (start as usize, end as usize);
             if (clear.end..file.len()).contains(&start) {
-                clear = start..words.find_at(file, start).map_or(file.len(), |found| found.start());
+                clear = start
+                    ..words
+                        .find_at(file, start)
+                        .map_or(file.len(), |found| found.start());
             }
             start < clear.start || clear.end < end
         }
@@ -241,26 +254,45 @@ impl Document {
 
     /// A note for translators, or a comment on a cell or paragraph.
     pub fn note(&self, segment: usize) -> Option<&str> {
-        let note = self.entries.get(segment).map(|entry| &entry.note).or_else(|| self.remarks.notes.get(&segment));
+        let note = self
+            .entries
+            .get(segment)
+            .map(|entry| &entry.note)
+            .or_else(|| self.remarks.notes.get(&segment));
         note.map(String::as_str).filter(|note| !note.is_empty())
     }
 
     pub fn tracked(&self, segment: usize) -> &[Tracked] {
-        self.remarks.tracked.get(&segment).map_or(&[], Vec::as_slice)
+        self.remarks
+            .tracked
+            .get(&segment)
+            .map_or(&[], Vec::as_slice)
     }
 
     /// These bytes of a segment's text, as they would read with its tracked changes accepted.
     pub fn accepted(&self, segment: usize, bytes: Range<usize>) -> Cow<'_, str> {
         const SIGN: usize = "{+".len();
         let (text, changes) = (self.text(segment), self.tracked(segment));
-        let changes = &changes[changes.partition_point(|change| change.range.start < bytes.start)..];
+        let changes =
+            &changes[changes.partition_point(|change| change.range.start < bytes.start)..];
         let (mut accepted, mut copied) = (String::new(), bytes.start);
-        for Tracked { range, inserted } in changes.iter().take_while(|change| change.range.end <= bytes.end) {
+        for Tracked { range, inserted } in changes
+            .iter()
+            .take_while(|change| change.range.end <= bytes.end)
+        {
             accepted += &text[copied..range.start];
-            accepted += if *inserted { &text[range.start + SIGN..range.end - SIGN] } else { "" };
+            accepted += if *inserted {
+                &text[range.start + SIGN..range.end - SIGN]
+            } else {
+                ""
+            };
             copied = range.end;
         }
-        if copied == bytes.start { text[bytes].into() } else { (accepted + &text[copied..bytes.end]).into() }
+        if copied == bytes.start {
+            text[bytes].into()
+        } else {
+            (accepted + &text[copied..bytes.end]).into()
+        }
     }
 
     /// The most characters that this file or its source allows a string.
@@ -270,17 +302,26 @@ impl Document {
 
     /// Which plural form a string is: `0`, `1`… in gettext, and `one`, `other`… elsewhere.
     pub fn plural(&self, segment: usize) -> Option<&str> {
-        self.entries.get(segment)?.plural.as_ref().map(|plural| plural.form.as_str())
+        self.entries
+            .get(segment)?
+            .plural
+            .as_ref()
+            .map(|plural| plural.form.as_str())
     }
 
     /// The segments of each row of a sheet.
     pub fn rows(&self, sheet: &Section) -> impl Iterator<Item = Range<usize>> {
         let rows = self.segments[sheet.segments.clone()].chunk_by(|a, b| a.row == b.row);
-        rows.scan(sheet.segments.start, |next, row| Some(std::mem::replace(next, *next + row.len())..*next))
+        rows.scan(sheet.segments.start, |next, row| {
+            Some(std::mem::replace(next, *next + row.len())..*next)
+        })
     }
 
     pub fn section_of(&self, segment: usize) -> Option<&Section> {
-        self.sections.get(self.sections.partition_point(|section| section.segments.end <= segment))
+        self.sections.get(
+            self.sections
+                .partition_point(|section| section.segments.end <= segment),
+        )
     }
 }
 

@@ -58,7 +58,13 @@ impl Format {
             _ if diff::looks_like(text) => Self::Diff,
             Some(b'{') => Self::Json,
             Some(b'<') => Self::of_xml(text).unwrap_or(Self::Text),
-            _ if text.lines().take(50).any(|line| line.starts_with("msgid \"")) => Self::Po,
+            _ if text
+                .lines()
+                .take(50)
+                .any(|line| line.starts_with("msgid \"")) =>
+            {
+                Self::Po
+            }
             _ => Self::Text,
         }
     }
@@ -66,7 +72,11 @@ impl Format {
     fn of_xml(text: &str) -> Option<Self> {
         match xml::root_name(text)?.as_str() {
             "xliff" => Some(Self::Xliff),
-            "resources" if text.contains("<string") || text.contains("<plurals") || !text.contains(" name=") => {
+            "resources"
+                if text.contains("<string")
+                    || text.contains("<plurals")
+                    || !text.contains(" name=") =>
+            {
                 Some(Self::Android)
             }
             _ => None,
@@ -96,7 +106,10 @@ impl Format {
 
 /// In lower case. A name with no dot, such as `Makefile`, is its own.
 pub fn extension(name: &str) -> String {
-    name.rsplit(['.', '/']).next().unwrap_or_default().to_ascii_lowercase()
+    name.rsplit(['.', '/'])
+        .next()
+        .unwrap_or_default()
+        .to_ascii_lowercase()
 }
 
 /// Why a text is not in its format.
@@ -109,7 +122,10 @@ pub struct Fault {
 impl Fault {
     /// At byte `at` of `text`.
     pub fn at(text: &str, at: usize, why: impl Into<String>) -> Self {
-        Self { line: text::LineCounter::new(text).line_of(at) as usize, why: why.into() }
+        Self {
+            line: text::LineCounter::new(text).line_of(at) as usize,
+            why: why.into(),
+        }
     }
 }
 
@@ -118,33 +134,48 @@ pub const ZIP: &[u8] = b"PK\x03\x04";
 /// The kind of document that the bytes are, whatever their name.
 pub fn binary(name: &str, bytes: &[u8]) -> Option<Format> {
     let named = Format::named(name);
-    let start = &bytes[..bytes.len().min(if named == Some(Format::Pdf) { 1024 } else { 5 })];
+    let start = &bytes[..bytes
+        .len()
+        .min(if named == Some(Format::Pdf) { 1024 } else { 5 })];
     if memchr::memmem::find(start, b"%PDF-").is_some() {
         return Some(Format::Pdf);
     }
     let package = bytes.starts_with(ZIP).then(|| Package::open(bytes).ok())?;
     let has = |part| package.as_ref().is_some_and(|package| package.has(part));
-    let found = has("word/document.xml").then_some(Format::Docx).or(has("xl/workbook.xml").then_some(Format::Xlsx));
+    let found = has("word/document.xml")
+        .then_some(Format::Docx)
+        .or(has("xl/workbook.xml").then_some(Format::Xlsx));
     found.or(named.filter(|named| matches!(named, Format::Docx | Format::Xlsx)))
 }
 
 pub fn read(file: &File, role: FileRole) -> Document {
-    let unreadable =
-        |why: String| Document { format: Format::Binary, not_shown: vec![why], ..Document::empty(&file.name, role) };
+    let unreadable = |why: String| Document {
+        format: Format::Binary,
+        not_shown: vec![why],
+        ..Document::empty(&file.name, role)
+    };
     match binary(&file.name, &file.bytes) {
         Some(format) => {
-            let mut document = Document { format, ..Document::empty(&file.name, role) };
+            let mut document = Document {
+                format,
+                ..Document::empty(&file.name, role)
+            };
             match contain::read(&file.bytes, &mut document) {
                 Ok(()) => document,
-                Err(why) => unreadable(format!("all of it, because it does not read as {}: {why:#}", format.name())),
+                Err(why) => unreadable(format!(
+                    "all of it, because it does not read as {}: {why:#}",
+                    format.name()
+                )),
             }
         }
-        None if file.bytes.starts_with(b"\xd0\xcf\x11\xe0") => {
-            unreadable("all of it: it has a password or is in Office's old format, so save it as DOCX or XLSX".into())
-        }
-        None if encoding::is_binary(&file.bytes) => {
-            unreadable(format!("all of it: {} bytes that are not text", file.bytes.len()))
-        }
+        None if file.bytes.starts_with(b"\xd0\xcf\x11\xe0") => unreadable(
+            "all of it: it has a password or is in Office's old format, so save it as DOCX or XLSX"
+                .into(),
+        ),
+        None if encoding::is_binary(&file.bytes) => unreadable(format!(
+            "all of it: {} bytes that are not text",
+            file.bytes.len()
+        )),
         None => read_text(file, role),
     }
 }
@@ -152,22 +183,31 @@ pub fn read(file: &File, role: FileRole) -> Document {
 fn read_text(file: &File, role: FileRole) -> Document {
     let mut document = Document::empty(&file.name, role);
     let (text, charset) = Charset::decode(&file.bytes);
-    let named = (extension(&file.name) == "xml").then(|| Format::of_xml(&text)).flatten().or(Format::named(&file.name));
+    let named = (extension(&file.name) == "xml")
+        .then(|| Format::of_xml(&text))
+        .flatten()
+        .or(Format::named(&file.name));
     let format = named.unwrap_or_else(|| Format::sniffed(&text));
     if let Err(Fault { line, why }) = parse(format, &text, &mut document) {
         document = Document::empty(&file.name, role);
         text::read(&text, &mut document);
         if named.is_some() {
             let why = format!("does not read as {}: line {line}: {why}", format.name());
-            document.notices.push(format!("Shown as text, because it {why}"));
+            document
+                .notices
+                .push(format!("Shown as text, because it {why}"));
             document.malformed = Some(why);
         }
     }
     if diff::is_coloured(&text) {
-        document.notices.push("This diff has colour codes in it: make it with `git diff --no-color`".into());
+        document
+            .notices
+            .push("This diff has colour codes in it: make it with `git diff --no-color`".into());
     }
     if charset.damaged {
-        document.notices.push("Some bytes are not valid in its encoding. They show as �, and it is read-only".into());
+        document.notices.push(
+            "Some bytes are not valid in its encoding. They show as �, and it is read-only".into(),
+        );
     }
     document.editable = role == FileRole::Work
         && !file.read_only
@@ -190,9 +230,10 @@ fn parse(format: Format, text: &str, document: &mut Document) -> Result<(), Faul
         Format::Xliff => xliff::read(text, document),
         Format::Android => android::read(text, document),
         Format::Csv => csv::read(text, document),
-        Format::Xlsx | Format::Docx | Format::Pdf => {
-            Err(Fault { line: 1, why: "it does not start as such a file does".into() })
-        }
+        Format::Xlsx | Format::Docx | Format::Pdf => Err(Fault {
+            line: 1,
+            why: "it does not start as such a file does".into(),
+        }),
         Format::Text | Format::Markdown | Format::Code | Format::Binary => {
             text::read(text, document);
             Ok(())

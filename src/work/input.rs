@@ -10,12 +10,19 @@ use crate::packet::{Finding, Order, Problem, Review};
 /// One order, a list of them, or JSON Lines.
 pub fn read_orders(bytes: &[u8]) -> Result<Vec<Order>, Problem> {
     let text = decode(bytes);
-    let bad = |why: String| Problem::invalid("bad_order", format!("not an order in JSON or JSON Lines: {why}"));
+    let bad = |why: String| {
+        Problem::invalid(
+            "bad_order",
+            format!("not an order in JSON or JSON Lines: {why}"),
+        )
+    };
     let orders: Vec<Order> = values(&text).map_err(bad)?;
     if orders.is_empty() {
         return Err(bad("it is empty".into()));
     }
-    match orders.iter().position(|order| order.files.is_empty() && order.input.is_empty() && order.service.is_none()) {
+    match orders.iter().position(|order| {
+        order.files.is_empty() && order.input.is_empty() && order.service.is_none()
+    }) {
         Some(index) => Err(bad(format!("order {} has no `files`", index + 1))),
         None => Ok(orders),
     }
@@ -31,18 +38,40 @@ pub fn read_findings(bytes: &[u8], work: &Work) -> Result<Vec<Review>, Problem> 
         runs: Option<IgnoredAny>,
     }
     let text = decode(bytes);
-    let bad = |why: String| Problem::invalid("bad_findings", format!("not review JSON or SARIF: {why}"));
+    let bad =
+        |why: String| Problem::invalid("bad_findings", format!("not review JSON or SARIF: {why}"));
     let shapes: Vec<Shape> = values(&text).map_err(bad)?;
     let reviews = match shapes.first() {
-        None if text.trim().is_empty() => return Err(bad("it is empty; did the tool that writes it fail?".into())),
-        Some(Shape { findings: None, version, runs, .. }) if version.or(*runs).is_some() => sarif::read(&text, work)
-            .map_err(|why| Problem::invalid("bad_findings", format!("cannot use this SARIF: {why}")))?,
-        None | Some(Shape { says: Some(_), findings: None, .. }) => {
-            vec![Review { findings: values::<Finding>(&text).map_err(bad)?, ..Review::default() }]
+        None if text.trim().is_empty() => {
+            return Err(bad("it is empty; did the tool that writes it fail?".into()));
+        }
+        Some(Shape {
+            findings: None,
+            version,
+            runs,
+            ..
+        }) if version.or(*runs).is_some() => sarif::read(&text, work).map_err(|why| {
+            Problem::invalid("bad_findings", format!("cannot use this SARIF: {why}"))
+        })?,
+        None
+        | Some(Shape {
+            says: Some(_),
+            findings: None,
+            ..
+        }) => {
+            vec![Review {
+                findings: values::<Finding>(&text).map_err(bad)?,
+                ..Review::default()
+            }]
         }
         Some(_) => values(&text).map_err(bad)?,
     };
-    intake::check_findings(reviews.iter().map(|review: &Review| review.findings.len()).sum())?;
+    intake::check_findings(
+        reviews
+            .iter()
+            .map(|review: &Review| review.findings.len())
+            .sum(),
+    )?;
     Ok(reviews)
 }
 
@@ -50,7 +79,9 @@ pub fn read_findings(bytes: &[u8], work: &Work) -> Result<Vec<Review>, Problem> 
 fn values<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, String> {
     let read = match text.trim_start().starts_with('[') {
         true => serde_json::from_str(text),
-        false => serde_json::Deserializer::from_str(text).into_iter().collect(),
+        false => serde_json::Deserializer::from_str(text)
+            .into_iter()
+            .collect(),
     };
     match json::too_deep(text) {
         Some(_) => Err(format!("it is past the nesting limit of {NESTING}")),

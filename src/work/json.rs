@@ -19,10 +19,17 @@ const LITERAL: &str = "literal";
 pub fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
     if let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(text) {
         let why = error.to_string();
-        return Err(Fault { line: error.line(), why: why.split(" at line ").next().unwrap_or(&why).into() });
+        return Err(Fault {
+            line: error.line(),
+            why: why.split(" at line ").next().unwrap_or(&why).into(),
+        });
     }
     if let Some(at) = too_deep(text) {
-        return Err(Fault::at(text, at, format!("it nests more than {NESTING} deep")));
+        return Err(Fault::at(
+            text,
+            at,
+            format!("it nests more than {NESTING} deep"),
+        ));
     }
     let arb = document.format == Format::Arb;
     let mut table = Table::new(text, document);
@@ -33,15 +40,26 @@ pub fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
             && let Some(name) = name.strip_prefix('@')
         {
             if path.len() == 1 {
-                described.push((name.to_owned(), serde_json::from_str::<Value>(raw).unwrap_or_default()));
+                described.push((
+                    name.to_owned(),
+                    serde_json::from_str::<Value>(raw).unwrap_or_default(),
+                ));
             }
         } else if node.members.is_none()
             && (!path.is_empty() || !raw.starts_with(['{', '[']))
             && key_bytes <= UNPACKED_BYTES
         {
-            let mut entry = Entry { key: dotted(path), whole: node.start..node.value.end, ..Entry::default() };
+            let mut entry = Entry {
+                key: dotted(path),
+                whole: node.start..node.value.end,
+                ..Entry::default()
+            };
             key_bytes += entry.key.len();
-            entry.plural = entry.key.rsplit_once('_').filter(|(_, form)| PLURAL_FORMS.contains(form)).map(plural);
+            entry.plural = entry
+                .key
+                .rsplit_once('_')
+                .filter(|(_, form)| PLURAL_FORMS.contains(form))
+                .map(plural);
             if raw.starts_with('"') {
                 entry.raw = Some(node.value.start + 1..node.value.end - 1);
             } else {
@@ -51,7 +69,10 @@ pub fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
         }
     });
     if key_bytes > UNPACKED_BYTES {
-        return Err(Fault { line: 1, why: "its keys are too long to spell out".into() });
+        return Err(Fault {
+            line: 1,
+            why: "its keys are too long to spell out".into(),
+        });
     }
     keep_real_plurals(&mut table.document.entries);
     describe(table.document, described);
@@ -60,15 +81,23 @@ pub fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
 }
 
 fn plural((group, form): (&str, &str)) -> Plural {
-    Plural { group: group.into(), form: form.into() }
+    Plural {
+        group: group.into(),
+        form: form.into(),
+    }
 }
 
 /// i18next's forms always include `_other`. Without it, `step_one` and `step_two` are just keys.
 fn keep_real_plurals(entries: &mut [Entry]) {
-    let others = entries.iter().filter_map(|entry| entry.plural.as_ref()).filter(|plural| plural.form == "other");
+    let others = entries
+        .iter()
+        .filter_map(|entry| entry.plural.as_ref())
+        .filter(|plural| plural.form == "other");
     let groups: foldhash::HashSet<_> = others.map(|plural| plural.group.clone()).collect();
     for entry in entries {
-        entry.plural.take_if(|plural| !groups.contains(&plural.group));
+        entry
+            .plural
+            .take_if(|plural| !groups.contains(&plural.group));
     }
 }
 
@@ -77,13 +106,21 @@ fn describe(document: &mut Document, described: Vec<(String, Value)>) {
     if described.is_empty() {
         return;
     }
-    let keys: HashMap<_, _> = document.entries.iter().enumerate().map(|(at, entry)| (entry.key.clone(), at)).collect();
+    let keys: HashMap<_, _> = document
+        .entries
+        .iter()
+        .enumerate()
+        .map(|(at, entry)| (entry.key.clone(), at))
+        .collect();
     for (name, about) in described {
         match (keys.get(&name).map(|&at| &mut document.entries[at]), about) {
             (_, Value::String(locale)) if name == "@locale" => document.language = Some(locale),
             (Some(entry), Value::Object(about)) => {
                 for (field, value) in about {
-                    if matches!(field.trim_start_matches("x-"), "maxLength" | "max-length" | "max_length") {
+                    if matches!(
+                        field.trim_start_matches("x-"),
+                        "maxLength" | "max-length" | "max_length"
+                    ) {
                         entry.max_length = value.as_u64().map(|length| length as usize);
                     }
                     match value {
@@ -142,7 +179,10 @@ struct Node {
 /// Visits each value of valid JSON, after its members.
 fn walk(text: &str, visit: &mut dyn FnMut(&[Step], &Node)) {
     fn skip(text: &str, at: usize) -> usize {
-        at + text.as_bytes()[at..].iter().take_while(|byte| byte.is_ascii_whitespace() || b",:".contains(byte)).count()
+        at + text.as_bytes()[at..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_whitespace() || b",:".contains(byte))
+            .count()
     }
     fn value(
         text: &str,
@@ -157,9 +197,23 @@ fn walk(text: &str, visit: &mut dyn FnMut(&[Step], &Node)) {
             open @ (b'{' | b'[') => {
                 let (mut at, mut count) = (skip(text, from + 1), 0);
                 while !matches!(bytes[at], b'}' | b']') {
-                    let key_end = if open == b'{' { string_end(bytes, at) } else { at };
-                    let name = || Step::Name(Strings::default().value(&text[at + 1..key_end - 1]).into_owned());
-                    path.push(if open == b'{' { name() } else { Step::Index(count) });
+                    let key_end = if open == b'{' {
+                        string_end(bytes, at)
+                    } else {
+                        at
+                    };
+                    let name = || {
+                        Step::Name(
+                            Strings::default()
+                                .value(&text[at + 1..key_end - 1])
+                                .into_owned(),
+                        )
+                    };
+                    path.push(if open == b'{' {
+                        name()
+                    } else {
+                        Step::Index(count)
+                    });
                     let end = value(text, at, skip(text, key_end), path, visit);
                     path.pop();
                     count += 1;
@@ -168,9 +222,21 @@ fn walk(text: &str, visit: &mut dyn FnMut(&[Step], &Node)) {
                 }
                 at + 1
             }
-            _ => from + bytes[from..].iter().take_while(|byte| !b",]} \t\r\n".contains(byte)).count(),
+            _ => {
+                from + bytes[from..]
+                    .iter()
+                    .take_while(|byte| !b",]} \t\r\n".contains(byte))
+                    .count()
+            }
         };
-        visit(path, &Node { start, value: from..end, members });
+        visit(
+            path,
+            &Node {
+                start,
+                value: from..end,
+                members,
+            },
+        );
         end
     }
     value(text, skip(text, 0), skip(text, 0), &mut Vec::new(), visit);
@@ -178,9 +244,17 @@ fn walk(text: &str, visit: &mut dyn FnMut(&[Step], &Node)) {
 
 /// The path of each of these entries, which are in order. A dotted key alone does not say how it nests.
 pub fn paths(document: &Document, entries: impl Iterator<Item = usize>) -> Vec<Vec<Step>> {
-    let (mut wanted, mut paths) = (entries.map(|entry| &document.entries[entry].whole).peekable(), Vec::new());
+    let (mut wanted, mut paths) = (
+        entries
+            .map(|entry| &document.entries[entry].whole)
+            .peekable(),
+        Vec::new(),
+    );
     walk(&document.buffer.file, &mut |path, node| {
-        while wanted.next_if(|whole| **whole == (node.start..node.value.end) || whole.is_empty()).is_some() {
+        while wanted
+            .next_if(|whole| **whole == (node.start..node.value.end) || whole.is_empty())
+            .is_some()
+        {
             paths.push(path.to_vec());
         }
     });
@@ -196,10 +270,13 @@ struct Strings {
 
 impl Escapes for Strings {
     fn scan(&self, raw: &str, piece: &mut dyn FnMut(Range<usize>, &str)) -> bool {
-        backslash::scan(raw, 0..raw.len(), piece, |rest| match rest.bytes().next()? {
-            b'u' => backslash::utf16_escape(rest),
-            letter => {
-                b"ntrbf\"\\/".iter().position(|&known| known == letter).map(|at| (1, b"\n\t\r\x08\x0c\"\\/"[at].into()))
+        backslash::scan(raw, 0..raw.len(), piece, |rest| {
+            match rest.bytes().next()? {
+                b'u' => backslash::utf16_escape(rest),
+                letter => b"ntrbf\"\\/"
+                    .iter()
+                    .position(|&known| known == letter)
+                    .map(|at| (1, b"\n\t\r\x08\x0c\"\\/"[at].into())),
             }
         })
     }
@@ -207,25 +284,47 @@ impl Escapes for Strings {
     fn spellings(&self, text: &str) -> Vec<String> {
         let quoted = Value::from(text).to_string();
         let escaped = |c: char| !c.is_ascii() && (self.ascii || !self.charset.holds(c));
-        let spell = |c| if escaped(c) { backslash::as_utf16_escape(c) } else { c.into() };
+        let spell = |c| {
+            if escaped(c) {
+                backslash::as_utf16_escape(c)
+            } else {
+                c.into()
+            }
+        };
         vec![quoted[1..quoted.len() - 1].chars().map(spell).collect()]
     }
 }
 
-pub fn write(document: &Document, present: &[Change], missing: &[Change]) -> Result<Vec<Patch>, String> {
+pub fn write(
+    document: &Document,
+    present: &[Change],
+    missing: &[Change],
+) -> Result<Vec<Patch>, String> {
     let file = &document.buffer.file;
-    let strings = Strings { charset: document.charset, ascii: file.is_ascii() && !document.buffer.decoded.is_ascii() };
+    let strings = Strings {
+        charset: document.charset,
+        ascii: file.is_ascii() && !document.buffer.decoded.is_ascii(),
+    };
     let quoted = |text: &str| splice::spell(&strings, text).map(|written| format!("\"{written}\""));
     let written = |&(segment, text): &Change| {
-        let is_scalar = serde_json::from_str(text).is_ok_and(|value: Value| value.is_number() || value.is_boolean());
-        let literal = document.entries[segment].has_flag(LITERAL) && is_scalar && text.trim() == text;
-        if literal { Ok(text.to_owned()) } else { quoted(text) }
+        let is_scalar = serde_json::from_str(text)
+            .is_ok_and(|value: Value| value.is_number() || value.is_boolean());
+        let literal =
+            document.entries[segment].has_flag(LITERAL) && is_scalar && text.trim() == text;
+        if literal {
+            Ok(text.to_owned())
+        } else {
+            quoted(text)
+        }
     };
     let mut patches = Vec::new();
     for change in present {
         let entry = &document.entries[change.0];
         patches.push(match &entry.raw {
-            Some(raw) if entry.has_flag(LITERAL) => Patch { range: raw.clone(), text: written(change)? },
+            Some(raw) if entry.has_flag(LITERAL) => Patch {
+                range: raw.clone(),
+                text: written(change)?,
+            },
             _ => splice::respell_entry(document, &strings, change)?,
         });
     }
@@ -234,39 +333,95 @@ pub fn write(document: &Document, present: &[Change], missing: &[Change]) -> Res
     }
     let mut nodes = HashMap::default();
     walk(file, &mut |path, node| {
-        nodes.insert(path.to_vec(), Node { value: node.value.clone(), members: node.members.clone(), ..*node });
+        nodes.insert(
+            path.to_vec(),
+            Node {
+                value: node.value.clone(),
+                members: node.members.clone(),
+                ..*node
+            },
+        );
     });
     // Each goes in the deepest object on its path that the file has, after the string above it if that is a sibling.
     let rewritten: foldhash::HashSet<_> = patches.iter().map(|patch| patch.range.clone()).collect();
-    let (mut groups, mut group_at) = (Vec::<(&Node, Option<Range<usize>>, Vec<Addition>)>::new(), HashMap::default());
-    let parents: HashMap<_, _> = nodes.iter().map(|(path, node)| (node.value.end, path.split_last())).collect();
-    for (change, [above, _]) in missing.iter().zip(strings::neighbours(document, missing, |_| true)) {
+    let (mut groups, mut group_at) = (
+        Vec::<(&Node, Option<Range<usize>>, Vec<Addition>)>::new(),
+        HashMap::default(),
+    );
+    let parents: HashMap<_, _> = nodes
+        .iter()
+        .map(|(path, node)| (node.value.end, path.split_last()))
+        .collect();
+    for (change, [above, _]) in missing
+        .iter()
+        .zip(strings::neighbours(document, missing, |_| true))
+    {
         let entry = &document.entries[change.0];
         let flat = [Step::Name(entry.key.clone())];
-        let path = if entry.path.is_empty() { &flat } else { &entry.path[..] };
-        let depth = (0..path.len()).rfind(|&depth| nodes.contains_key(&path[..depth])).unwrap_or(0);
-        let (parent, opens) = (&nodes[&path[..depth]], if matches!(path[depth], Step::Name(_)) { '{' } else { '[' });
+        let path = if entry.path.is_empty() {
+            &flat
+        } else {
+            &entry.path[..]
+        };
+        let depth = (0..path.len())
+            .rfind(|&depth| nodes.contains_key(&path[..depth]))
+            .unwrap_or(0);
+        let (parent, opens) = (
+            &nodes[&path[..depth]],
+            if matches!(path[depth], Step::Name(_)) {
+                '{'
+            } else {
+                '['
+            },
+        );
         let replaced = rewritten.contains(&parent.value);
         if !file[parent.value.clone()].starts_with(opens) || nodes.contains_key(path) || replaced {
-            return Err(format!("{} cannot be added: this file nests it differently from its source", entry.key));
+            return Err(format!(
+                "{} cannot be added: this file nests it differently from its source",
+                entry.key
+            ));
         }
-        let is_sibling =
-            |whole: &&Range<usize>| parents.get(&whole.end).is_some_and(|p| p.is_some_and(|p| *p.1 == path[..depth]));
-        let sibling = above.map(|entry| &entry.whole).filter(|_| opens == '{' && depth + 1 == path.len());
-        let after = sibling.filter(is_sibling).or(parent.members.as_ref().map(|members| &members.1)).cloned();
-        let group = *group_at.entry((parent.value.start, after.clone())).or_insert(groups.len());
+        let is_sibling = |whole: &&Range<usize>| {
+            parents
+                .get(&whole.end)
+                .is_some_and(|p| p.is_some_and(|p| *p.1 == path[..depth]))
+        };
+        let sibling = above
+            .map(|entry| &entry.whole)
+            .filter(|_| opens == '{' && depth + 1 == path.len());
+        let after = sibling
+            .filter(is_sibling)
+            .or(parent.members.as_ref().map(|members| &members.1))
+            .cloned();
+        let group = *group_at
+            .entry((parent.value.start, after.clone()))
+            .or_insert(groups.len());
         if group == groups.len() {
             groups.push((parent, after, Vec::new()));
         }
-        groups[group].2.push(Addition { path: path[depth..].to_vec(), written: written(change)? });
+        groups[group].2.push(Addition {
+            path: path[depth..].to_vec(),
+            written: written(change)?,
+        });
     }
-    let first_member = nodes[&[][..]].members.as_ref().and_then(|(_, last)| text::indent_at(file, last.start));
-    let style = Style { line_end: text::line_end(file), step: first_member.unwrap_or("  "), quoted: &quoted };
+    let first_member = nodes[&[][..]]
+        .members
+        .as_ref()
+        .and_then(|(_, last)| text::indent_at(file, last.start));
+    let style = Style {
+        line_end: text::line_end(file),
+        step: first_member.unwrap_or("  "),
+        quoted: &quoted,
+    };
     for (parent, after, additions) in groups {
-        let (count, additions) = (parent.members.as_ref().map_or(0, |members| members.0), additions.iter().collect());
+        let (count, additions) = (
+            parent.members.as_ref().map_or(0, |members| members.0),
+            additions.iter().collect(),
+        );
         patches.push(match after {
             Some(after) => {
-                let members = style.members(additions, 0, count, text::indent_at(file, after.start))?;
+                let members =
+                    style.members(additions, 0, count, text::indent_at(file, after.start))?;
                 Patch::insert(after.end, format!(",{members}"))
             }
             None => {
@@ -296,7 +451,12 @@ impl Style<'_> {
     }
 
     /// What goes between the brackets of a new or empty object or list.
-    fn body(&self, additions: Vec<&Addition>, depth: usize, indent: Option<&str>) -> Result<String, String> {
+    fn body(
+        &self,
+        additions: Vec<&Addition>,
+        depth: usize,
+        indent: Option<&str>,
+    ) -> Result<String, String> {
         let inner = indent.map(|indent| format!("{indent}{}", self.step));
         Ok(self.members(additions, depth, 0, inner.as_deref())? + &self.new_line(indent))
     }
@@ -310,9 +470,9 @@ impl Style<'_> {
         indent: Option<&str>,
     ) -> Result<String, String> {
         let mut members = Vec::new();
-        for group in
-            additions.chunk_by(|a, b| a.path[depth] == b.path[depth] && a.path.len().min(b.path.len()) > depth + 1)
-        {
+        for group in additions.chunk_by(|a, b| {
+            a.path[depth] == b.path[depth] && a.path.len().min(b.path.len()) > depth + 1
+        }) {
             let label = match &group[0].path[depth] {
                 Step::Name(name) => format!("{}: ", (self.quoted)(name)?),
                 Step::Index(index) if *index == count + members.len() => String::new(),
@@ -320,8 +480,12 @@ impl Style<'_> {
             };
             let value = match group[0].path.get(depth + 1) {
                 None => group[0].written.clone(),
-                Some(Step::Name(_)) => format!("{{{}}}", self.body(group.to_vec(), depth + 1, indent)?),
-                Some(Step::Index(_)) => format!("[{}]", self.body(group.to_vec(), depth + 1, indent)?),
+                Some(Step::Name(_)) => {
+                    format!("{{{}}}", self.body(group.to_vec(), depth + 1, indent)?)
+                }
+                Some(Step::Index(_)) => {
+                    format!("[{}]", self.body(group.to_vec(), depth + 1, indent)?)
+                }
             };
             members.push(format!("{}{label}{value}", self.new_line(indent)));
         }

@@ -69,11 +69,23 @@ impl Work {
     /// The files that are not `wanted` become empty documents.
     fn read_only_those(files: &[File], wanted: &[bool]) -> Self {
         let read = |((file, role), &wanted): ((&File, FileRole), &bool)| {
-            if wanted { format::read(file, role) } else { Document::empty(&file.name, role) }
+            if wanted {
+                format::read(file, role)
+            } else {
+                Document::empty(&file.name, role)
+            }
         };
-        let mut documents: Vec<_> = files.iter().zip(file_roles(files)).zip(wanted).map(read).collect();
+        let mut documents: Vec<_> = files
+            .iter()
+            .zip(file_roles(files))
+            .zip(wanted)
+            .map(read)
+            .collect();
         pair::with_sources(files, &mut documents);
-        Self { documents, names: OnceLock::new() }
+        Self {
+            documents,
+            names: OnceLock::new(),
+        }
     }
 
     pub fn text(&self, at: Position) -> &str {
@@ -82,7 +94,10 @@ impl Work {
 
     /// What a segment was made from: its pair in the source file, or the source that its own file holds.
     pub fn source_text(&self, at: Position) -> Option<&str> {
-        let own = self.documents[at.document].entries.get(at.segment).and_then(|entry| entry.source.as_deref());
+        let own = self.documents[at.document]
+            .entries
+            .get(at.segment)
+            .and_then(|entry| entry.source.as_deref());
         let paired = self.source_of(at).map(|source| self.text(source));
         paired.filter(|text| !text.is_empty()).or(own).or(paired)
     }
@@ -90,18 +105,29 @@ impl Work {
     /// A work segment's pair in the source file.
     pub fn source_of(&self, at: Position) -> Option<Position> {
         let document = &self.documents[at.document];
-        Some(Position { document: document.source?, segment: (*document.pairs.get(at.segment)?)? as usize })
+        Some(Position {
+            document: document.source?,
+            segment: (*document.pairs.get(at.segment)?)? as usize,
+        })
     }
 
     /// The work segment that a source segment is shown beside.
     pub fn beside(&self, source: Position) -> Option<Position> {
         let (document, pairs) = self.documents[source.document].beside.as_ref()?;
-        Some(Position { document: *document, segment: (*pairs.get(source.segment)?)? as usize })
+        Some(Position {
+            document: *document,
+            segment: (*pairs.get(source.segment)?)? as usize,
+        })
     }
 
     /// What no segment holds, over all files. Each line names its file.
     pub fn not_shown(&self) -> Vec<String> {
-        let parts = self.documents.iter().flat_map(|file| file.not_shown.iter().map(move |part| (&file.name, part)));
-        parts.map(|(name, part)| format!("{name}: {part}")).collect()
+        let parts = self
+            .documents
+            .iter()
+            .flat_map(|file| file.not_shown.iter().map(move |part| (&file.name, part)));
+        parts
+            .map(|(name, part)| format!("{name}: {part}"))
+            .collect()
     }
 }

@@ -28,14 +28,26 @@ impl Work {
         self.names.get_or_init(|| {
             let mut names = Names::default();
             for (index, document) in self.documents.iter().enumerate() {
-                let whole = Part { document: index, segments: 0..document.len() };
+                let whole = Part {
+                    document: index,
+                    segments: 0..document.len(),
+                };
                 if document.role == FileRole::Work {
                     names.work.push(whole.clone());
                 }
                 names.add(&document.name, whole);
-                let changed = document.sections.iter().filter(|section| section.name != document.name);
+                let changed = document
+                    .sections
+                    .iter()
+                    .filter(|section| section.name != document.name);
                 for section in changed.filter(|_| document.layout == Layout::Diff) {
-                    names.add(&section.name, Part { document: index, segments: section.segments.clone() });
+                    names.add(
+                        &section.name,
+                        Part {
+                            document: index,
+                            segments: section.segments.clone(),
+                        },
+                    );
                 }
             }
             names
@@ -47,7 +59,10 @@ impl Names {
     fn add(&mut self, name: &str, part: Part) {
         self.exact.entry(name.into()).or_default().push(part);
         for ending in endings(name).skip(1) {
-            self.endings.entry(ending.into()).or_insert(Some(name.into())).take_if(|known| known != name);
+            self.endings
+                .entry(ending.into())
+                .or_insert(Some(name.into()))
+                .take_if(|known| known != name);
         }
     }
 
@@ -59,7 +74,11 @@ impl Names {
     /// Our name for `path`: itself, the only name that ends with it, or, if it leads in from outside, the longest
     /// name that it ends with.
     pub fn resolve(&self, path: &str) -> Option<&str> {
-        let known = |name: &str| self.exact.get_key_value(name).map(|(name, _)| name.as_str());
+        let known = |name: &str| {
+            self.exact
+                .get_key_value(name)
+                .map(|(name, _)| name.as_str())
+        };
         known(path).or_else(|| {
             let path = path.replace('\\', "/");
             let path = path.trim_start_matches("./");
@@ -74,5 +93,8 @@ impl Names {
 
 /// `a/b/c`, `b/c` and `c`, but no more than a real path has.
 fn endings(path: &str) -> impl Iterator<Item = &str> {
-    [path].into_iter().chain(path.match_indices('/').map(|(at, _)| &path[at + 1..])).take(64)
+    [path]
+        .into_iter()
+        .chain(path.match_indices('/').map(|(at, _)| &path[at + 1..]))
+        .take(64)
 }

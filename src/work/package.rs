@@ -24,12 +24,16 @@ pub struct Relationship {
 
 impl<'a> Package<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
-        Ok(Self { archive: ZipArchive::new(Cursor::new(bytes))?, allowance: UNPACKED_BYTES })
+        Ok(Self {
+            archive: ZipArchive::new(Cursor::new(bytes))?,
+            allowance: UNPACKED_BYTES,
+        })
     }
 
     /// What it says that it unpacks to.
     pub fn stated_size(&self) -> u64 {
-        let entries = (0..self.archive.len()).filter_map(|index| self.archive.by_index_data(index).ok());
+        let entries =
+            (0..self.archive.len()).filter_map(|index| self.archive.by_index_data(index).ok());
         entries.fold(0, |sum, entry| sum.saturating_add(entry.size()))
     }
 
@@ -38,14 +42,26 @@ impl<'a> Package<'a> {
     }
 
     pub fn count(&self, prefix: &str) -> usize {
-        self.archive.file_names().flatten().filter(|name| name.starts_with(prefix) && !name.ends_with('/')).count()
+        self.archive
+            .file_names()
+            .flatten()
+            .filter(|name| name.starts_with(prefix) && !name.ends_with('/'))
+            .count()
     }
 
     pub fn text(&mut self, name: &str) -> Result<String> {
         let mut bytes = Vec::new();
-        let part = self.archive.by_name(name).with_context(|| format!("it has no {name}"))?;
-        part.take(self.allowance as u64 + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() <= self.allowance, "it unpacks to more than the limit of {} MiB", UNPACKED_BYTES / MIB);
+        let part = self
+            .archive
+            .by_name(name)
+            .with_context(|| format!("it has no {name}"))?;
+        part.take(self.allowance as u64 + 1)
+            .read_to_end(&mut bytes)?;
+        ensure!(
+            bytes.len() <= self.allowance,
+            "it unpacks to more than the limit of {} MiB",
+            UNPACKED_BYTES / MIB
+        );
         self.allowance -= bytes.len();
         Ok(super::decode(&bytes).into_owned())
     }
@@ -59,17 +75,36 @@ impl<'a> Package<'a> {
         }
         let text = self.text(&name)?;
         let read = |node: roxmltree::Node| {
-            let (id, kind, target) = (node.attribute("Id")?, node.attribute("Type")?, node.attribute("Target")?);
+            let (id, kind, target) = (
+                node.attribute("Id")?,
+                node.attribute("Type")?,
+                node.attribute("Target")?,
+            );
             let external = node.attribute("TargetMode") == Some("External");
-            let target = if external { target.into() } else { join(folder, target) };
-            Some(Relationship { id: id.into(), kind: kind.rsplit('/').next()?.into(), target })
+            let target = if external {
+                target.into()
+            } else {
+                join(folder, target)
+            };
+            Some(Relationship {
+                id: id.into(),
+                kind: kind.rsplit('/').next()?.into(),
+                target,
+            })
         };
-        Ok(parse(&name, &text)?.root_element().children().filter_map(read).collect())
+        Ok(parse(&name, &text)?
+            .root_element()
+            .children()
+            .filter_map(read)
+            .collect())
     }
 
     /// The name of the document or workbook.
     pub fn main_part(&mut self) -> Result<String> {
-        let main = self.relationships("")?.into_iter().find(|link| link.kind == "officeDocument");
+        let main = self
+            .relationships("")?
+            .into_iter()
+            .find(|link| link.kind == "officeDocument");
         Ok(main.context("it names no main part")?.target)
     }
 }
@@ -80,7 +115,10 @@ pub fn parse<'x>(name: &str, text: &'x str) -> Result<roxmltree::Document<'x>> {
 
 fn join(folder: &str, target: &str) -> String {
     let mut steps = Vec::new();
-    for step in if target.starts_with('/') { "" } else { folder }.split('/').chain(target.split('/')) {
+    for step in if target.starts_with('/') { "" } else { folder }
+        .split('/')
+        .chain(target.split('/'))
+    {
         match step {
             "" | "." => {}
             ".." => drop(steps.pop()),

@@ -22,9 +22,14 @@ pub fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
         let line = text[range.clone()].trim_ascii_start();
         let (start, line) = (range.end - line.len(), line.trim_ascii_end());
         let (keyword, string) = line.split_at(line.find('"').unwrap_or(line.len()));
-        let (keyword, quoted) = (keyword.trim_ascii_end(), start + keyword.len()..start + line.len());
+        let (keyword, quoted) = (
+            keyword.trim_ascii_end(),
+            start + keyword.len()..start + line.len(),
+        );
         let last = message.fields.last().map_or("", |(keyword, _)| keyword);
-        if last.starts_with("msgstr") && (line.starts_with('#') || matches!(keyword, "msgctxt" | "msgid")) {
+        if last.starts_with("msgstr")
+            && (line.starts_with('#') || matches!(keyword, "msgctxt" | "msgid"))
+        {
             add(&mut table, text, std::mem::take(&mut message));
         }
         if line.starts_with("#~") {
@@ -39,7 +44,11 @@ pub fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
                 return Err(Fault::at(text, start, "expected msgid, then msgstr"));
             }
             if !Quoted.scan(string, &mut |_, _| {}) {
-                return Err(Fault::at(text, start, "a string has an unclosed or stray quote, or an unknown escape"));
+                return Err(Fault::at(
+                    text,
+                    start,
+                    "a string has an unclosed or stray quote, or an unknown escape",
+                ));
             }
             message.start.get_or_insert(start);
             match message.fields.last_mut() {
@@ -49,11 +58,15 @@ pub fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
         }
     }
     match message.fields.last() {
-        Some((last, at)) if !last.starts_with("msgstr") => return Err(Fault::at(text, at.end, "msgstr is missing")),
+        Some((last, at)) if !last.starts_with("msgstr") => {
+            return Err(Fault::at(text, at.end, "msgstr is missing"));
+        }
         _ => add(&mut table, text, message),
     }
     if obsolete > 0 {
-        table.document.notices.push(format!("Obsolete entries (#~), which no program reads, are left out: {obsolete}"));
+        table.document.notices.push(format!(
+            "Obsolete entries (#~), which no program reads, are left out: {obsolete}"
+        ));
     }
     table.finish();
     Ok(())
@@ -70,42 +83,104 @@ fn may_follow(last: &str, keyword: &str) -> bool {
 }
 
 fn form_of(keyword: &str) -> Option<u8> {
-    keyword.strip_prefix("msgstr[")?.strip_suffix(']')?.parse().ok()
+    keyword
+        .strip_prefix("msgstr[")?
+        .strip_suffix(']')?
+        .parse()
+        .ok()
 }
 
-fn add(table: &mut Table, text: &str, Message { start, comments, fields }: Message) {
-    let field =
-        |name: &str| fields.iter().find(|field| field.0 == name).map(|field| Quoted.value(&text[field.1.clone()]));
-    let (Some(id), Some(mut start)) = (field("msgid"), start) else { return };
-    let mut shared = Entry { context: field("msgctxt").unwrap_or_default().into(), ..Entry::default() };
+fn add(
+    table: &mut Table,
+    text: &str,
+    Message {
+        start,
+        comments,
+        fields,
+    }: Message,
+) {
+    let field = |name: &str| {
+        fields
+            .iter()
+            .find(|field| field.0 == name)
+            .map(|field| Quoted.value(&text[field.1.clone()]))
+    };
+    let (Some(id), Some(mut start)) = (field("msgid"), start) else {
+        return;
+    };
+    let mut shared = Entry {
+        context: field("msgctxt").unwrap_or_default().into(),
+        ..Entry::default()
+    };
     if id.is_empty() && field("msgctxt").is_none() {
         let header = field("msgstr").unwrap_or_default();
-        let language = header.lines().find_map(|line| line.strip_prefix("Language:")).map(str::trim);
-        table.document.language = language.filter(|language| !language.is_empty()).map(Into::into);
-        table.document.notices.push(format!("Header: {}", header.lines().collect::<Vec<_>>().join(" · ")));
+        let language = header
+            .lines()
+            .find_map(|line| line.strip_prefix("Language:"))
+            .map(str::trim);
+        table.document.language = language
+            .filter(|language| !language.is_empty())
+            .map(Into::into);
+        table.document.notices.push(format!(
+            "Header: {}",
+            header.lines().collect::<Vec<_>>().join(" · ")
+        ));
         return;
     }
     describe(&mut shared, &comments);
-    let forms: Vec<_> = fields.iter().filter(|(keyword, _)| keyword.starts_with("msgstr")).take(256).collect();
+    let forms: Vec<_> = fields
+        .iter()
+        .filter(|(keyword, _)| keyword.starts_with("msgstr"))
+        .take(256)
+        .collect();
     let plural_id = field("msgid_plural");
     for (keyword, raw) in &forms {
-        let mut entry = Entry { key: id.to_string(), raw: Some(raw.clone()), whole: start..raw.end, ..shared.clone() };
+        let mut entry = Entry {
+            key: id.to_string(),
+            raw: Some(raw.clone()),
+            whole: start..raw.end,
+            ..shared.clone()
+        };
         let form = form_of(keyword);
         let singular = form.is_none_or(|form| form == 0 && forms.len() > 1);
-        entry.source = Some(plural_id.as_ref().filter(|_| !singular).unwrap_or(&id).to_string());
+        entry.source = Some(
+            plural_id
+                .as_ref()
+                .filter(|_| !singular)
+                .unwrap_or(&id)
+                .to_string(),
+        );
         if let Some(form) = form {
             entry.key = format!("{id}[{form}]");
-            entry.plural = Some(Plural { group: id.to_string(), form: form.to_string() });
+            entry.plural = Some(Plural {
+                group: id.to_string(),
+                form: form.to_string(),
+            });
         }
         table.push(entry, &Quoted);
-        start = raw.end + text[raw.end..].bytes().take_while(u8::is_ascii_whitespace).count();
+        start = raw.end
+            + text[raw.end..]
+                .bytes()
+                .take_while(u8::is_ascii_whitespace)
+                .count();
     }
 }
 
 fn describe(entry: &mut Entry, comments: &[&str]) {
-    let after = |mark: &'static str| comments.iter().filter_map(move |line| line.strip_prefix(mark)).map(str::trim);
-    entry.flags = after("#,").flat_map(|flags| flags.split(',')).map(|flag| flag.trim().into()).collect();
-    entry.max_length = entry.flags.iter().find_map(|flag| flag.strip_prefix("max-length:")?.parse().ok());
+    let after = |mark: &'static str| {
+        comments
+            .iter()
+            .filter_map(move |line| line.strip_prefix(mark))
+            .map(str::trim)
+    };
+    entry.flags = after("#,")
+        .flat_map(|flags| flags.split(','))
+        .map(|flag| flag.trim().into())
+        .collect();
+    entry.max_length = entry
+        .flags
+        .iter()
+        .find_map(|flag| flag.strip_prefix("max-length:")?.parse().ok());
     if entry.has_flag("fuzzy") {
         entry.add_note("Fuzzy: programs ignore this translation until the flag is removed");
     }
@@ -117,7 +192,10 @@ fn describe(entry: &mut Entry, comments: &[&str]) {
     }
     for (label, mark) in [("Was:", "#|"), ("In", "#:")] {
         if after(mark).next().is_some() {
-            entry.add_note(&format!("{label} {}", after(mark).collect::<Vec<_>>().join(" ")));
+            entry.add_note(&format!(
+                "{label} {}",
+                after(mark).collect::<Vec<_>>().join(" ")
+            ));
         }
     }
 }
@@ -129,13 +207,19 @@ impl Escapes for Quoted {
     fn scan(&self, raw: &str, piece: &mut dyn FnMut(Range<usize>, &str)) -> bool {
         let (mut at, mut silent_from, mut valid) = (0, 0, raw.starts_with('"'));
         while valid && at < raw.len() {
-            let Some(end) = backslash::string_end(raw.as_bytes(), at) else { return false };
+            let Some(end) = backslash::string_end(raw.as_bytes(), at) else {
+                return false;
+            };
             if end > at + 2 {
                 piece(silent_from..at + 1, "");
                 valid &= backslash::scan(raw, at + 1..end - 1, piece, backslash::c_escape);
                 silent_from = end - 1;
             }
-            at = end + raw[end..].bytes().take_while(u8::is_ascii_whitespace).count();
+            at = end
+                + raw[end..]
+                    .bytes()
+                    .take_while(u8::is_ascii_whitespace)
+                    .count();
             valid &= at == raw.len() || raw[at..].starts_with('"');
         }
         if valid && silent_from == 0 {
@@ -156,7 +240,10 @@ impl Escapes for Quoted {
     }
 
     fn whole_spellings(&self, text: &str) -> Vec<String> {
-        self.spellings(text).iter().map(|written| format!("\"{written}\"")).collect()
+        self.spellings(text)
+            .iter()
+            .map(|written| format!("\"{written}\""))
+            .collect()
     }
 
     fn keeps_silent_pieces(&self) -> bool {
@@ -165,17 +252,34 @@ impl Escapes for Quoted {
 }
 
 /// A missing message is added at the end of the file, with all of its plural forms.
-pub fn write(document: &Document, present: &[Change], missing: &[Change]) -> Result<Vec<Patch>, String> {
+pub fn write(
+    document: &Document,
+    present: &[Change],
+    missing: &[Change],
+) -> Result<Vec<Patch>, String> {
     let respell = |change| splice::respell_entry(document, &Quoted, change);
     let mut patches = present.iter().map(respell).collect::<Result<Vec<_>, _>>()?;
     let (file, entries) = (&document.buffer.file, &document.entries);
-    let field = |keyword: &str, value: &str| splice::spell(&Quoted, value).map(|value| format!("{keyword} {value}\n"));
-    let stated = file.split_once("nplurals=").and_then(|(_, rest)| rest.get(..1)?.parse().ok());
+    let field = |keyword: &str, value: &str| {
+        splice::spell(&Quoted, value).map(|value| format!("{keyword} {value}\n"))
+    };
+    let stated = file
+        .split_once("nplurals=")
+        .and_then(|(_, rest)| rest.get(..1)?.parse().ok());
     let mut added = String::new();
     for forms in missing.chunk_by(|a, b| entries[a.0].shares_message(&entries[b.0])) {
         let entry = &entries[forms[0].0];
-        let flags: Vec<_> = entry.flags.iter().filter(|flag| flag.ends_with("-format")).map(String::as_str).collect();
-        added += &if flags.is_empty() { "\n".into() } else { format!("\n#, {}\n", flags.join(", ")) };
+        let flags: Vec<_> = entry
+            .flags
+            .iter()
+            .filter(|flag| flag.ends_with("-format"))
+            .map(String::as_str)
+            .collect();
+        added += &if flags.is_empty() {
+            "\n".into()
+        } else {
+            format!("\n#, {}\n", flags.join(", "))
+        };
         if !entry.context.is_empty() {
             added += &field("msgctxt", &entry.context)?;
         }
@@ -183,20 +287,42 @@ pub fn write(document: &Document, present: &[Change], missing: &[Change]) -> Res
             added += &(field("msgid", &entry.key)? + &field("msgstr", forms[0].1)?);
             continue;
         };
-        let siblings: Vec<_> = entries[forms[0].0..].iter().take_while(|next| next.shares_message(entry)).collect();
+        let siblings: Vec<_> = entries[forms[0].0..]
+            .iter()
+            .take_while(|next| next.shares_message(entry))
+            .collect();
         let last = siblings[siblings.len() - 1];
         added += &(field("msgid", &plural.group)?
-            + &field("msgid_plural", last.source.as_deref().unwrap_or(&plural.group))?);
-        let number = |change: &Change| document.plural(change.0).and_then(|form| form.parse::<usize>().ok());
-        let count = stated.unwrap_or(2).max(forms.iter().filter_map(number).max().unwrap_or(0) + 1);
+            + &field(
+                "msgid_plural",
+                last.source.as_deref().unwrap_or(&plural.group),
+            )?);
+        let number = |change: &Change| {
+            document
+                .plural(change.0)
+                .and_then(|form| form.parse::<usize>().ok())
+        };
+        let count = stated
+            .unwrap_or(2)
+            .max(forms.iter().filter_map(number).max().unwrap_or(0) + 1);
         for form in 0..count {
             let typed = forms.iter().find(|change| number(change) == Some(form));
-            added += &field(&format!("msgstr[{form}]"), typed.map_or("", |change| change.1))?;
+            added += &field(
+                &format!("msgstr[{form}]"),
+                typed.map_or("", |change| change.1),
+            )?;
         }
     }
     if !added.is_empty() {
-        let ended = if file.ends_with(['\n', '\r']) { "" } else { "\n" };
-        patches.push(Patch::insert(file.len(), format!("{ended}{added}").replace('\n', text::line_end(file))));
+        let ended = if file.ends_with(['\n', '\r']) {
+            ""
+        } else {
+            "\n"
+        };
+        patches.push(Patch::insert(
+            file.len(),
+            format!("{ended}{added}").replace('\n', text::line_end(file)),
+        ));
     }
     Ok(patches)
 }

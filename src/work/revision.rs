@@ -11,12 +11,23 @@ const REACH: usize = 32;
 
 /// Each line's pair: one that is the same, or else the next that shares half of its words. None if too few are the
 /// same for it to be a revision, as in a translation. `ours` and `theirs` are the lines that are not blank.
-pub fn pairs(work: &Document, ours: &[usize], source: &Document, theirs: &[usize]) -> Option<Vec<Option<u32>>> {
+pub fn pairs(
+    work: &Document,
+    ours: &[usize],
+    source: &Document,
+    theirs: &[usize],
+) -> Option<Vec<Option<u32>>> {
     let mut waiting = HashMap::<_, VecDeque<_>>::default();
     for (nth, &line) in theirs.iter().enumerate() {
-        waiting.entry(unnumbered(source.text(line))).or_default().push_back(nth);
+        waiting
+            .entry(unnumbered(source.text(line)))
+            .or_default()
+            .push_back(nth);
     }
-    let same: Vec<_> = ours.iter().map(|&line| waiting.get_mut(unnumbered(work.text(line)))?.pop_front()).collect();
+    let same: Vec<_> = ours
+        .iter()
+        .map(|&line| waiting.get_mut(unnumbered(work.text(line)))?.pop_front())
+        .collect();
     if same.iter().flatten().count() * 3 < ours.len().min(theirs.len()).max(1) {
         return None;
     }
@@ -28,7 +39,9 @@ pub fn pairs(work: &Document, ours: &[usize], source: &Document, theirs: &[usize
     for (&line, same) in ours.iter().zip(same) {
         let changed = || {
             let own = words(work.text(line));
-            (next..theirs.len()).take(REACH).find(|&nth| left[nth].as_ref().is_some_and(|other| alike(&own, other)))
+            (next..theirs.len())
+                .take(REACH)
+                .find(|&nth| left[nth].as_ref().is_some_and(|other| alike(&own, other)))
         };
         if let Some(nth) = same.or_else(changed) {
             (pairs[line], left[nth], next) = (Some(theirs[nth] as u32), None, nth + 1);
@@ -40,21 +53,35 @@ pub fn pairs(work: &Document, ours: &[usize], source: &Document, theirs: &[usize
 /// Without a clause's number, which changes with every clause that is added above it.
 fn unnumbered(line: &str) -> &str {
     let numbered = |(label, _): &(&str, &str)| {
-        label.len() <= 8 && (label.ends_with(')') || label.contains('.') && label.starts_with(char::is_numeric))
+        label.len() <= 8
+            && (label.ends_with(')') || label.contains('.') && label.starts_with(char::is_numeric))
     };
-    line.trim().split_once([' ', '\t']).filter(numbered).map_or(line, |(_, rest)| rest).trim()
+    line.trim()
+        .split_once([' ', '\t'])
+        .filter(numbered)
+        .map_or(line, |(_, rest)| rest)
+        .trim()
 }
 
 fn words(line: &str) -> Vec<&str> {
-    let mut words: Vec<_> =
-        unnumbered(line).split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let mut words: Vec<_> = unnumbered(line)
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
     words.sort_unstable();
     words.dedup();
     words
 }
 
 fn alike(ours: &[&str], theirs: &[&str]) -> bool {
-    let (fewer, more) = if ours.len() < theirs.len() { (ours, theirs) } else { (theirs, ours) };
-    let shared = fewer.iter().filter(|word| more.binary_search(word).is_ok()).count();
+    let (fewer, more) = if ours.len() < theirs.len() {
+        (ours, theirs)
+    } else {
+        (theirs, ours)
+    };
+    let shared = fewer
+        .iter()
+        .filter(|word| more.binary_search(word).is_ok())
+        .count();
     shared > 0 && 4 * shared >= ours.len() + theirs.len()
 }

@@ -15,19 +15,32 @@ pub fn settle(review: &mut Review, work: &Work, bar: Severity, next_id: &mut usi
         if finding.lens.trim().is_empty() {
             finding.lens = GENERAL.into();
         }
-        finding.placed = finding.at.as_ref().and_then(|at| work.place(at)).map(|spot| work.placed(spot));
+        finding.placed = finding
+            .at
+            .as_ref()
+            .and_then(|at| work.place(at))
+            .map(|spot| work.placed(spot));
     }
     signal(review, bar);
     let doubted = review.signals.values().any(|&signal| signal != Some(false));
     review.verdict = match review.verdict {
         Some(verdict) if review.by.is_some() || verdict == Verdict::Rejected => Some(verdict),
         Some(Verdict::Flagged) if review.findings.is_empty() => Some(Verdict::Flagged),
-        _ => Some(if doubted { Verdict::Flagged } else { Verdict::Pass }),
+        _ => Some(if doubted {
+            Verdict::Flagged
+        } else {
+            Verdict::Pass
+        }),
     };
 }
 
 /// Settles the reviews that came with an order or a round, and gives the number of the next finding's id.
-pub fn settle_all(reviews: &mut [Review], work: &Work, bar: Severity, first_finding: usize) -> usize {
+pub fn settle_all(
+    reviews: &mut [Review],
+    work: &Work,
+    bar: Severity,
+    first_finding: usize,
+) -> usize {
     for finding in reviews.iter_mut().flat_map(|review| &mut review.findings) {
         // An earlier round may have used any id but those from `first_finding` on.
         if first_finding > 1 && number_of(&finding.id).is_none_or(|number| number < first_finding) {
@@ -35,7 +48,10 @@ pub fn settle_all(reviews: &mut [Review], work: &Work, bar: Severity, first_find
         }
     }
     let mut next_id = first_finding.max(1);
-    number(reviews.iter_mut().flat_map(|review| &mut review.findings), &mut next_id);
+    number(
+        reviews.iter_mut().flat_map(|review| &mut review.findings),
+        &mut next_id,
+    );
     for review in reviews {
         settle(review, work, bar, &mut next_id);
     }
@@ -44,7 +60,10 @@ pub fn settle_all(reviews: &mut [Review], work: &Work, bar: Severity, first_find
 
 /// The N of `fN`.
 fn number_of(id: &str) -> Option<usize> {
-    id.strip_prefix('f')?.parse::<u32>().ok().map(|number| number as usize)
+    id.strip_prefix('f')?
+        .parse::<u32>()
+        .ok()
+        .map(|number| number as usize)
 }
 
 /// Gives an id to each finding that has none, or has an earlier one's.
@@ -68,9 +87,15 @@ fn signal(review: &mut Review, bar: Severity) {
     for finding in &review.findings {
         *reached.entry(&finding.lens).or_default() |= finding.reaches(bar);
     }
-    let named = review.lenses.iter().chain(review.findings.iter().map(|finding| &finding.lens));
+    let named = review
+        .lenses
+        .iter()
+        .chain(review.findings.iter().map(|finding| &finding.lens));
     let mut seen = HashSet::default();
-    let named = named.chain(review.signals.keys()).chain(review.errors.keys()).filter(|lens| seen.insert(*lens));
+    let named = named
+        .chain(review.signals.keys())
+        .chain(review.errors.keys())
+        .filter(|lens| seen.insert(*lens));
     review.lenses = named.cloned().collect();
     for lens in &review.lenses {
         let doubt = match (reached.get(lens.as_str()), review.signals.get(lens)) {
@@ -78,13 +103,21 @@ fn signal(review: &mut Review, bar: Severity) {
                 review.signals.insert(lens.clone(), Some(true));
                 continue;
             }
-            (None, Some(Some(true))) if review.by.is_none() => Some("it signalled a problem, but gave no finding"),
+            (None, Some(Some(true))) if review.by.is_none() => {
+                Some("it signalled a problem, but gave no finding")
+            }
             (_, Some(None)) => Some("it could not tell, and did not say why"),
             _ => None,
         };
         if let Some(why) = doubt {
-            review.errors.entry(lens.clone()).or_insert_with(|| why.into());
+            review
+                .errors
+                .entry(lens.clone())
+                .or_insert_with(|| why.into());
         }
-        review.signals.insert(lens.clone(), (!review.errors.contains_key(lens)).then_some(false));
+        review.signals.insert(
+            lens.clone(),
+            (!review.errors.contains_key(lens)).then_some(false),
+        );
     }
 }

@@ -20,7 +20,10 @@ pub struct Patch {
 
 impl Patch {
     pub fn insert(at: usize, text: String) -> Self {
-        Self { range: at..at, text }
+        Self {
+            range: at..at,
+            text,
+        }
     }
 }
 
@@ -45,7 +48,11 @@ pub trait Escapes {
     fn value<'a>(&self, raw: &'a str) -> Cow<'a, str> {
         let mut value = Cow::Borrowed("");
         self.scan(raw, &mut |range, reads| {
-            if range.len() == raw.len() && reads == raw { value = raw.into() } else { value.to_mut().push_str(reads) }
+            if range.len() == raw.len() && reads == raw {
+                value = raw.into()
+            } else {
+                value.to_mut().push_str(reads)
+            }
         });
         value
     }
@@ -60,20 +67,25 @@ impl Document {
         if !self.editable && !changes.is_empty() {
             return Err(format!("{} is read-only", self.name));
         }
-        let adds_nul =
-            |&(segment, text): &Change| text.matches('\0').count() > self.text(segment).matches('\0').count();
+        let adds_nul = |&(segment, text): &Change| {
+            text.matches('\0').count() > self.text(segment).matches('\0').count()
+        };
         if changes.iter().any(adds_nul) {
             return Err("a text file cannot hold a NUL character".into());
         }
-        let (missing, present): (Vec<_>, Vec<_>) =
-            changes.iter().partition(|(segment, _)| self.segments[*segment].kind == Kind::Missing);
+        let (missing, present): (Vec<_>, Vec<_>) = changes
+            .iter()
+            .partition(|(segment, _)| self.segments[*segment].kind == Kind::Missing);
         let mut patches = match self.format {
             Format::Json | Format::Arb => json::write(self, &present, &missing)?,
             Format::Po => po::write(self, &present, &missing)?,
             Format::Xliff => xliff::write(self, &present, &missing)?,
             Format::Android => android::write(self, &present, &missing)?,
             Format::Csv => csv::write(self, &present)?,
-            _ => present.iter().map(|change| text::write(self, change)).collect::<Result<_, _>>()?,
+            _ => present
+                .iter()
+                .map(|change| text::write(self, change))
+                .collect::<Result<_, _>>()?,
         };
         patches.sort_by_key(|patch| (patch.range.start, patch.range.end));
         self.as_bytes(patches)
@@ -82,9 +94,16 @@ impl Document {
     /// The edit that removes the end of a line of text or code, and so joins the next line to it.
     pub fn line_end(&self, segment: usize) -> Option<Edit> {
         let start = self.segments[segment].text.end as usize;
-        let end = self.segments.get(segment + 1).map_or(self.buffer.file.len(), |next| next.text.start as usize);
-        let has_lines = self.editable && matches!(self.format, Format::Text | Format::Markdown | Format::Code);
-        let patch = (has_lines && start < end).then(|| Patch { range: start..end, text: String::new() })?;
+        let end = self
+            .segments
+            .get(segment + 1)
+            .map_or(self.buffer.file.len(), |next| next.text.start as usize);
+        let has_lines =
+            self.editable && matches!(self.format, Format::Text | Format::Markdown | Format::Code);
+        let patch = (has_lines && start < end).then(|| Patch {
+            range: start..end,
+            text: String::new(),
+        })?;
         self.as_bytes(vec![patch]).ok()?.pop()
     }
 
@@ -92,20 +111,44 @@ impl Document {
         let file = &self.buffer.file;
         let encode = |text| {
             let encoding = self.encoding().unwrap_or("UTF-8");
-            let lacks = |c| format!("{} is saved as {encoding}, which has no {c}: save it as UTF-8 first", self.name);
+            let lacks = |c| {
+                format!(
+                    "{} is saved as {encoding}, which has no {c}: save it as UTF-8 first",
+                    self.name
+                )
+            };
             self.charset.encode(text).map_err(lacks)
         };
         let (mut edits, mut read, mut offset) = (Vec::new(), 0, self.charset.mark);
         for Patch { range, text } in &patches {
             let (head, tail) = common_ends(&file[range.clone()], text);
-            let (range, text) = (range.start + head..range.end - tail, &text[head..text.len() - tail]);
-            let after = if text.is_empty() { &file[range.end..] } else { text };
+            let (range, text) = (
+                range.start + head..range.end - tail,
+                &text[head..text.len() - tail],
+            );
+            let after = if text.is_empty() {
+                &file[range.end..]
+            } else {
+                text
+            };
             if range.start == 0 && self.charset.mark == 0 && after.starts_with('\u{feff}') {
-                return Err("a file cannot start with U+FEFF, which reads as a byte-order mark".into());
+                return Err(
+                    "a file cannot start with U+FEFF, which reads as a byte-order mark".into(),
+                );
             }
-            let start = offset + encode(file.get(read..range.start).ok_or("two of the changes overlap")?)?.len();
+            let start = offset
+                + encode(
+                    file.get(read..range.start)
+                        .ok_or("two of the changes overlap")?,
+                )?
+                .len();
             (read, offset) = (range.end, start + encode(&file[range])?.len());
-            edits.push(Edit { file: self.name.clone(), start, end: offset, bytes: encode(text)?.into_owned().into() });
+            edits.push(Edit {
+                file: self.name.clone(),
+                start,
+                end: offset,
+                bytes: encode(text)?.into_owned().into(),
+            });
         }
         Ok(edits)
     }
@@ -118,7 +161,12 @@ pub fn respell(escapes: &dyn Escapes, raw: &str, new: &str) -> Result<String, St
     escapes.scan(raw, &mut |range, reads| {
         if raw[range.clone()] == *reads {
             let each = reads.char_indices().map(|(at, c)| (at, at + c.len_utf8()));
-            pieces.extend(each.map(|(a, b)| (range.start + a..range.start + b, old.len() + a..old.len() + b)));
+            pieces.extend(each.map(|(a, b)| {
+                (
+                    range.start + a..range.start + b,
+                    old.len() + a..old.len() + b,
+                )
+            }));
         } else {
             pieces.push((range, old.len()..old.len() + reads.len()));
         }
@@ -129,15 +177,22 @@ pub fn respell(escapes: &dyn Escapes, raw: &str, new: &str) -> Result<String, St
     let rewrite = |hunks: &[Hunk], way: usize| {
         let (mut written, mut hunks) = (String::new(), hunks.iter().peekable());
         let mut deleting = 0..0;
-        for (range, reads) in pieces.iter().cloned().chain([(raw.len()..raw.len(), old.len()..usize::MAX)]) {
+        for (range, reads) in pieces
+            .iter()
+            .cloned()
+            .chain([(raw.len()..raw.len(), old.len()..usize::MAX)])
+        {
             // New words go inside the value's quotes, but outside a hidden tag that has just closed.
             let comes_first = range.start == 0 || raw[range.clone()].starts_with("</");
             let waits = |hunk: &Hunk| reads.is_empty() && (!hunk.0.is_empty() || comes_first);
-            while let Some((gone, come)) = hunks.next_if(|hunk| hunk.0.start <= reads.start && !waits(hunk)) {
+            while let Some((gone, come)) =
+                hunks.next_if(|hunk| hunk.0.start <= reads.start && !waits(hunk))
+            {
                 written += escapes.spellings(&new[come.clone()]).get(way)?;
                 deleting = gone.clone();
             }
-            let silent_stays = reads.is_empty() && (escapes.keeps_silent_pieces() || reads.start == deleting.start);
+            let silent_stays = reads.is_empty()
+                && (escapes.keeps_silent_pieces() || reads.start == deleting.start);
             if silent_stays || !deleting.contains(&reads.start) {
                 written += &raw[range];
             }
@@ -145,24 +200,49 @@ pub fn respell(escapes: &dyn Escapes, raw: &str, new: &str) -> Result<String, St
         Some(written)
     };
     let in_place = [word_hunks(&old, new, &one_hunk[0]), one_hunk];
-    let in_place = in_place.iter().flat_map(|hunks| (0..).map_while(|way| rewrite(hunks, way)).take(6));
-    let found = in_place.into_iter().find(|written| reads_as(escapes, written, new));
+    let in_place = in_place
+        .iter()
+        .flat_map(|hunks| (0..).map_while(|way| rewrite(hunks, way)).take(6));
+    let found = in_place
+        .into_iter()
+        .find(|written| reads_as(escapes, written, new));
     found.map_or_else(|| spell(escapes, new), Ok)
 }
 
 /// `text` as all of a value.
 pub fn spell(escapes: &dyn Escapes, text: &str) -> Result<String, String> {
-    let found = escapes.whole_spellings(text).into_iter().find(|written| reads_as(escapes, written, text));
-    found.ok_or_else(|| match text.chars().find(|c| c.is_control() && !matches!(c, '\n' | '\t' | '\r')) {
-        Some(c) => format!("this format cannot hold the character U+{:04X}", u32::from(c)),
-        None => "this format cannot hold that text".into(),
+    let found = escapes
+        .whole_spellings(text)
+        .into_iter()
+        .find(|written| reads_as(escapes, written, text));
+    found.ok_or_else(|| {
+        match text
+            .chars()
+            .find(|c| c.is_control() && !matches!(c, '\n' | '\t' | '\r'))
+        {
+            Some(c) => format!(
+                "this format cannot hold the character U+{:04X}",
+                u32::from(c)
+            ),
+            None => "this format cannot hold that text".into(),
+        }
     })
 }
 
 /// The patch that gives a string which the file has its new text.
-pub fn respell_entry(document: &Document, escapes: &dyn Escapes, &(segment, text): &Change) -> Result<Patch, String> {
-    let range = document.entries[segment].raw.clone().ok_or("that string has no place in the file")?;
-    Ok(Patch { text: respell(escapes, &document.buffer.file[range.clone()], text)?, range })
+pub fn respell_entry(
+    document: &Document,
+    escapes: &dyn Escapes,
+    &(segment, text): &Change,
+) -> Result<Patch, String> {
+    let range = document.entries[segment]
+        .raw
+        .clone()
+        .ok_or("that string has no place in the file")?;
+    Ok(Patch {
+        text: respell(escapes, &document.buffer.file[range.clone()], text)?,
+        range,
+    })
 }
 
 fn reads_as(escapes: &dyn Escapes, written: &str, text: &str) -> bool {
@@ -177,7 +257,8 @@ type Hunk = (Range<usize>, Range<usize>);
 fn word_hunks(old: &str, new: &str, hunk: &Hunk) -> Vec<Hunk> {
     fn words(text: &str, range: Range<usize>) -> (Vec<&str>, Vec<usize>) {
         let words: Vec<_> =
-            unicode_segmentation::UnicodeSegmentation::split_word_bounds(&text[range.clone()]).collect();
+            unicode_segmentation::UnicodeSegmentation::split_word_bounds(&text[range.clone()])
+                .collect();
         let ends = words.iter().scan(range.start, |at, word| {
             *at += word.len();
             Some(*at)
@@ -185,18 +266,36 @@ fn word_hunks(old: &str, new: &str, hunk: &Hunk) -> Vec<Hunk> {
         let starts = [range.start].into_iter().chain(ends).collect();
         (words, starts)
     }
-    let ((old, old_starts), (new, new_starts)) = (words(old, hunk.0.clone()), words(new, hunk.1.clone()));
+    let ((old, old_starts), (new, new_starts)) =
+        (words(old, hunk.0.clone()), words(new, hunk.1.clone()));
     let deadline = Instant::now() + Duration::from_millis(200);
-    let operations = similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline));
-    let changed = operations.iter().map(similar::DiffOp::as_tag_tuple).filter(|(tag, ..)| *tag != DiffTag::Equal);
-    changed.map(|(_, a, b)| (old_starts[a.start]..old_starts[a.end], new_starts[b.start]..new_starts[b.end])).collect()
+    let operations =
+        similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline));
+    let changed = operations
+        .iter()
+        .map(similar::DiffOp::as_tag_tuple)
+        .filter(|(tag, ..)| *tag != DiffTag::Equal);
+    changed
+        .map(|(_, a, b)| {
+            (
+                old_starts[a.start]..old_starts[a.end],
+                new_starts[b.start]..new_starts[b.end],
+            )
+        })
+        .collect()
 }
 
 /// Bytes of the whole characters that `a` and `b` share at the start, and then at the end.
 fn common_ends(a: &str, b: &str) -> (usize, usize) {
     fn shared(a: impl Iterator<Item = char>, b: impl Iterator<Item = char>) -> usize {
-        a.zip(b).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum()
+        a.zip(b)
+            .take_while(|(a, b)| a == b)
+            .map(|(c, _)| c.len_utf8())
+            .sum()
     }
     let head = shared(a.chars(), b.chars());
-    (head, shared(a[head..].chars().rev(), b[head..].chars().rev()))
+    (
+        head,
+        shared(a[head..].chars().rev(), b[head..].chars().rev()),
+    )
 }

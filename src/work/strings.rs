@@ -49,7 +49,10 @@ pub struct Slot {
 
 impl Slot {
     pub fn fill(&self, written: &str) -> Patch {
-        Patch { range: self.range.clone(), text: format!("{}{written}{}", self.before, self.after) }
+        Patch {
+            range: self.range.clone(),
+            text: format!("{}{written}{}", self.before, self.after),
+        }
     }
 }
 
@@ -68,7 +71,8 @@ impl Entry {
     /// Whether both are plural forms of one message.
     pub fn shares_message(&self, other: &Self) -> bool {
         let groups = self.plural.as_ref().zip(other.plural.as_ref());
-        self.context == other.context && groups.is_some_and(|(ours, theirs)| ours.group == theirs.group)
+        self.context == other.context
+            && groups.is_some_and(|(ours, theirs)| ours.group == theirs.group)
     }
 
     pub fn add_note(&mut self, note: &str) {
@@ -89,23 +93,47 @@ pub struct Table<'a> {
 impl<'a> Table<'a> {
     pub fn new(text: &'a str, document: &'a mut Document) -> Self {
         document.layout = Layout::Strings;
-        Self { document, text, lines: LineCounter::new(text) }
+        Self {
+            document,
+            text,
+            lines: LineCounter::new(text),
+        }
     }
 
     pub fn push(&mut self, mut entry: Entry, escapes: &dyn Escapes) {
-        let raw = entry.raw.clone().unwrap_or(entry.whole.start..entry.whole.start);
-        let (first, line) = (self.lines.line_of(entry.whole.start), self.lines.line_of(raw.start));
+        let raw = entry
+            .raw
+            .clone()
+            .unwrap_or(entry.whole.start..entry.whole.start);
+        let (first, line) = (
+            self.lines.line_of(entry.whole.start),
+            self.lines.line_of(raw.start),
+        );
         entry.lines = first..self.lines.line_of(entry.whole.end) + 1;
-        let (written, value) = (&self.text[raw.clone()], escapes.value(&self.text[raw.clone()]));
-        let text = if value == written { span(raw) } else { self.document.store(self.text, &value) };
+        let (written, value) = (
+            &self.text[raw.clone()],
+            escapes.value(&self.text[raw.clone()]),
+        );
+        let text = if value == written {
+            span(raw)
+        } else {
+            self.document.store(self.text, &value)
+        };
         self.document.paired |= entry.source.is_some();
-        self.document.segments.push(Segment { text, line, ..Segment::default() });
+        self.document.segments.push(Segment {
+            text,
+            line,
+            ..Segment::default()
+        });
         self.document.entries.push(entry);
     }
 
     pub fn finish(self) {
-        let Document { entries, segments, .. } = self.document;
-        let mut first = foldhash::HashMap::with_capacity_and_hasher(entries.len(), Default::default());
+        let Document {
+            entries, segments, ..
+        } = self.document;
+        let mut first =
+            foldhash::HashMap::with_capacity_and_hasher(entries.len(), Default::default());
         for (index, entry) in entries.iter().enumerate() {
             let earlier = *first.entry((&entry.context, &entry.key)).or_insert(index);
             if earlier != index {
@@ -122,8 +150,9 @@ pub fn neighbours<'a>(
     missing: &[Change],
     suits: fn(&Entry) -> bool,
 ) -> Vec<[Option<&'a Entry>; 2]> {
-    let usable =
-        |&segment: &usize| document.segments[segment].kind != Kind::Missing && suits(&document.entries[segment]);
+    let usable = |&segment: &usize| {
+        document.segments[segment].kind != Kind::Missing && suits(&document.entries[segment])
+    };
     let present: Vec<_> = (0..document.len()).filter(usable).collect();
     let around = |&(segment, _): &Change| {
         let below = present.partition_point(|&other| other < segment);

@@ -21,34 +21,61 @@ pub fn read(bytes: &[u8], document: &mut Document) -> Result<()> {
     for sheet in workbook.sheets_metadata().to_vec() {
         let (name, start) = (sheet.name, document.len());
         let (Some(part), SheetType::WorkSheet) = (parts.get(&name), sheet.typ) else {
-            document.not_shown.push(format!("the sheet {name}, which is not a grid of cells"));
+            document
+                .not_shown
+                .push(format!("the sheet {name}, which is not a grid of cells"));
             continue;
         };
-        let Surroundings { comments, has_formulas } = surroundings(&mut package, part, &name, document)?;
+        let Surroundings {
+            comments,
+            has_formulas,
+        } = surroundings(&mut package, part, &name, document)?;
         let mut cells = cells(&mut workbook, &name, has_formulas)?;
         cells.extend(comments.keys().map(|&at| (at, String::new(), None)));
         cells.sort_by_key(|cell| cell.0);
         cells.dedup_by_key(|cell| cell.0);
         for ((row, column), text, formula) in cells {
-            anyhow::ensure!(column < COLUMNS, "the sheet {name} has more columns than Excel allows");
+            anyhow::ensure!(
+                column < COLUMNS,
+                "the sheet {name} has more columns than Excel allows"
+            );
             let segment = document.len();
-            let note = formula.iter().map(|formula| format!("={formula}")).chain(comments.get(&(row, column)).cloned());
+            let note = formula
+                .iter()
+                .map(|formula| format!("={formula}"))
+                .chain(comments.get(&(row, column)).cloned());
             let note = note.collect::<Vec<_>>().join("\n");
-            document.remarks.notes.extend((!note.is_empty()).then_some((segment, note)));
+            document
+                .remarks
+                .notes
+                .extend((!note.is_empty()).then_some((segment, note)));
             let text = document.store("", &text);
-            document.segments.push(Segment { text, kind: Kind::Plain, line: row, row, column });
+            document.segments.push(Segment {
+                text,
+                kind: Kind::Plain,
+                line: row,
+                row,
+                column,
+            });
         }
         if document.len() == start {
             document.notices.push(format!("The sheet {name} is empty"));
         }
-        grid::add_sheet(document, name, (sheet.visible != SheetVisible::Visible).then(|| "hidden".into()), start);
+        grid::add_sheet(
+            document,
+            name,
+            (sheet.visible != SheetVisible::Visible).then(|| "hidden".into()),
+            start,
+        );
     }
     for (prefix, what) in [
         ("xl/vbaProject", "its macros"),
         ("xl/embeddings/", "embedded files"),
         ("xl/richData/", "pictures or data types in cells"),
     ] {
-        document.not_shown.extend((package.count(prefix) > 0).then(|| what.into()));
+        document
+            .not_shown
+            .extend((package.count(prefix) > 0).then(|| what.into()));
     }
     Ok(())
 }
@@ -56,10 +83,17 @@ pub fn read(bytes: &[u8], document: &mut Document) -> Result<()> {
 /// The part that holds each sheet, by the sheet's name.
 fn sheet_parts(package: &mut Package) -> Result<HashMap<String, String>> {
     let main = package.main_part()?;
-    let targets: HashMap<_, _> = package.relationships(&main)?.into_iter().map(|link| (link.id, link.target)).collect();
+    let targets: HashMap<_, _> = package
+        .relationships(&main)?
+        .into_iter()
+        .map(|link| (link.id, link.target))
+        .collect();
     let text = package.text(&main)?;
     let part = |sheet: roxmltree::Node| {
-        Some((sheet.attribute("name")?.into(), targets.get(xml::attribute(sheet, "id")?)?.clone()))
+        Some((
+            sheet.attribute("name")?.into(),
+            targets.get(xml::attribute(sheet, "id")?)?.clone(),
+        ))
     };
     Ok(package::parse(&main, &text)?
         .descendants()
@@ -74,24 +108,43 @@ struct Surroundings {
 }
 
 /// What a sheet has besides its values. What no cell can show is named.
-fn surroundings(package: &mut Package, part: &str, sheet: &str, document: &mut Document) -> Result<Surroundings> {
+fn surroundings(
+    package: &mut Package,
+    part: &str,
+    sheet: &str,
+    document: &mut Document,
+) -> Result<Surroundings> {
     let text = package.text(part)?;
     if text.contains("oddHeader>") || text.contains("oddFooter>") {
-        document.not_shown.push(format!("the printed header or footer of the sheet {sheet}"));
+        document
+            .not_shown
+            .push(format!("the printed header or footer of the sheet {sheet}"));
     }
     let mut comments = HashMap::default();
     for link in package.relationships(part)? {
         if link.kind == "drawing" && package.text(&link.target)?.contains("Anchor") {
-            document.not_shown.push(format!("the charts, pictures or shapes on the sheet {sheet}"));
+            document.not_shown.push(format!(
+                "the charts, pictures or shapes on the sheet {sheet}"
+            ));
         } else if link.kind == "comments" {
             let text = package.text(&link.target)?;
             let comment = |node: roxmltree::Node| {
-                Some((grid::parse_cell(node.attribute("ref")?)?, xml::all_text(node).trim().into()))
+                Some((
+                    grid::parse_cell(node.attribute("ref")?)?,
+                    xml::all_text(node).trim().into(),
+                ))
             };
-            comments.extend(package::parse(&link.target, &text)?.descendants().filter_map(comment));
+            comments.extend(
+                package::parse(&link.target, &text)?
+                    .descendants()
+                    .filter_map(comment),
+            );
         }
     }
-    Ok(Surroundings { comments, has_formulas: text.contains("</f>") || text.contains(":f>") })
+    Ok(Surroundings {
+        comments,
+        has_formulas: text.contains("</f>") || text.contains(":f>"),
+    })
 }
 
 /// Each cell that has a value or a formula. A formula that was never calculated stands in for its value.
@@ -104,16 +157,26 @@ fn cells(
     if has_formulas {
         let mut reader = workbook.worksheet_cells_reader(sheet)?;
         while let Some(cell) = reader.next_cell_with_formula()? {
-            formulas.extend(cell.formula.filter(|formula| !formula.is_empty()).map(|formula| (cell.pos, formula)));
+            formulas.extend(
+                cell.formula
+                    .filter(|formula| !formula.is_empty())
+                    .map(|formula| (cell.pos, formula)),
+            );
         }
     }
     let (mut reader, mut cells) = (workbook.worksheet_cells_reader(sheet)?, Vec::new());
     let is_percent = |style: &calamine::Style| {
-        let code = style.number_format.as_ref().map_or("", |format| &format.format_code);
-        code.split('"').step_by(2).any(|unquoted| unquoted.replace("\\%", "").replace("_%", "").contains('%'))
+        let code = style
+            .number_format
+            .as_ref()
+            .map_or("", |format| &format.format_code);
+        code.split('"')
+            .step_by(2)
+            .any(|unquoted| unquoted.replace("\\%", "").replace("_%", "").contains('%'))
     };
-    let percents: HashSet<_> =
-        (0..reader.styles().len()).filter(|&style| is_percent(&reader.styles()[style])).collect();
+    let percents: HashSet<_> = (0..reader.styles().len())
+        .filter(|&style| is_percent(&reader.styles()[style]))
+        .collect();
     while let Some((cell, style)) = reader.next_cell_with_style_id()? {
         let ((row, column), formula) = (cell.get_position(), formulas.remove(&cell.get_position()));
         let text = match (cell.get_value(), &formula) {
@@ -131,19 +194,37 @@ fn display(value: &DataRef, percent: bool) -> String {
     // Excel keeps 15 digits; those beyond are the noise of binary fractions.
     let digits = |number: f64| match number.fract() == 0.0 {
         true => number.to_string(),
-        false => format!("{number:.14e}").parse().unwrap_or(number).to_string(),
+        false => format!("{number:.14e}")
+            .parse()
+            .unwrap_or(number)
+            .to_string(),
     };
-    let number = |number: f64| if percent { digits(number * 100.0) + "%" } else { digits(number) };
+    let number = |number: f64| {
+        if percent {
+            digits(number * 100.0) + "%"
+        } else {
+            digits(number)
+        }
+    };
     match value {
         DataRef::Int(value) => number(*value as f64),
         DataRef::Float(value) => number(*value),
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            text.clone()
+        }
         DataRef::SharedString(text) => (*text).into(),
         DataRef::Bool(value) => value.to_string().to_uppercase(),
         DataRef::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => {
-            let (sign, seconds) =
-                (if time.as_f64() < 0.0 { "-" } else { "" }, (time.as_f64().abs() * 86_400.0).round() as u64);
-            format!("{sign}{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+            let (sign, seconds) = (
+                if time.as_f64() < 0.0 { "-" } else { "" },
+                (time.as_f64().abs() * 86_400.0).round() as u64,
+            );
+            format!(
+                "{sign}{}:{:02}:{:02}",
+                seconds / 3600,
+                seconds / 60 % 60,
+                seconds % 60
+            )
         }
         DataRef::DateTime(time) => match time.to_ymd_hms_milli() {
             (year, month, day, 0, 0, 0, _) => format!("{year}-{month:02}-{day:02}"),

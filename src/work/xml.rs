@@ -14,9 +14,16 @@ use crate::packet::limits::NESTING;
 
 pub fn parse(text: &str) -> Result<roxmltree::Document<'_>, Fault> {
     if let Some(at) = too_deep(text) {
-        return Err(Fault::at(text, at, format!("it nests more than {NESTING} deep")));
+        return Err(Fault::at(
+            text,
+            at,
+            format!("it nests more than {NESTING} deep"),
+        ));
     }
-    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+    let options = roxmltree::ParsingOptions {
+        allow_dtd: true,
+        ..Default::default()
+    };
     // Entities that hold elements would nest out of sight of the check above.
     let mut entities = text.match_indices("<!ENTITY").map(|(at, _)| at);
     let holds_markup = |at: &usize| text[at + 1..tag_end(text, *at)].contains('<');
@@ -24,10 +31,15 @@ pub fn parse(text: &str) -> Result<roxmltree::Document<'_>, Fault> {
         return Err(Fault::at(text, at, "an entity holds markup"));
     }
     roxmltree::Document::parse_with_options(text, options).map_err(|error| match error {
-        roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream => {
-            Fault::at(text, text.trim_end().len(), "it ends before its elements are closed")
-        }
-        _ => Fault { line: error.pos().row as usize, why: error.to_string() },
+        roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream => Fault::at(
+            text,
+            text.trim_end().len(),
+            "it ends before its elements are closed",
+        ),
+        _ => Fault {
+            line: error.pos().row as usize,
+            why: error.to_string(),
+        },
     })
 }
 
@@ -58,8 +70,12 @@ pub fn root_name(text: &str) -> Option<String> {
     }
 }
 
-pub fn children<'a, 'x>(node: Node<'a, 'x>, name: &'static str) -> impl Iterator<Item = Node<'a, 'x>> + Clone {
-    node.children().filter(move |child| child.tag_name().name() == name)
+pub fn children<'a, 'x>(
+    node: Node<'a, 'x>,
+    name: &'static str,
+) -> impl Iterator<Item = Node<'a, 'x>> + Clone {
+    node.children()
+        .filter(move |child| child.tag_name().name() == name)
 }
 
 pub fn child<'a, 'x>(node: Node<'a, 'x>, name: &'static str) -> Option<Node<'a, 'x>> {
@@ -68,11 +84,16 @@ pub fn child<'a, 'x>(node: Node<'a, 'x>, name: &'static str) -> Option<Node<'a, 
 
 /// Whatever its prefix.
 pub fn attribute<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
-    node.attributes().find(|attribute| attribute.name() == name).map(|attribute| attribute.value())
+    node.attributes()
+        .find(|attribute| attribute.name() == name)
+        .map(|attribute| attribute.value())
 }
 
 pub fn all_text(node: Node) -> String {
-    node.descendants().filter(Node::is_text).filter_map(|text| text.text()).collect()
+    node.descendants()
+        .filter(Node::is_text)
+        .filter_map(|text| text.text())
+        .collect()
 }
 
 /// The byte after the tag that opens at `start`.
@@ -85,12 +106,18 @@ fn tag_end(text: &str, start: usize) -> usize {
         };
         byte == b'>' && quote.is_none()
     };
-    text[start..].bytes().position(closes).map_or(text.len(), |at| start + at + 1)
+    text[start..]
+        .bytes()
+        .position(closes)
+        .map_or(text.len(), |at| start + at + 1)
 }
 
 /// With its prefix, for a tag that starts `tag`.
 pub fn tag_name(tag: &str) -> &str {
-    tag.trim_start_matches(['<', '/']).split(|c: char| c.is_whitespace() || "/>".contains(c)).next().unwrap_or_default()
+    tag.trim_start_matches(['<', '/'])
+        .split(|c: char| c.is_whitespace() || "/>".contains(c))
+        .next()
+        .unwrap_or_default()
 }
 
 /// The bytes between an element's tags, or, if it has only one, the way to give it some.
@@ -101,7 +128,11 @@ pub fn content(node: Node) -> Result<Range<usize>, Slot> {
         Some(length) => Ok(start..start + length),
         None => {
             let after = format!("</{}>", tag_name(&text[whole.start..]));
-            Err(Slot { range: whole.end - 2..whole.end, before: ">".into(), after })
+            Err(Slot {
+                range: whole.end - 2..whole.end,
+                before: ">".into(),
+                after,
+            })
         }
     }
 }
@@ -115,7 +146,9 @@ pub fn set_value(entry: &mut Entry, node: Node) {
 
 /// What starts a new line as deep as the element at `at`, or nothing if that has no line of its own.
 pub fn new_line_like(text: &str, at: usize) -> String {
-    text::indent_at(text, at).map_or(String::new(), |indent| format!("{}{indent}", text::line_end(text)))
+    text::indent_at(text, at).map_or(String::new(), |indent| {
+        format!("{}{indent}", text::line_end(text))
+    })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -138,7 +171,9 @@ pub fn tokens(raw: &str, token: &mut dyn FnMut(Token, Range<usize>, &str)) -> bo
                 resolved = Some("\n".into());
                 (Token::Text, Some(1 + usize::from(rest.starts_with("\r\n"))))
             }
-            b']' if rest.starts_with("]]>") => (Token::Silent, std::mem::take(&mut in_cdata).then_some(3)),
+            b']' if rest.starts_with("]]>") => {
+                (Token::Silent, std::mem::take(&mut in_cdata).then_some(3))
+            }
             b'<' if !in_cdata && rest.starts_with("<![CDATA[") => {
                 in_cdata = true;
                 (Token::Silent, Some(9))
@@ -147,13 +182,27 @@ pub fn tokens(raw: &str, token: &mut dyn FnMut(Token, Range<usize>, &str)) -> bo
             b'<' if !in_cdata && rest.starts_with("<?") => (Token::Silent, through("?>")),
             b'<' if !in_cdata => (Token::Tag, Some(tag_end(rest, 0))),
             b'&' if !in_cdata => {
-                resolved = through(";").and_then(|end| quick_xml::escape::unescape(&rest[..end]).ok());
+                resolved =
+                    through(";").and_then(|end| quick_xml::escape::unescape(&rest[..end]).ok());
                 (Token::Text, through(";"))
             }
-            _ => (Token::Text, Some(1 + rest.bytes().skip(1).take_while(|byte| !b"\r]<&".contains(byte)).count())),
+            _ => (
+                Token::Text,
+                Some(
+                    1 + rest
+                        .bytes()
+                        .skip(1)
+                        .take_while(|byte| !b"\r]<&".contains(byte))
+                        .count(),
+                ),
+            ),
         };
         let Some(length) = length else { return false };
-        token(kind, at..at + length, resolved.as_deref().unwrap_or(&rest[..length]));
+        token(
+            kind,
+            at..at + length,
+            resolved.as_deref().unwrap_or(&rest[..length]),
+        );
         at += length;
     }
     !in_cdata
@@ -170,14 +219,21 @@ pub struct Inline<'a> {
 
 impl<'a> Inline<'a> {
     pub fn for_reading() -> Self {
-        Self { charset: Charset::default(), prologue: None, tags: Vec::new() }
+        Self {
+            charset: Charset::default(),
+            prologue: None,
+            tags: Vec::new(),
+        }
     }
 
     pub fn for_writing(document: &'a Document, tags: &'a str) -> Self {
         let file = &document.buffer.file;
         let mut reader = quick_xml::Reader::from_str(file);
         let mut root = 0;
-        while !matches!(reader.read_event(), Ok(Event::Start(_) | Event::Empty(_) | Event::Eof) | Err(_)) {
+        while !matches!(
+            reader.read_event(),
+            Ok(Event::Start(_) | Event::Empty(_) | Event::Eof) | Err(_)
+        ) {
             root = reader.buffer_position() as usize;
         }
         let start = file[..tag_end(file, root)].trim_end_matches(['/', '>']);
@@ -189,7 +245,8 @@ impl<'a> Inline<'a> {
     }
 
     pub fn well_formed(&self, raw: &str) -> bool {
-        self.prologue.is_none_or(|(start, name)| parse(&format!("{start}>{raw}</{name}>")).is_ok())
+        self.prologue
+            .is_none_or(|(start, name)| parse(&format!("{start}>{raw}</{name}>")).is_ok())
     }
 
     /// `text` with its known tags as markup, and the rest through `words` and then escaped; the same with no markup;
@@ -211,7 +268,11 @@ impl<'a> Inline<'a> {
                 copied = end;
             }
         }
-        vec![marked_up + &escaped(&text[copied..]), escaped(text), words(text)]
+        vec![
+            marked_up + &escaped(&text[copied..]),
+            escaped(text),
+            words(text),
+        ]
     }
 }
 
@@ -225,13 +286,22 @@ impl Escapes for Inline<'_> {
     }
 
     fn spellings(&self, text: &str) -> Vec<String> {
-        let line_end = self.prologue.map_or("\n", |(start, _)| text::line_end(start));
-        self.spell_with(text, &str::to_owned).iter().map(|written| written.replace('\n', line_end)).collect()
+        let line_end = self
+            .prologue
+            .map_or("\n", |(start, _)| text::line_end(start));
+        self.spell_with(text, &str::to_owned)
+            .iter()
+            .map(|written| written.replace('\n', line_end))
+            .collect()
     }
 }
 
 /// The patch for a string whose element the file has.
-pub fn rewrite(document: &Document, escapes: &dyn Escapes, change: &Change) -> Result<Patch, String> {
+pub fn rewrite(
+    document: &Document,
+    escapes: &dyn Escapes,
+    change: &Change,
+) -> Result<Patch, String> {
     match document.entries[change.0].slot.as_deref() {
         Some(slot) => Ok(slot.fill(&splice::spell(escapes, change.1)?)),
         None => splice::respell_entry(document, escapes, change),

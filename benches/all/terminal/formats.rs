@@ -8,7 +8,9 @@ use crate::times::median;
 use crate::work::inputs::{self, Input};
 
 pub fn run() {
-    println!("\n| Work | First paint | ×10 | Key p50 | ×10 | MiB | ×10 |\n|---|--:|--:|--:|--:|--:|--:|");
+    println!(
+        "\n| Work | First paint | ×10 | Key p50 | ×10 | MiB | ×10 |\n|---|--:|--:|--:|--:|--:|--:|"
+    );
     for (usual, tenfold) in inputs::all(1).iter().zip(&inputs::all(10)) {
         let figures = measure(usual).into_iter().zip(measure(tenfold));
         println!(
@@ -21,10 +23,22 @@ pub fn run() {
 
 fn measure(input: &Input) -> [String; 3] {
     let home = input.home();
-    let start = |run| Pty::start(&home, &format!("SIGNOFF_HOME=$PWD/{run} signoff review {}", input.arguments));
+    let start = |run| {
+        Pty::start(
+            &home,
+            &format!("SIGNOFF_HOME=$PWD/{run} signoff review {}", input.arguments),
+        )
+    };
     let first_paint = median(|run| start(run.to_string()).until("? help"));
     let mut pty = start("last".into());
     // Its lenses have run and the service has the job.
-    pty.sees("here because").send("g").send(&"j".repeat(50)).rest(Duration::from_millis(300));
-    [ms(first_paint), ms(pty.keys("j").p50), format!("{:.0}", pty.peak_mib())]
+    pty.sees("here because")
+        .send("g")
+        .send(&"j".repeat(50))
+        .rest(Duration::from_millis(300));
+    [
+        ms(first_paint),
+        ms(pty.keys("j").p50),
+        format!("{:.0}", pty.peak_mib()),
+    ]
 }

@@ -23,11 +23,19 @@ fn ms(time: Duration) -> String {
 
 /// Lines of real code, as many as are taken: this crate's own.
 fn code() -> impl Iterator<Item = String> {
-    let (mut pending, mut lines) = (vec![std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src")], Vec::new());
+    let (mut pending, mut lines) = (
+        vec![std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src")],
+        Vec::new(),
+    );
     while let Some(path) = pending.pop() {
         match std::fs::read_dir(&path) {
             Ok(entries) => pending.extend(entries.map(|entry| entry.unwrap().path())),
-            Err(_) => lines.extend(std::fs::read_to_string(path).unwrap().lines().map(String::from)),
+            Err(_) => lines.extend(
+                std::fs::read_to_string(path)
+                    .unwrap()
+                    .lines()
+                    .map(String::from),
+            ),
         }
         pending.sort();
     }

@@ -22,11 +22,41 @@ struct Viewer {
 }
 
 const VIEWERS: [Viewer; 5] = [
-    Viewer { name: "signoff", line: "git diff | signoff review -", focus: "", down: "j", has_cursor: true },
-    Viewer { name: "tuicr", line: "tuicr -w --no-update-check", focus: "", down: "j", has_cursor: true },
-    Viewer { name: "gitui", line: "gitui", focus: "\x1b[C", down: "\x1b[B", has_cursor: true },
-    Viewer { name: "lazygit", line: "lazygit", focus: "0", down: "j", has_cursor: false },
-    Viewer { name: "tig", line: "git diff | tig", focus: "", down: "j", has_cursor: true },
+    Viewer {
+        name: "signoff",
+        line: "git diff | signoff review -",
+        focus: "",
+        down: "j",
+        has_cursor: true,
+    },
+    Viewer {
+        name: "tuicr",
+        line: "tuicr -w --no-update-check",
+        focus: "",
+        down: "j",
+        has_cursor: true,
+    },
+    Viewer {
+        name: "gitui",
+        line: "gitui",
+        focus: "\x1b[C",
+        down: "\x1b[B",
+        has_cursor: true,
+    },
+    Viewer {
+        name: "lazygit",
+        line: "lazygit",
+        focus: "0",
+        down: "j",
+        has_cursor: false,
+    },
+    Viewer {
+        name: "tig",
+        line: "git diff | tig",
+        focus: "",
+        down: "j",
+        has_cursor: true,
+    },
 ];
 
 pub fn run() {
@@ -36,8 +66,12 @@ pub fn run() {
     println!("|--:|---|--:|--:|--:|--:|--:|--:|");
     for lines in [200, 10_000, 100_000] {
         let home = repository(lines);
-        let is_installed = |viewer: &&Viewer| home.program(viewer.name).arg("--version").output().is_ok();
-        for viewer in VIEWERS[..1].iter().chain(VIEWERS[1..].iter().filter(is_installed)) {
+        let is_installed =
+            |viewer: &&Viewer| home.program(viewer.name).arg("--version").output().is_ok();
+        for viewer in VIEWERS[..1]
+            .iter()
+            .chain(VIEWERS[1..].iter().filter(is_installed))
+        {
             measure(&home, viewer, lines);
         }
     }
@@ -51,12 +85,19 @@ fn measure(home: &Home, viewer: &Viewer, lines: usize) {
     };
     let first_paint = median(|_| start().until(FIRST));
     let mut pty = start();
-    pty.sees(FIRST).rest(Duration::from_secs(3)).send(viewer.focus).rest(Duration::from_millis(500));
+    pty.sees(FIRST)
+        .rest(Duration::from_secs(3))
+        .send(viewer.focus)
+        .rest(Duration::from_millis(500));
     let before = pty.cpu();
     let after = pty.rest(IDLE).cpu();
-    let idle = after.iter().map(|(thread, spent)| *spent - before.get(thread).copied().unwrap_or_default()).sum();
+    let idle = after
+        .iter()
+        .map(|(thread, spent)| *spent - before.get(thread).copied().unwrap_or_default())
+        .sum();
     // Past the bottom row, so that every timed key scrolls.
-    pty.send(&viewer.down.repeat(if viewer.has_cursor { 50 } else { 0 })).rest(Duration::from_secs(3));
+    pty.send(&viewer.down.repeat(if viewer.has_cursor { 50 } else { 0 }))
+        .rest(Duration::from_secs(3));
     let keys = pty.keys(viewer.down);
     let [first_paint, p50, p99, idle] = [first_paint, keys.p50, keys.p99, idle].map(ms);
     let (name, bytes, mib) = (viewer.name, keys.bytes, pty.peak_mib());
@@ -66,20 +107,34 @@ fn measure(home: &Home, viewer: &Viewer, lines: usize) {
 /// Hunks of ten lines removed and ten added, in which each added line has a word changed.
 fn repository(changed: usize) -> Home {
     let home = Home::new();
-    home.write(".gitconfig", "[user]\nname = bench\nemail = bench@example.invalid\n");
+    home.write(
+        ".gitconfig",
+        "[user]\nname = bench\nemail = bench@example.invalid\n",
+    );
     home.write(".config/tuicr/config.toml", "no_update_check = true\n");
     home.write(
         ".config/lazygit/config.yml",
         "disableStartupPopups: true\nupdate:\n  method: never\ngit:\n  autoFetch: false\n",
     );
     let old: Vec<_> = code().take(changed).collect();
-    let edited =
-        |(at, line): (usize, &String)| if at % 20 < 10 { format!("{line} // {at}\n") } else { format!("{line}\n") };
+    let edited = |(at, line): (usize, &String)| {
+        if at % 20 < 10 {
+            format!("{line} // {at}\n")
+        } else {
+            format!("{line}\n")
+        }
+    };
     let new: String = old.iter().enumerate().map(edited).collect();
     home.write("repository/work.rs", old.join("\n") + "\n");
     for line in ["init -q", "add .", "commit -qm base"] {
         assert!(
-            home.program("git").args(["-C", "repository"]).args(line.split(' ')).output().unwrap().status.success()
+            home.program("git")
+                .args(["-C", "repository"])
+                .args(line.split(' '))
+                .output()
+                .unwrap()
+                .status
+                .success()
         );
     }
     home.write("repository/work.rs", format!("// {FIRST}\n{new}"));

@@ -18,7 +18,9 @@ impl Input {
     /// A home that holds its files.
     pub fn home(&self) -> Home {
         let home = Home::new();
-        self.files.iter().for_each(|(name, bytes)| home.write(name, bytes));
+        self.files
+            .iter()
+            .for_each(|(name, bytes)| home.write(name, bytes));
         home
     }
 }
@@ -53,7 +55,8 @@ impl Writer {
     fn json(&mut self, count: usize, translated: bool) -> Vec<u8> {
         let mut table = json!({});
         (0..count).for_each(|n| {
-            table[format!("screen{}", n / 20)][format!("key{n}")] = self.string(n, true, translated).into()
+            table[format!("screen{}", n / 20)][format!("key{n}")] =
+                self.string(n, true, translated).into()
         });
         format!("{table:#}").into()
     }
@@ -68,8 +71,12 @@ impl Writer {
     }
 
     fn android(&mut self, count: usize, translated: bool) -> Vec<u8> {
-        let strings =
-            self.each(count, |w, n| format!("  <string name=\"key{n}\">{}</string>\n", w.string(n, false, translated)));
+        let strings = self.each(count, |w, n| {
+            format!(
+                "  <string name=\"key{n}\">{}</string>\n",
+                w.string(n, false, translated)
+            )
+        });
         format!("<resources>\n{strings}</resources>\n").into()
     }
 
@@ -77,12 +84,19 @@ impl Writer {
     fn bilingual(&mut self, count: usize, entry: &str) -> String {
         self.each(count, |w, n| {
             let (source, target) = (w.string(n, false, false), w.string(n, false, true));
-            entry.replace("NUMBER", &n.to_string()).replace("SOURCE", &source).replace("TARGET", &target)
+            entry
+                .replace("NUMBER", &n.to_string())
+                .replace("SOURCE", &source)
+                .replace("TARGET", &target)
         })
     }
 
     fn code(&mut self, n: usize) -> String {
-        format!("    total_{n} = price(\"{}\") * {}\n", self.words(5), self.0.u16(..))
+        format!(
+            "    total_{n} = price(\"{}\") * {}\n",
+            self.words(5),
+            self.0.u16(..)
+        )
     }
 
     /// A label and six amounts a row, and their totals every 25 rows.
@@ -93,7 +107,9 @@ impl Writer {
                 return ("Total".into(), std::mem::take(&mut sums));
             }
             let amounts = [0; 6].map(|_| self.0.u32(..1_000_000));
-            sums.iter_mut().zip(amounts).for_each(|(sum, amount)| *sum += amount);
+            sums.iter_mut()
+                .zip(amounts)
+                .for_each(|(sum, amount)| *sum += amount);
             (self.words(4), amounts)
         };
         (0..rows).map(row).collect()
@@ -101,14 +117,25 @@ impl Writer {
 }
 
 pub fn all(scale: usize) -> Vec<Input> {
-    let w = &mut Writer(fastrand::Rng::with_seed(scale as u64), WORDS.split_whitespace().collect());
+    let w = &mut Writer(
+        fastrand::Rng::with_seed(scale as u64),
+        WORDS.split_whitespace().collect(),
+    );
     let input = |format: &str, count: usize, unit: &str, arguments, files| Input {
         label: format!("{format}, {count} {unit}"),
         files,
         arguments,
     };
-    let one = |format, count, unit, name, bytes: Vec<u8>| input(format, count, unit, name, vec![(name, bytes)]);
-    let (lines, strings, rows, paragraphs, pages) = (2000 * scale, 1200 * scale, 2000 * scale, 500 * scale, 20 * scale);
+    let one = |format, count, unit, name, bytes: Vec<u8>| {
+        input(format, count, unit, name, vec![(name, bytes)])
+    };
+    let (lines, strings, rows, paragraphs, pages) = (
+        2000 * scale,
+        1200 * scale,
+        2000 * scale,
+        500 * scale,
+        20 * scale,
+    );
 
     let code = w.each(lines, Writer::code);
     let result = |line: usize| {
@@ -116,8 +143,7 @@ pub fn all(scale: usize) -> Vec<Input> {
         let place = json!({"artifactLocation": {"uri": "file:///repo/a.py"}, "region": region});
         json!({"ruleId": format!("R{}", line % 7), "message": {"text": "Unused"}, "locations": [{"physicalLocation": place}]})
     };
-    let sarif =
-        json!({"version": "2.1.0", "runs": [{"results": (1..=lines).step_by(10).map(result).collect::<Value>()}]});
+    let sarif = json!({"version": "2.1.0", "runs": [{"results": (1..=lines).step_by(10).map(result).collect::<Value>()}]});
     let diff = w.each(lines / 100, |w, file| {
         let hunk = w.each(100, |w, n| format!("{}{}", [' ', ' ', '-', '+'][n % 4], w.code(n)));
         format!("diff --git a/{file}.py b/{file}.py\n--- a/{file}.py\n+++ b/{file}.py\n@@ -1,75 +1,75 @@\n{hunk}")
@@ -127,8 +153,10 @@ pub fn all(scale: usize) -> Vec<Input> {
         strings,
         "#: app.c:NUMBER\n#, c-format\nmsgctxt \"NUMBER\"\nmsgid \"SOURCE\"\nmsgstr \"TARGET\"\n\n",
     );
-    let units =
-        w.bilingual(strings, "<trans-unit id=\"NUMBER\"><source>SOURCE</source><target>TARGET</target></trans-unit>\n");
+    let units = w.bilingual(
+        strings,
+        "<trans-unit id=\"NUMBER\"><source>SOURCE</source><target>TARGET</target></trans-unit>\n",
+    );
     let xliff_1 = format!("<xliff version=\"1.2\"><file><body>\n{units}</body></file></xliff>");
     let units = w.bilingual(
         strings,
@@ -139,28 +167,50 @@ pub fn all(scale: usize) -> Vec<Input> {
     let ledger = w.ledger(rows);
     let delimited = |mark: &str| {
         let row = |(label, amounts): &(String, [u32; 6])| {
-            format!("{label}{mark}{}\n", amounts.map(|it| it.to_string()).join(mark))
+            format!(
+                "{label}{mark}{}\n",
+                amounts.map(|it| it.to_string()).join(mark)
+            )
         };
         String::from_iter(ledger.iter().map(row)).into_bytes()
     };
     let sheet = String::from_iter(ledger.iter().map(|(label, amounts)| {
-        let cells = amounts.map(|amount| format!("<c><v>{amount}</v></c>")).concat();
+        let cells = amounts
+            .map(|amount| format!("<c><v>{amount}</v></c>"))
+            .concat();
         format!("<row><c t=\"inlineStr\"><is><t>{label}</t></is></c>{cells}</row>")
     }));
     let body = w.each(paragraphs, |w, _| {
-        format!("<p><r><t>{} </t></r><ins><r><t>{}</t></r></ins></p>", w.words(60), w.words(3))
+        format!(
+            "<p><r><t>{} </t></r><ins><r><t>{}</t></r></ins></p>",
+            w.words(60),
+            w.words(3)
+        )
     });
     let page = |_| {
         format!(
             "BT /F 10 Tf 14 TL 50 750 Td {}ET",
-            w.each(50, |w, _| format!("({}) ' ", w.words(14).replace(|c: char| !c.is_ascii(), "")))
+            w.each(50, |w, _| format!(
+                "({}) ' ",
+                w.words(14).replace(|c: char| !c.is_ascii(), "")
+            ))
         )
     };
     let contents: Vec<_> = (0..pages).map(page).collect();
-    let pdf = builders::pdf(&Vec::from_iter(contents.iter().map(String::as_str)), "", Vec::new());
+    let pdf = builders::pdf(
+        &Vec::from_iter(contents.iter().map(String::as_str)),
+        "",
+        Vec::new(),
+    );
 
     vec![
-        one("Markdown", lines, "lines", "a.md", w.each(lines, |w, _| w.words(30) + "\n").into()),
+        one(
+            "Markdown",
+            lines,
+            "lines",
+            "a.md",
+            w.each(lines, |w, _| w.words(30) + "\n").into(),
+        ),
         input(
             "Code with SARIF",
             lines,
@@ -174,14 +224,20 @@ pub fn all(scale: usize) -> Vec<Input> {
             strings,
             "strings",
             "de.json --source en.json",
-            vec![("de.json", w.json(strings, true)), ("en.json", w.json(strings, false))],
+            vec![
+                ("de.json", w.json(strings, true)),
+                ("en.json", w.json(strings, false)),
+            ],
         ),
         input(
             "ARB",
             strings,
             "strings",
             "de.arb --source en.arb",
-            vec![("de.arb", w.arb(strings, true)), ("en.arb", w.arb(strings, false))],
+            vec![
+                ("de.arb", w.arb(strings, true)),
+                ("en.arb", w.arb(strings, false)),
+            ],
         ),
         one("PO", strings, "strings", "de.po", po.into()),
         one("XLIFF 1.2", strings, "strings", "de.xlf", xliff_1.into()),
@@ -191,12 +247,27 @@ pub fn all(scale: usize) -> Vec<Input> {
             strings,
             "strings",
             "de.xml --source en.xml",
-            vec![("de.xml", w.android(strings, true)), ("en.xml", w.android(strings, false))],
+            vec![
+                ("de.xml", w.android(strings, true)),
+                ("en.xml", w.android(strings, false)),
+            ],
         ),
         one("CSV", rows, "rows", "a.csv", delimited(",")),
         one("TSV", rows, "rows", "a.tsv", delimited("\t")),
-        one("XLSX", rows, "rows", "a.xlsx", builders::xlsx(&[("name=\"Ledger\"", &sheet)], "")),
-        one("DOCX", paragraphs, "paragraphs", "a.docx", builders::docx(&body, &[])),
+        one(
+            "XLSX",
+            rows,
+            "rows",
+            "a.xlsx",
+            builders::xlsx(&[("name=\"Ledger\"", &sheet)], ""),
+        ),
+        one(
+            "DOCX",
+            paragraphs,
+            "paragraphs",
+            "a.docx",
+            builders::docx(&body, &[]),
+        ),
         one("PDF", pages, "pages", "a.pdf", pdf),
     ]
 }

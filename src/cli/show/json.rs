@@ -55,16 +55,26 @@ struct Segments<'a>(&'a Work, usize);
 impl Serialize for Segments<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
         let (work, document) = (self.0, &self.0.documents[self.1]);
-        serializer.collect_seq(document.segments.iter().enumerate().map(|(index, segment)| Segment {
-            n: index + 1,
-            key: document.key(index),
-            text: document.text(index),
-            source: work.source_text(Position { document: self.1, segment: index }),
-            kind: Some(segment.kind).filter(|&kind| kind != Kind::Plain),
-            line:
-                Some(segment.line).filter(|&line| line > 0 && !matches!(document.layout, Layout::Prose | Layout::Code)),
-            note: document.note(index),
-        }))
+        serializer.collect_seq(
+            document
+                .segments
+                .iter()
+                .enumerate()
+                .map(|(index, segment)| Segment {
+                    n: index + 1,
+                    key: document.key(index),
+                    text: document.text(index),
+                    source: work.source_text(Position {
+                        document: self.1,
+                        segment: index,
+                    }),
+                    kind: Some(segment.kind).filter(|&kind| kind != Kind::Plain),
+                    line: Some(segment.line).filter(|&line| {
+                        line > 0 && !matches!(document.layout, Layout::Prose | Layout::Code)
+                    }),
+                    note: document.note(index),
+                }),
+        )
     }
 }
 
@@ -72,32 +82,63 @@ impl Serialize for Segments<'_> {
 struct Printable;
 
 impl serde_json::ser::Formatter for Printable {
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, fragment: &str) -> Result<()> {
-        let plain = fragment.bytes().fold(true, |plain, byte| plain & (byte <= b'~'));
-        writer.write_all(if plain { fragment.into() } else { printable::json(fragment) }.as_bytes())
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        writer: &mut W,
+        fragment: &str,
+    ) -> Result<()> {
+        let plain = fragment
+            .bytes()
+            .fold(true, |plain, byte| plain & (byte <= b'~'));
+        writer.write_all(
+            if plain {
+                fragment.into()
+            } else {
+                printable::json(fragment)
+            }
+            .as_bytes(),
+        )
     }
 }
 
-pub fn write(out: &mut impl Write, Intake { order, digest, work, .. }: &Intake) -> Result<()> {
-    let files = work.documents.iter().enumerate().map(|(index, document)| File {
-        name: &document.name,
-        role: match document.role {
-            FileRole::Work => "work",
-            FileRole::Source => "source",
-            FileRole::Reference => "reference",
-        },
-        format: document.format(),
-        segments: Segments(work, index),
-        not_shown: &document.not_shown,
-        notices: &document.notices,
-        sections: Vec::from_iter(document.sections.iter().map(|section| Section {
-            name: &section.name,
-            remark: section.remark.as_deref(),
-            first: section.segments.start + 1,
-            last: section.segments.end,
-        })),
-    });
-    let shown = Shown { digest, files: files.collect(), reviews: &order.reviews };
-    shown.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, Printable))?;
+pub fn write(
+    out: &mut impl Write,
+    Intake {
+        order,
+        digest,
+        work,
+        ..
+    }: &Intake,
+) -> Result<()> {
+    let files = work
+        .documents
+        .iter()
+        .enumerate()
+        .map(|(index, document)| File {
+            name: &document.name,
+            role: match document.role {
+                FileRole::Work => "work",
+                FileRole::Source => "source",
+                FileRole::Reference => "reference",
+            },
+            format: document.format(),
+            segments: Segments(work, index),
+            not_shown: &document.not_shown,
+            notices: &document.notices,
+            sections: Vec::from_iter(document.sections.iter().map(|section| Section {
+                name: &section.name,
+                remark: section.remark.as_deref(),
+                first: section.segments.start + 1,
+                last: section.segments.end,
+            })),
+        });
+    let shown = Shown {
+        digest,
+        files: files.collect(),
+        reviews: &order.reviews,
+    };
+    shown.serialize(&mut serde_json::Serializer::with_formatter(
+        &mut *out, Printable,
+    ))?;
     writeln!(out)
 }

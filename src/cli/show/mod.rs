@@ -25,16 +25,28 @@ pub struct Args {
 
 pub fn run(args: Args, settings: Settings) -> Result<Exit> {
     let orders = args.work.read()?;
-    let colour = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    let (mut out, several) = (BufWriter::with_capacity(64 << 10, std::io::stdout().lock()), orders.len() > 1);
+    let colour = std::io::stdout().is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let (mut out, several) = (
+        BufWriter::with_capacity(64 << 10, std::io::stdout().lock()),
+        orders.len() > 1,
+    );
     for (number, given) in (1..).zip(orders) {
         let intake = match given.work {
             Some(work) => work::intake_read(given.order, work, Severity::default(), 1),
             None => work::intake(given.order, Severity::default(), 1),
         };
-        let mut intake = if several { intake.with_context(|| format!("order {number}"))? } else { intake? };
+        let mut intake = if several {
+            intake.with_context(|| format!("order {number}"))?
+        } else {
+            intake?
+        };
         lens::review_order(&mut intake, &args.work.lenses, &settings)?;
-        let written = if args.json { json::write(&mut out, &intake) } else { page::write(&mut out, &intake, colour) };
+        let written = if args.json {
+            json::write(&mut out, &intake)
+        } else {
+            page::write(&mut out, &intake, colour)
+        };
         match written.and_then(|()| out.flush()) {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => break,
             written => written.context("cannot write the output")?,

@@ -30,8 +30,17 @@ struct Page<'a, W> {
     placed: BTreeMap<Position, Vec<(&'a Finding, Spot)>>,
 }
 
-pub fn write(out: &mut impl Write, Intake { order, work, .. }: &Intake, colour: bool) -> Result<()> {
-    let mut page = Page { out, work, colour, placed: BTreeMap::new() };
+pub fn write(
+    out: &mut impl Write,
+    Intake { order, work, .. }: &Intake,
+    colour: bool,
+) -> Result<()> {
+    let mut page = Page {
+        out,
+        work,
+        colour,
+        placed: BTreeMap::new(),
+    };
     let (mut unplaced, mut outside) = (Vec::new(), Vec::new());
     for finding in order.reviews.iter().flat_map(|review| &review.findings) {
         match finding.at.as_ref().and_then(|at| work.place(at)) {
@@ -50,31 +59,45 @@ pub fn write(out: &mut impl Write, Intake { order, work, .. }: &Intake, colour: 
     for (index, document) in work.documents.iter().enumerate() {
         page.document(index, document)?;
     }
-    for (title, findings) in
-        [("Findings with no place in the work", unplaced), ("Findings outside the change, which flag nothing", outside)]
-    {
+    for (title, findings) in [
+        ("Findings with no place in the work", unplaced),
+        ("Findings outside the change, which flag nothing", outside),
+    ] {
         if !findings.is_empty() {
             page.line("", BOLD, &format!("{title}: {}", findings.len()))?;
-            findings.iter().try_for_each(|finding| page.finding("  ", finding, &claimed_place(finding)))?;
+            findings
+                .iter()
+                .try_for_each(|finding| page.finding("  ", finding, &claimed_place(finding)))?;
             writeln!(page.out)?;
         }
     }
-    order.reviews.iter().try_for_each(|review| page.review(review))
+    order
+        .reviews
+        .iter()
+        .try_for_each(|review| page.review(review))
 }
 
 /// One line of outside text. Tabs are blanks, so that marks can be set under words.
 fn shown(text: &str) -> Cow<'_, str> {
     if text.contains('\t') {
-        printable::line(&text.replace('\t', "    ")).into_owned().into()
+        printable::line(&text.replace('\t', "    "))
+            .into_owned()
+            .into()
     } else {
         printable::line(text)
     }
 }
 
 fn claimed_place(finding: &Finding) -> String {
-    let Some(at) = &finding.at else { return String::new() };
-    let parts =
-        [at.file.clone(), at.line.map(|line| format!("line {line}")), at.key.clone(), finding.quote().map(quoted)];
+    let Some(at) = &finding.at else {
+        return String::new();
+    };
+    let parts = [
+        at.file.clone(),
+        at.line.map(|line| format!("line {line}")),
+        at.key.clone(),
+        finding.quote().map(quoted),
+    ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
@@ -87,35 +110,60 @@ impl<W: Write> Page<'_, W> {
     fn line(&mut self, lead: &str, style: &str, text: &str) -> Result<()> {
         match shown(text) {
             text if text.is_empty() => writeln!(self.out, "{}", lead.trim_end()),
-            text if self.colour && !style.is_empty() => writeln!(self.out, "{lead}\x1b[{style}m{text}\x1b[m"),
+            text if self.colour && !style.is_empty() => {
+                writeln!(self.out, "{lead}\x1b[{style}m{text}\x1b[m")
+            }
             text => writeln!(self.out, "{lead}{text}"),
         }
     }
 
     fn document(&mut self, index: usize, document: &Document) -> Result<()> {
-        let at = |segment| Position { document: index, segment };
+        let at = |segment| Position {
+            document: index,
+            segment,
+        };
         // Of a source, only what does not already stand beside the work.
-        let is_left = |&segment: &usize| self.work.beside(at(segment)).is_none() && !document.text(segment).is_empty();
+        let is_left = |&segment: &usize| {
+            self.work.beside(at(segment)).is_none() && !document.text(segment).is_empty()
+        };
         let is_beside = (0..document.len()).any(|segment| self.work.beside(at(segment)).is_some());
-        let left = (0..document.len())
-            .filter(|segment| !is_beside || is_left(segment) || self.placed.contains_key(&at(*segment)));
+        let left = (0..document.len()).filter(|segment| {
+            !is_beside || is_left(segment) || self.placed.contains_key(&at(*segment))
+        });
         let segments: Vec<_> = left.collect();
-        if is_beside && segments.is_empty() && document.not_shown.is_empty() && document.notices.is_empty() {
+        if is_beside
+            && segments.is_empty()
+            && document.not_shown.is_empty()
+            && document.notices.is_empty()
+        {
             return Ok(());
         }
         self.heading(document, is_beside)?;
-        let largest = document.segments.iter().map(|segment| segment.line.max(segment.row) as usize).max().unwrap_or(0);
+        let largest = document
+            .segments
+            .iter()
+            .map(|segment| segment.line.max(segment.row) as usize)
+            .max()
+            .unwrap_or(0);
         let digits = largest.max(document.len()).to_string().len().max(3);
         if document.layout == Layout::Grid {
-            document.sections.iter().try_for_each(|sheet| self.sheet(index, document, sheet, digits))?;
+            document
+                .sections
+                .iter()
+                .try_for_each(|sheet| self.sheet(index, document, sheet, digits))?;
         } else {
-            segments.into_iter().try_for_each(|segment| self.segment(at(segment), document, digits))?;
+            segments
+                .into_iter()
+                .try_for_each(|segment| self.segment(at(segment), document, digits))?;
         }
         writeln!(self.out)
     }
 
     fn heading(&mut self, document: &Document, is_beside: bool) -> Result<()> {
-        let mut about = vec![document.name.clone(), document.format().name().trim_start_matches("a ").into()];
+        let mut about = vec![
+            document.name.clone(),
+            document.format().name().trim_start_matches("a ").into(),
+        ];
         about.extend(document.encoding().map(Into::into));
         about.extend(document.source.map(|source| {
             let name = &self.work.documents[source].name;
@@ -129,17 +177,44 @@ impl<W: Write> Page<'_, W> {
             FileRole::Source if is_beside => Some("source: what is not beside the work".into()),
             FileRole::Source => Some("source".into()),
             FileRole::Reference => Some("reference".into()),
-            FileRole::Work => (document.is_empty() && document.not_shown.is_empty()).then(|| "empty".into()),
+            FileRole::Work => {
+                (document.is_empty() && document.not_shown.is_empty()).then(|| "empty".into())
+            }
         });
         self.line("── ", BOLD, &about.join(" · "))?;
-        document.not_shown.iter().try_for_each(|part| self.line("! ", YELLOW, &format!("Not shown: {part}")))?;
-        document.notices.iter().try_for_each(|notice| self.line("! ", YELLOW, notice))?;
-        let files =
-            document.sections.iter().filter(|file| document.layout == Layout::Diff && file.name != document.name);
+        document
+            .not_shown
+            .iter()
+            .try_for_each(|part| self.line("! ", YELLOW, &format!("Not shown: {part}")))?;
+        document
+            .notices
+            .iter()
+            .try_for_each(|notice| self.line("! ", YELLOW, notice))?;
+        let files = document
+            .sections
+            .iter()
+            .filter(|file| document.layout == Layout::Diff && file.name != document.name);
         for file in files {
-            let count = |kind| document.segments[file.segments.clone()].iter().filter(|line| line.kind == kind).count();
-            let remark = file.remark.as_ref().map_or(String::new(), |remark| format!(", {remark}"));
-            self.line("   ", "", &format!("{}  +{} -{}{remark}", file.name, count(Kind::Added), count(Kind::Removed)))?;
+            let count = |kind| {
+                document.segments[file.segments.clone()]
+                    .iter()
+                    .filter(|line| line.kind == kind)
+                    .count()
+            };
+            let remark = file
+                .remark
+                .as_ref()
+                .map_or(String::new(), |remark| format!(", {remark}"));
+            self.line(
+                "   ",
+                "",
+                &format!(
+                    "{}  +{} -{}{remark}",
+                    file.name,
+                    count(Kind::Added),
+                    count(Kind::Removed)
+                ),
+            )?;
         }
         Ok(())
     }
@@ -156,21 +231,48 @@ impl<W: Write> Page<'_, W> {
             Kind::Duplicate => (' ', "", "  (duplicate)"),
             Kind::Plain => (' ', "", if text.is_empty() { "  (empty)" } else { "" }),
         };
-        let number = |number: u32| if number == 0 { String::new() } else { number.to_string() };
+        let number = |number: u32| {
+            if number == 0 {
+                String::new()
+            } else {
+                number.to_string()
+            }
+        };
         let mut lead = match document.layout {
-            Layout::Diff => format!("{:>digits$} {:>digits$} {sign}", number(segment.row), number(segment.line)),
+            Layout::Diff => format!(
+                "{:>digits$} {:>digits$} {sign}",
+                number(segment.row),
+                number(segment.line)
+            ),
             _ => format!("{:>digits$}  ", at.segment + 1),
         };
         let blank = " ".repeat(lead.len());
         // A string that is still its source may be untranslated, but a clause that is has simply not changed.
-        let tells = |source: &&str| !source.is_empty() && (*source != text || document.layout == Layout::Strings);
-        let (key, source) = (document.key(at.segment), self.work.source_text(at).filter(tells));
+        let tells = |source: &&str| {
+            !source.is_empty() && (*source != text || document.layout == Layout::Strings)
+        };
+        let (key, source) = (
+            document.key(at.segment),
+            self.work.source_text(at).filter(tells),
+        );
         if let Some(key) = &key {
-            let (label, style) = if document.layout == Layout::Strings { ("", BOLD) } else { ("field ", DIM) };
-            self.line(&std::mem::replace(&mut lead, blank.clone()), style, &format!("{label}{key}{remark}"))?;
+            let (label, style) = if document.layout == Layout::Strings {
+                ("", BOLD)
+            } else {
+                ("field ", DIM)
+            };
+            self.line(
+                &std::mem::replace(&mut lead, blank.clone()),
+                style,
+                &format!("{label}{key}{remark}"),
+            )?;
         }
         if let Some(source) = source {
-            self.line(&(std::mem::replace(&mut lead, blank.clone()) + "source  "), DIM, source)?;
+            self.line(
+                &(std::mem::replace(&mut lead, blank.clone()) + "source  "),
+                DIM,
+                source,
+            )?;
             lead += "work    ";
         }
         if document.revised && self.work.source_of(at).is_none() && !text.trim().is_empty() {
@@ -187,15 +289,20 @@ impl<W: Write> Page<'_, W> {
 
     /// `indent` is where the segment's text starts, if it is the line just above.
     fn findings_under(&mut self, at: Position, lead: &str, indent: Option<usize>) -> Result<()> {
-        let Some(findings) = self.placed.remove(&at) else { return Ok(()) };
+        let Some(findings) = self.placed.remove(&at) else {
+            return Ok(());
+        };
         let (document, text) = (&self.work.documents[at.document], self.work.text(at));
         let here = |spot: &Spot| spot.position() == at && spot.last == spot.first;
         let indent = indent.filter(|_| {
-            document.note(at.segment).is_none() && text.len() < 1000 && shown(text).width() <= UNDERLINED_WIDTH
+            document.note(at.segment).is_none()
+                && text.len() < 1000
+                && shown(text).width() <= UNDERLINED_WIDTH
         });
         let mut marks = Vec::new();
-        for (_, spot) in
-            findings.iter().filter(|(finding, spot)| indent.is_some() && here(spot) && finding.quote().is_some())
+        for (_, spot) in findings
+            .iter()
+            .filter(|(finding, spot)| indent.is_some() && here(spot) && finding.quote().is_some())
         {
             let [start, end] = [spot.start, spot.end].map(|byte| shown(&text[..byte]).width());
             marks.resize(marks.len().max(end).max(start), ' ');
@@ -205,9 +312,15 @@ impl<W: Write> Page<'_, W> {
             self.line(&" ".repeat(indent), RED, &String::from_iter(marks))?;
         }
         for (finding, spot) in findings {
-            let cell = document.key(at.segment).filter(|_| document.layout == Layout::Grid).map(Into::into);
+            let cell = document
+                .key(at.segment)
+                .filter(|_| document.layout == Layout::Grid)
+                .map(Into::into);
             let elsewhere = (spot.document != at.document).then(|| "in the source".into());
-            let place: Vec<String> = [cell, elsewhere, finding.quote().map(quoted)].into_iter().flatten().collect();
+            let place: Vec<String> = [cell, elsewhere, finding.quote().map(quoted)]
+                .into_iter()
+                .flatten()
+                .collect();
             self.finding(lead, finding, &place.join(" "))?;
         }
         Ok(())
@@ -220,17 +333,49 @@ impl<W: Write> Page<'_, W> {
             _ => ('✗', YELLOW),
         };
         let Finding { id, lens, says, .. } = finding;
-        let suppressed = if finding.suppressed { ", suppressed" } else { "" };
-        let place = if place.is_empty() { String::new() } else { format!(" — {place}") };
-        self.line(lead, style, &format!("{sign} {}{suppressed} {lens} {id}: {says}{place}", finding.severity.name()))?;
-        let suggestion = finding.suggest.as_ref().map(|words| if words.is_empty() { "deleting it" } else { words });
+        let suppressed = if finding.suppressed {
+            ", suppressed"
+        } else {
+            ""
+        };
+        let place = if place.is_empty() {
+            String::new()
+        } else {
+            format!(" — {place}")
+        };
+        self.line(
+            lead,
+            style,
+            &format!(
+                "{sign} {}{suppressed} {lens} {id}: {says}{place}",
+                finding.severity.name()
+            ),
+        )?;
+        let suggestion = finding.suggest.as_ref().map(|words| {
+            if words.is_empty() {
+                "deleting it"
+            } else {
+                words
+            }
+        });
         let fix = suggestion.or_else(|| finding.extra.get("fix")?["says"].as_str());
-        fix.map_or(Ok(()), |fix| self.line(&format!("{lead}  try: "), GREEN, fix))
+        fix.map_or(Ok(()), |fix| {
+            self.line(&format!("{lead}  try: "), GREEN, fix)
+        })
     }
 
-    fn sheet(&mut self, index: usize, document: &Document, sheet: &Section, digits: usize) -> Result<()> {
+    fn sheet(
+        &mut self,
+        index: usize,
+        document: &Document,
+        sheet: &Section,
+        digits: usize,
+    ) -> Result<()> {
         if sheet.name != document.name {
-            let remark = sheet.remark.as_ref().map_or(String::new(), |remark| format!(" ({remark})"));
+            let remark = sheet
+                .remark
+                .as_ref()
+                .map_or(String::new(), |remark| format!(" ({remark})"));
             self.line(
                 if sheet.segments.start > 0 { "\n" } else { "" },
                 BOLD,
@@ -245,11 +390,19 @@ impl<W: Write> Page<'_, W> {
                     continue;
                 }
                 let room = |column: usize| sheet.columns[column].width.clamp(2, COLUMN_WIDTH);
-                edge += (next..column as usize).map(|passed| room(passed) + 2).sum::<usize>();
+                edge += (next..column as usize)
+                    .map(|passed| room(passed) + 2)
+                    .sum::<usize>();
                 next = column as usize;
-                let start =
-                    edge + if sheet.columns[next].numeric { room(next).saturating_sub(text.width()) } else { 0 };
-                let gap = start.saturating_sub(width).max(if row.is_empty() { 0 } else { 2 });
+                let start = edge
+                    + if sheet.columns[next].numeric {
+                        room(next).saturating_sub(text.width())
+                    } else {
+                        0
+                    };
+                let gap = start
+                    .saturating_sub(width)
+                    .max(if row.is_empty() { 0 } else { 2 });
                 row.extend(std::iter::repeat_n(' ', gap));
                 row += &text;
                 width += gap + text.width();
@@ -261,23 +414,45 @@ impl<W: Write> Page<'_, W> {
             self.line(
                 &blank,
                 DIM,
-                &lay_out(&mut (0..sheet.columns.len() as u32).map(|at| (at, column_name(at).into()))),
+                &lay_out(
+                    &mut (0..sheet.columns.len() as u32).map(|at| (at, column_name(at).into())),
+                ),
             )?;
         }
         for segments in document.rows(sheet) {
             let row = &document.segments[segments.clone()];
-            let filled = segments.clone().zip(row).filter(|(segment, _)| !document.text(*segment).trim().is_empty());
-            let text = lay_out(&mut filled.map(|(segment, cell)| (cell.column, shown(document.text(segment)))));
+            let filled = segments
+                .clone()
+                .zip(row)
+                .filter(|(segment, _)| !document.text(*segment).trim().is_empty());
+            let text = lay_out(
+                &mut filled.map(|(segment, cell)| (cell.column, shown(document.text(segment)))),
+            );
             self.line(
                 &format!("{:>digits$}  ", row[0].row),
-                if row[0].kind == Kind::Heading { BOLD } else { "" },
+                if row[0].kind == Kind::Heading {
+                    BOLD
+                } else {
+                    ""
+                },
                 &text,
             )?;
             for (segment, cell) in segments.zip(row) {
                 if let Some(note) = document.note(segment) {
-                    self.line(&blank, DIM, &format!("note on {}{}: {note}", column_name(cell.column), cell.row))?;
+                    self.line(
+                        &blank,
+                        DIM,
+                        &format!("note on {}{}: {note}", column_name(cell.column), cell.row),
+                    )?;
                 }
-                self.findings_under(Position { document: index, segment }, &blank, None)?;
+                self.findings_under(
+                    Position {
+                        document: index,
+                        segment,
+                    },
+                    &blank,
+                    None,
+                )?;
             }
         }
         Ok(())
@@ -288,19 +463,33 @@ impl<W: Write> Page<'_, W> {
         for finding in &review.findings {
             *counts.entry(&finding.lens).or_default() += 1;
         }
-        let name = if review.step.is_empty() { String::new() } else { format!(" {}", review.step) };
+        let name = if review.step.is_empty() {
+            String::new()
+        } else {
+            format!(" {}", review.step)
+        };
         let verdict = review.verdict.map_or("", |verdict| verdict.name());
         self.line("", BOLD, &format!("Review{name}: {verdict}"))?;
         for lens in &review.lenses {
-            let count = counts.get(lens.as_str()).map_or(String::new(), |count| format!("  {count}"));
-            let why = review.errors.get(lens).map_or(String::new(), |why| format!("  could not tell: {why}"));
+            let count = counts
+                .get(lens.as_str())
+                .map_or(String::new(), |count| format!("  {count}"));
+            let why = review
+                .errors
+                .get(lens)
+                .map_or(String::new(), |why| format!("  could not tell: {why}"));
             let (sign, style) = match review.signals.get(lens) {
                 Some(Some(true)) => ('✗', RED),
                 Some(Some(false)) => ('✓', GREEN),
                 _ => ('?', YELLOW),
             };
             self.line("  ", style, &format!("{sign} {lens}{count}{why}"))?;
-            review.cut.get(lens).into_iter().flatten().try_for_each(|cut| self.line("    ", DIM, cut))?;
+            review
+                .cut
+                .get(lens)
+                .into_iter()
+                .flatten()
+                .try_for_each(|cut| self.line("    ", DIM, cut))?;
         }
         writeln!(self.out)
     }

@@ -30,12 +30,18 @@ pub fn look(work: &Work, def: &LensDef, report: &mut Report) {
     let mut limited = def.max.is_some();
     for (index, document) in documents(work) {
         for (segment, about) in document.segments.iter().enumerate() {
-            let at = Position { document: index, segment };
+            let at = Position {
+                document: index,
+                segment,
+            };
             let (text, source) = (work.text(at), work.source_text(at).unwrap_or_default());
             if text.is_empty() || matches!(about.kind, Kind::Meta | Kind::Hunk | Kind::Removed) {
                 continue;
             }
-            let limit = document.max_length(segment).or_else(|| stated_limit(work, at)).or(def.max);
+            let limit = document
+                .max_length(segment)
+                .or_else(|| stated_limit(work, at))
+                .or(def.max);
             limited |= limit.is_some();
             let fault = limit.and_then(|limit| over_limit(text, limit));
             if let Some(fault) = fault.or_else(|| against_source(text, source, def.ratio)) {
@@ -49,12 +55,22 @@ pub fn look(work: &Work, def: &LensDef, report: &mut Report) {
 }
 
 fn stated_limit(work: &Work, at: Position) -> Option<usize> {
-    let note =
-        work.documents[at.document].note(at.segment).filter(|note| note.bytes().any(|byte| byte.is_ascii_digit()))?;
-    let limit = STATED.captures(note)?.iter().skip(1).flatten().next()?.as_str().parse().ok()?;
+    let note = work.documents[at.document]
+        .note(at.segment)
+        .filter(|note| note.bytes().any(|byte| byte.is_ascii_digit()))?;
+    let limit = STATED
+        .captures(note)?
+        .iter()
+        .skip(1)
+        .flatten()
+        .next()?
+        .as_str()
+        .parse()
+        .ok()?;
     // A note such as "says that a name has at most 8 characters" describes the string, and its source shows that.
     Some(limit).filter(|&limit| {
-        work.source_text(at).is_none_or(|source| width(source) <= limit || !source.contains(&limit.to_string()))
+        work.source_text(at)
+            .is_none_or(|source| width(source) <= limit || !source.contains(&limit.to_string()))
     })
 }
 
@@ -63,8 +79,13 @@ fn width(text: &str) -> usize {
 }
 
 fn over_limit(text: &str, limit: usize) -> Option<Fault> {
-    let cells = (text.len() > limit).then(|| width(text)).filter(|&cells| cells > limit)?;
-    Some(Fault::new(Severity::High, format!("{cells} wide, and the limit is {limit}")))
+    let cells = (text.len() > limit)
+        .then(|| width(text))
+        .filter(|&cells| cells > limit)?;
+    Some(Fault::new(
+        Severity::High,
+        format!("{cells} wide, and the limit is {limit}"),
+    ))
 }
 
 fn against_source(text: &str, source: &str, ratio: Option<f64>) -> Option<Fault> {
@@ -75,14 +96,23 @@ fn against_source(text: &str, source: &str, ratio: Option<f64>) -> Option<Fault>
     let original = Message::parse(source, Dialect::default());
     let (cells, before) = (width(text), original.width());
     let times = cells as f64 / before.max(1) as f64;
-    let filled = if original.has_placeholders() { FILLED_CELLS } else { 0 };
+    let filled = if original.has_placeholders() {
+        FILLED_CELLS
+    } else {
+        0
+    };
     let stands_out = before > 0 && (cells + filled) as f64 >= RATIO * (before + filled) as f64;
     let severity = match ratio {
         Some(ratio) if times > ratio && before > 0 => Severity::Medium,
-        _ if cells.abs_diff(before) >= GROSS_CELLS && !(0.2..=5.0).contains(&times) => Severity::Medium,
+        _ if cells.abs_diff(before) >= GROSS_CELLS && !(0.2..=5.0).contains(&times) => {
+            Severity::Medium
+        }
         None if stands_out && cells >= before + SLACK_CELLS => Severity::Low,
         _ => return None,
     };
     let digits = if times < 1.0 { 2 } else { 1 };
-    Some(Fault::new(severity, format!("{times:.digits$}× the source: {cells} wide against {before}")))
+    Some(Fault::new(
+        severity,
+        format!("{times:.digits$}× the source: {cells} wide against {before}"),
+    ))
 }

@@ -26,10 +26,20 @@ pub enum BuiltIn {
 }
 
 impl BuiltIn {
-    pub const ALL: [Self; 5] = [Self::Placeholders, Self::Length, Self::Terms, Self::TieOut, Self::Hidden];
+    pub const ALL: [Self; 5] = [
+        Self::Placeholders,
+        Self::Length,
+        Self::Terms,
+        Self::TieOut,
+        Self::Hidden,
+    ];
 
     pub fn named(name: &str) -> Option<Self> {
-        let name = if name == "numeric tie-out" { "tie-out" } else { name };
+        let name = if name == "numeric tie-out" {
+            "tie-out"
+        } else {
+            name
+        };
         Self::ALL.into_iter().find(|lens| lens.name() == name)
     }
 
@@ -59,10 +69,17 @@ impl BuiltIn {
     }
 
     pub fn look(self, work: &Work, def: &LensDef) -> Looked {
-        let mut report = Report { work, looked: Looked::default(), counts: [0; 3] };
+        let mut report = Report {
+            work,
+            looked: Looked::default(),
+            counts: [0; 3],
+        };
         // Its strings or cells were never read, and a file that no program can load must not pass for that reason.
         for (_, document) in documents(work) {
-            document.malformed.iter().for_each(|why| report.doubt(format!("{} {why}", document.name)));
+            document
+                .malformed
+                .iter()
+                .for_each(|why| report.doubt(format!("{} {why}", document.name)));
         }
         match self {
             Self::Placeholders => placeholders::look(work, &mut report),
@@ -71,8 +88,16 @@ impl BuiltIn {
             Self::TieOut => tie_out::look(work, &mut report),
             Self::Hidden => hidden::look(work, &mut report),
         }
-        for (severity, count) in Severity::ALL.into_iter().zip(report.counts).filter(|&(_, count)| count > LISTED) {
-            report.looked.cut.push(format!("{} more {} findings are not listed", count - LISTED, severity.name()));
+        for (severity, count) in Severity::ALL
+            .into_iter()
+            .zip(report.counts)
+            .filter(|&(_, count)| count > LISTED)
+        {
+            report.looked.cut.push(format!(
+                "{} more {} findings are not listed",
+                count - LISTED,
+                severity.name()
+            ));
         }
         report.looked
     }
@@ -89,11 +114,19 @@ struct Fault {
 
 impl Fault {
     fn new(severity: Severity, says: String) -> Self {
-        Self { words: None, severity, says, suggest: None }
+        Self {
+            words: None,
+            severity,
+            says,
+            suggest: None,
+        }
     }
 
     fn on(self, words: Range<usize>) -> Self {
-        Self { words: Some(words), ..self }
+        Self {
+            words: Some(words),
+            ..self
+        }
     }
 
     fn suggesting(self, suggest: Option<String>) -> Self {
@@ -115,9 +148,26 @@ impl Report<'_> {
             return;
         }
         let Range { start, end } = fault.words.clone().unwrap_or(0..self.work.text(at).len());
-        let place = self.work.describe(Spot { document: at.document, first: at.segment, start, last: at.segment, end });
-        let Fault { severity, says, suggest, .. } = fault;
-        self.looked.findings.push(Finding { severity, says, suggest, at: Some(place), ..Finding::default() });
+        let place = self.work.describe(Spot {
+            document: at.document,
+            first: at.segment,
+            start,
+            last: at.segment,
+            end,
+        });
+        let Fault {
+            severity,
+            says,
+            suggest,
+            ..
+        } = fault;
+        self.looked.findings.push(Finding {
+            severity,
+            says,
+            suggest,
+            at: Some(place),
+            ..Finding::default()
+        });
     }
 
     fn doubt(&mut self, why: impl Into<String>) {
@@ -133,8 +183,13 @@ impl Report<'_> {
         let any_paired = documents(work).any(|(_, document)| document.lines_up());
         for (_, document) in documents(work).filter(|(_, document)| !document.lines_up()) {
             match document.source.map(|source| &work.documents[source]) {
-                Some(source) if !any_paired || extension(&source.name) == extension(&document.name) => {
-                    self.doubt(format!("{} does not pair with its source, {}", document.name, source.name));
+                Some(source)
+                    if !any_paired || extension(&source.name) == extension(&document.name) =>
+                {
+                    self.doubt(format!(
+                        "{} does not pair with its source, {}",
+                        document.name, source.name
+                    ));
                 }
                 None if document.layout == Layout::Strings => {
                     self.doubt(format!("{} has no source to compare with", document.name));
@@ -151,15 +206,20 @@ fn has_paired_strings(work: &Work) -> bool {
 
 /// The documents that are work, with their indexes.
 fn documents(work: &Work) -> impl Iterator<Item = (usize, &Document)> {
-    work.documents.iter().enumerate().filter(|(_, document)| document.role == FileRole::Work)
+    work.documents
+        .iter()
+        .enumerate()
+        .filter(|(_, document)| document.role == FileRole::Work)
 }
 
 /// The segments of one document that have been written, each with its text and its source's.
 fn pairs(work: &Work, document: usize) -> impl Iterator<Item = (Position, &str, &str)> {
     let segments = work.documents[document].segments.iter().enumerate();
-    segments.filter(|(_, segment)| segment.kind != Kind::Meta).filter_map(move |(segment, _)| {
-        let at = Position { document, segment };
-        let (text, source) = (work.text(at), work.source_text(at)?);
-        (!text.trim().is_empty() && !source.is_empty()).then_some((at, text, source))
-    })
+    segments
+        .filter(|(_, segment)| segment.kind != Kind::Meta)
+        .filter_map(move |(segment, _)| {
+            let at = Position { document, segment };
+            let (text, source) = (work.text(at), work.source_text(at)?);
+            (!text.trim().is_empty() && !source.is_empty()).then_some((at, text, source))
+        })
 }

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::packet::{Decision, Finding, Packet, Reopened, Review, Ruling, Severity, TaskKind, Verdict};
+use crate::packet::{
+    Decision, Finding, Packet, Reopened, Review, Ruling, Severity, TaskKind, Verdict,
+};
 use crate::work::{Position, Work};
 
 pub struct Case {
@@ -27,8 +29,13 @@ pub(super) struct Said {
 
 impl Case {
     /// None for what is no evidence about lenses: a signature, a checklist, or a sandbox job.
-    pub fn new(Reopened { packet, decision, .. }: Reopened) -> Option<Self> {
-        let real = packet.task.kind == TaskKind::Adversarial && !packet.reviews.iter().any(|review| review.simulated);
+    pub fn new(
+        Reopened {
+            packet, decision, ..
+        }: Reopened,
+    ) -> Option<Self> {
+        let real = packet.task.kind == TaskKind::Adversarial
+            && !packet.reviews.iter().any(|review| review.simulated);
         real.then_some(Self { packet, decision })
     }
 
@@ -43,25 +50,48 @@ impl Case {
     }
 
     fn review_by(&self, lens: &str) -> Option<&Review> {
-        self.reviews().rfind(|review| review.versions.contains_key(lens))
+        self.reviews()
+            .rfind(|review| review.versions.contains_key(lens))
     }
 
     pub(super) fn version(&self, lens: &str) -> Option<&str> {
-        self.review_by(lens).map(|review| review.versions[lens].as_str())
+        self.review_by(lens)
+            .map(|review| review.versions[lens].as_str())
     }
 
     pub(super) fn recorded(&self, lens: &str) -> Said {
         let flagged = |review: &&Review| review.signals.get(lens) != Some(&Some(false));
-        let Some(review) = self.review_by(lens).filter(flagged) else { return Said::default() };
+        let Some(review) = self.review_by(lens).filter(flagged) else {
+            return Said::default();
+        };
         // Its own step's bar may have been lower than the person's.
-        let worst = review.findings.iter().filter(|finding| finding.lens == lens).map(|finding| finding.severity).max();
-        Said::of(review, lens, worst.map_or(self.packet.bar, |worst| worst.min(self.packet.bar)))
+        let worst = review
+            .findings
+            .iter()
+            .filter(|finding| finding.lens == lens)
+            .map(|finding| finding.severity)
+            .max();
+        Said::of(
+            review,
+            lens,
+            worst.map_or(self.packet.bar, |worst| worst.min(self.packet.bar)),
+        )
     }
 
     /// None where the decision says nothing about these lenses, as when the work fell for another lens's reasons.
     pub(super) fn truth<'a>(&self, lenses: &[String], work: &'a Work) -> Option<Truth<'a>> {
-        let Decision { rulings, verdict, findings: own, edits, .. } = &self.decision;
-        let shown = || self.packet.current_reviews().flat_map(|review| &review.findings);
+        let Decision {
+            rulings,
+            verdict,
+            findings: own,
+            edits,
+            ..
+        } = &self.decision;
+        let shown = || {
+            self.packet
+                .current_reviews()
+                .flat_map(|review| &review.findings)
+        };
         if shown().any(|finding| lenses.contains(&finding.lens) && finding.dismissed_earlier) {
             return None;
         }
@@ -69,23 +99,40 @@ impl Case {
             Some(&ruling) => ruling == Ruling::Confirmed,
             None => *verdict != Verdict::Pass,
         };
-        let standing: Vec<_> =
-            shown().filter(stands).chain(own).filter(|finding| finding.reaches(self.packet.bar)).collect();
+        let standing: Vec<_> = shown()
+            .filter(stands)
+            .chain(own)
+            .filter(|finding| finding.reaches(self.packet.bar))
+            .collect();
         // A person's finding under no lens of ours could have been any lens's to catch.
-        let is_for_lens = |finding: &&&Finding| lenses.contains(&finding.lens) || self.version(&finding.lens).is_none();
+        let is_for_lens = |finding: &&&Finding| {
+            lenses.contains(&finding.lens) || self.version(&finding.lens).is_none()
+        };
         let faults: Vec<_> = standing.iter().filter(is_for_lens).collect();
-        let dismissed = shown()
-            .any(|finding| lenses.contains(&finding.lens) && rulings.get(&finding.id) == Some(&Ruling::Dismissed));
+        let dismissed = shown().any(|finding| {
+            lenses.contains(&finding.lens) && rulings.get(&finding.id) == Some(&Ruling::Dismissed)
+        });
         let accepted = *verdict == Verdict::Pass && edits.is_empty();
         if !faults.is_empty() {
-            let place =
-                |finding: &&&Finding| segments(self.decision.moved.get(&finding.id).or(finding.at.as_ref())?, work);
+            let place = |finding: &&&Finding| {
+                segments(
+                    self.decision
+                        .moved
+                        .get(&finding.id)
+                        .or(finding.at.as_ref())?,
+                    work,
+                )
+            };
             let places: Option<Vec<_>> = faults.iter().map(place).collect();
-            Some(Truth::Faulty(places.into_iter().flatten().flatten().collect(), work))
+            Some(Truth::Faulty(
+                places.into_iter().flatten().flatten().collect(),
+                work,
+            ))
         } else if dismissed || accepted && standing.is_empty() {
             Some(Truth::Clean)
         } else {
-            (standing.is_empty() && *verdict != Verdict::Pass).then(|| Truth::Faulty(HashSet::new(), work))
+            (standing.is_empty() && *verdict != Verdict::Pass)
+                .then(|| Truth::Faulty(HashSet::new(), work))
         }
     }
 }
@@ -93,14 +140,23 @@ impl Case {
 /// A source segment and its translation are one place.
 fn segments(at: &crate::packet::Place, work: &Work) -> Option<Vec<Position>> {
     let spot = work.place(at)?;
-    let all = (spot.first..=spot.last).map(|segment| Position { segment, ..spot.position() });
+    let all = (spot.first..=spot.last).map(|segment| Position {
+        segment,
+        ..spot.position()
+    });
     Some(all.map(|at| work.beside(at).unwrap_or(at)).collect())
 }
 
 impl Said {
     pub fn of(review: &Review, lens: &str, bar: Severity) -> Self {
-        let findings = review.findings.iter().filter(|finding| finding.lens == lens && finding.reaches(bar));
-        Self { findings: findings.cloned().collect(), doubt: review.errors.get(lens).cloned() }
+        let findings = review
+            .findings
+            .iter()
+            .filter(|finding| finding.lens == lens && finding.reaches(bar));
+        Self {
+            findings: findings.cloned().collect(),
+            doubt: review.errors.get(lens).cloned(),
+        }
     }
 
     pub fn add(&mut self, other: Self) {
@@ -116,7 +172,8 @@ impl Truth<'_> {
             Self::Clean => said.findings.is_empty() && said.doubt.is_none(),
             Self::Faulty(faults, work) => said.findings.iter().any(|finding| {
                 let at = finding.at.as_ref().and_then(|at| segments(at, work));
-                faults.is_empty() || at.is_none_or(|at| at.iter().any(|segment| faults.contains(segment)))
+                faults.is_empty()
+                    || at.is_none_or(|at| at.iter().any(|segment| faults.contains(segment)))
             }),
         }
     }

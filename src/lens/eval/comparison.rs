@@ -62,8 +62,14 @@ impl Comparison {
             (&mut self.newly_caught, &mut self.newly_missed)
         };
         let says = |said: &Said| {
-            let doubt = said.doubt.as_ref().map(|why| format!("could not tell: {why}"));
-            said.findings.first().map(|finding| finding.says.clone()).or(doubt)
+            let doubt = said
+                .doubt
+                .as_ref()
+                .map(|why| format!("could not tell: {why}"));
+            said.findings
+                .first()
+                .map(|finding| finding.says.clone())
+                .or(doubt)
         };
         let task = &case.packet.task;
         let change = Change {

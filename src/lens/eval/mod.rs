@@ -30,7 +30,10 @@ struct Trial<'a> {
 impl Trial<'_> {
     fn with(mut self, other: Self) -> Self {
         self.names.extend(other.names);
-        self.sides.iter_mut().zip(other.sides).for_each(|(side, more)| side.extend(more));
+        self.sides
+            .iter_mut()
+            .zip(other.sides)
+            .for_each(|(side, more)| side.extend(more));
         self
     }
 }
@@ -57,25 +60,60 @@ pub struct Estimate {
 
 impl<'a> Eval<'a> {
     /// `cases` are newest first.
-    pub fn new(lenses: &'a Lenses, changed: &'a Service, against: Option<&'a Service>, cases: &'a [Case]) -> Self {
-        let versions = cases.iter().rev().flat_map(Case::reviews).flat_map(|review| &review.versions);
-        let current = versions.map(|(lens, version)| (lens.as_str(), version.as_str())).collect();
-        let steps = cases.iter().flat_map(Case::reviews).map(|review| &review.step).collect();
-        Self { lenses, changed, against, cases, current, steps }
+    pub fn new(
+        lenses: &'a Lenses,
+        changed: &'a Service,
+        against: Option<&'a Service>,
+        cases: &'a [Case],
+    ) -> Self {
+        let versions = cases
+            .iter()
+            .rev()
+            .flat_map(Case::reviews)
+            .flat_map(|review| &review.versions);
+        let current = versions
+            .map(|(lens, version)| (lens.as_str(), version.as_str()))
+            .collect();
+        let steps = cases
+            .iter()
+            .flat_map(Case::reviews)
+            .map(|review| &review.step)
+            .collect();
+        Self {
+            lenses,
+            changed,
+            against,
+            cases,
+            current,
+            steps,
+        }
     }
 
     /// What the model calls would cost. The error says why a model cannot be called.
     pub fn estimate(&self) -> Result<Estimate, String> {
-        let mut estimate = Estimate { calls: 0, usd: Some(0.0) };
+        let mut estimate = Estimate {
+            calls: 0,
+            usd: Some(0.0),
+        };
         for case in self.cases {
             let work = Work::read(&case.packet.files);
-            for trial in self.trials(case, &work, &Allowance::default()).iter().filter(|trial| trial.truth.is_some()) {
-                for (run, lens) in
-                    trial.sides.iter().flatten().filter(|(_, lens)| matches!(lens.kind, LensKind::Model(_)))
+            for trial in self
+                .trials(case, &work, &Allowance::default())
+                .iter()
+                .filter(|trial| trial.truth.is_some())
+            {
+                for (run, lens) in trial
+                    .sides
+                    .iter()
+                    .flatten()
+                    .filter(|(_, lens)| matches!(lens.kind, LensKind::Model(_)))
                 {
-                    let (calls, usd) = menu::estimate(*run, lens).map_err(|why| format!("{}: {why}", lens.name))?;
-                    estimate =
-                        Estimate { calls: estimate.calls + calls, usd: estimate.usd.zip(usd).map(|(a, b)| a + b) };
+                    let (calls, usd) = menu::estimate(*run, lens)
+                        .map_err(|why| format!("{}: {why}", lens.name))?;
+                    estimate = Estimate {
+                        calls: estimate.calls + calls,
+                        usd: estimate.usd.zip(usd).map(|(a, b)| a + b),
+                    };
                 }
             }
         }
@@ -83,10 +121,16 @@ impl<'a> Eval<'a> {
     }
 
     /// One comparison for each lens that has changed, by name.
-    pub async fn compare(&self, budget: &dyn Budget, progress: &(dyn Fn(&str) + Sync)) -> Vec<Comparison> {
+    pub async fn compare(
+        &self,
+        budget: &dyn Budget,
+        progress: &(dyn Fn(&str) + Sync),
+    ) -> Vec<Comparison> {
         let mut comparisons = BTreeMap::<String, Comparison>::new();
-        let mut tried =
-            stream::iter(self.cases).map(|case| self.try_on(case, budget)).buffered(CASES_AT_ONCE).enumerate();
+        let mut tried = stream::iter(self.cases)
+            .map(|case| self.try_on(case, budget))
+            .buffered(CASES_AT_ONCE)
+            .enumerate();
         while let Some((done, results)) = tried.next().await {
             for one in results {
                 comparisons.entry(one.lens.clone()).or_default().absorb(one);
@@ -100,7 +144,10 @@ impl<'a> Eval<'a> {
         let work = blocking(|| Work::read(&case.packet.files));
         let mut results = Vec::new();
         for trial in self.trials(case, &work, budget) {
-            let mut result = Comparison { lens: trial.names.join(", "), ..Comparison::default() };
+            let mut result = Comparison {
+                lens: trial.names.join(", "),
+                ..Comparison::default()
+            };
             if let Some(truth) = &trial.truth {
                 let mut said = [Said::default(), Said::default()];
                 for name in trial.names.iter().filter(|_| self.against.is_none()) {
@@ -110,7 +157,11 @@ impl<'a> Eval<'a> {
                     for (run, lens) in side {
                         let (name, looked) = (lens.name.clone(), review::look(run, &lens).await);
                         result.cost_usd += looked.cost;
-                        said.add(Said::of(&review::assemble(run, &[lens], vec![looked]), &name, run.step().bar()));
+                        said.add(Said::of(
+                            &review::assemble(run, &[lens], vec![looked]),
+                            &name,
+                            run.step().bar(),
+                        ));
                     }
                 }
                 result.count(case, truth, &said[0], &said[1]);
@@ -122,30 +173,58 @@ impl<'a> Eval<'a> {
 
     /// Whether what is on record for the lens is its current version's own answer.
     fn is_fair(&self, case: &Case, lens: &str) -> bool {
-        let did_not_suit = case.version(lens).is_none() && self.changed.steps.iter().any(|step| step.builtin);
-        self.against.is_some() || did_not_suit || case.version(lens) == self.current.get(lens).copied()
+        let did_not_suit =
+            case.version(lens).is_none() && self.changed.steps.iter().any(|step| step.builtin);
+        self.against.is_some()
+            || did_not_suit
+            || case.version(lens) == self.current.get(lens).copied()
     }
 
     /// One for each lens that has changed. Lenses that come as others go are tried together, as their replacements.
-    fn trials<'r>(&'r self, case: &'r Case, work: &'r Work, budget: &'r dyn Budget) -> Vec<Trial<'r>> {
+    fn trials<'r>(
+        &'r self,
+        case: &'r Case,
+        work: &'r Work,
+        budget: &'r dyn Budget,
+    ) -> Vec<Trial<'r>> {
         let of = |service| self.lenses_of(service, case, work, budget);
         let (mut old, mut new) = (self.against.map(of).unwrap_or_default(), of(self.changed));
         let mut names: BTreeSet<_> = old.keys().chain(new.keys()).cloned().collect();
         if self.against.is_none() {
             // A lens that the newest work no longer met was removed by an earlier change, not by this one.
             let in_use = |lens: &&String| self.cases[0].version(lens).is_some();
-            names.extend(case.reviews().flat_map(|review| review.versions.keys()).filter(in_use).cloned());
+            names.extend(
+                case.reviews()
+                    .flat_map(|review| review.versions.keys())
+                    .filter(in_use)
+                    .cloned(),
+            );
         }
         let (mut trials, mut gone, mut come) = (Vec::new(), Vec::new(), Vec::new());
         for name in names {
             let (old, new) = (old.remove(&name), new.remove(&name));
             let mark = |(run, lens): &(Run, Lens)| (lens.version(*run), run.step().bar());
-            let recorded = self.current.get(name.as_str()).map(|version| (version.to_string(), case.packet.bar));
-            let (before, after) =
-                (if self.against.is_some() { old.as_ref().map(mark) } else { recorded }, new.as_ref().map(mark));
+            let recorded = self
+                .current
+                .get(name.as_str())
+                .map(|version| (version.to_string(), case.packet.bar));
+            let (before, after) = (
+                if self.against.is_some() {
+                    old.as_ref().map(mark)
+                } else {
+                    recorded
+                },
+                new.as_ref().map(mark),
+            );
             // A program can change with no change to its table.
-            let is_program = new.as_ref().is_some_and(|(_, lens)| matches!(lens.kind, LensKind::Program));
-            let trial = Trial { names: vec![name], sides: [old, new].map(Vec::from_iter), truth: None };
+            let is_program = new
+                .as_ref()
+                .is_some_and(|(_, lens)| matches!(lens.kind, LensKind::Program));
+            let trial = Trial {
+                names: vec![name],
+                sides: [old, new].map(Vec::from_iter),
+                truth: None,
+            };
             match (before, after) {
                 (_, None) => gone.push(trial),
                 (None, _) => come.push(trial),
@@ -158,8 +237,9 @@ impl<'a> Eval<'a> {
             trials.extend(gone.into_iter().chain(come).reduce(Trial::with));
         }
         for trial in &mut trials {
-            trial.truth =
-                case.truth(&trial.names, work).filter(|_| trial.names.iter().all(|name| self.is_fair(case, name)));
+            trial.truth = case
+                .truth(&trial.names, work)
+                .filter(|_| trial.names.iter().all(|name| self.is_fair(case, name)));
         }
         trials
     }
@@ -188,7 +268,17 @@ impl<'a> Eval<'a> {
                 && step.role().is_none()
                 && (met.contains(&step.name) || !self.steps.contains(&step.name))
         });
-        let runs = steps.map(|(step, _)| Run { shared: &self.lenses.0, job, step, work });
-        runs.flat_map(|run| Lens::all(run).into_iter().map(move |lens| (lens.name.clone(), (run, lens)))).collect()
+        let runs = steps.map(|(step, _)| Run {
+            shared: &self.lenses.0,
+            job,
+            step,
+            work,
+        });
+        runs.flat_map(|run| {
+            Lens::all(run)
+                .into_iter()
+                .map(move |lens| (lens.name.clone(), (run, lens)))
+        })
+        .collect()
     }
 }

@@ -15,21 +15,30 @@ use crate::server::{Result, access};
 
 const LONGEST_WAIT_SECONDS: f64 = 300.0;
 
-async fn place(caller: Caller, service: Option<String>, body: Json, only_check: bool) -> Result<Response> {
+async fn place(
+    caller: Caller,
+    service: Option<String>,
+    body: Json,
+    only_check: bool,
+) -> Result<Response> {
     access::may_order(&caller.me)?;
     let (mut order, size) = body.read::<Order>().await?;
     if let Some(service) = service {
         let named = order.service.get_or_insert_with(|| service.clone());
         if *named != service {
-            let detail = format!("the path names the service `{service}` and the order names `{named}`; give one");
+            let detail = format!(
+                "the path names the service `{service}` and the order names `{named}`; give one"
+            );
             return Err(Problem::invalid("bad_order", detail).into());
         }
     }
-    Ok(match orders::submit(&caller.app, &caller.me, order, size, only_check).await? {
-        Submitted::New(job) => send(StatusCode::CREATED, job),
-        Submitted::Repeat(job) => ok(job),
-        Submitted::Checked => StatusCode::NO_CONTENT.into_response(),
-    })
+    Ok(
+        match orders::submit(&caller.app, &caller.me, order, size, only_check).await? {
+            Submitted::New(job) => send(StatusCode::CREATED, job),
+            Submitted::Repeat(job) => ok(job),
+            Submitted::Checked => StatusCode::NO_CONTENT.into_response(),
+        },
+    )
 }
 
 /// Order a job
@@ -72,9 +81,18 @@ pub struct Only {
 #[utoipa::path(get, path = "/jobs", params(Page, Only), responses(
     (status = 200, body = JobPage, description = "The caller's own, or for an owner all"),
 ))]
-pub async fn list_jobs(caller: Caller, Params(page): Params<Page>, Params(only): Params<Only>) -> Result<Response> {
+pub async fn list_jobs(
+    caller: Caller,
+    Params(page): Params<Page>,
+    Params(only): Params<Only>,
+) -> Result<Response> {
     let after = page.after_number()?.unwrap_or(0);
-    let filter = orders::Filter { after, limit: page.limit(), state: only.state, key: only.key };
+    let filter = orders::Filter {
+        after,
+        limit: page.limit(),
+        state: only.state,
+        key: only.key,
+    };
     orders::list(&caller.app, &caller.me, filter).await.map(ok)
 }
 
@@ -98,13 +116,20 @@ enum Until {
 #[utoipa::path(get, path = "/jobs/{id}", params(("id" = String, Path), Wait), responses(
     (status = 200, body = Job, description = "The job"),
 ))]
-pub async fn job(caller: Caller, Id(id): Id, Params(Wait { wait, until }): Params<Wait>) -> Result<Response> {
-    let wait = Duration::try_from_secs_f64(wait.unwrap_or(0.0).clamp(0.0, LONGEST_WAIT_SECONDS)).unwrap_or_default();
+pub async fn job(
+    caller: Caller,
+    Id(id): Id,
+    Params(Wait { wait, until }): Params<Wait>,
+) -> Result<Response> {
+    let wait = Duration::try_from_secs_f64(wait.unwrap_or(0.0).clamp(0.0, LONGEST_WAIT_SECONDS))
+        .unwrap_or_default();
     let held = match until {
         Some(Until::Settled) => &[JobState::Working, JobState::Waiting][..],
         None => &[JobState::Working],
     };
-    orders::wait_for(caller.watch(), &id, wait, held).await.map(ok)
+    orders::wait_for(caller.watch(), &id, wait, held)
+        .await
+        .map(ok)
 }
 
 /// Bring a returned job's next round
@@ -114,7 +139,9 @@ pub async fn job(caller: Caller, Id(id): Id, Params(Wait { wait, until }): Param
 pub async fn next_round(caller: Caller, Id(id): Id, body: Json) -> Result<Response> {
     access::may_order(&caller.me)?;
     let (round, size) = body.read().await?;
-    orders::next_round(&caller.app, &caller.me, &id, round, size).await.map(ok)
+    orders::next_round(&caller.app, &caller.me, &id, round, size)
+        .await
+        .map(ok)
 }
 
 /// Stop a job
@@ -133,5 +160,7 @@ pub async fn cancel(caller: Caller, Id(id): Id) -> Result<Response> {
     (status = 200, body = Export, description = "Its work, reviews and attestations"),
 ))]
 pub async fn export(caller: Caller, Id(id): Id) -> Result<Response> {
-    crate::server::export::export(&caller.app, &caller.me, &id).await.map(ok)
+    crate::server::export::export(&caller.app, &caller.me, &id)
+        .await
+        .map(ok)
 }

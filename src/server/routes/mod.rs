@@ -23,10 +23,15 @@ use super::{App, Failure, Result};
 use crate::packet::Problem;
 
 pub fn router(app: Arc<App>) -> Router {
-    let refuse = |status, code, detail| move || async move { Failure::from(Problem::new(status, code, detail)) };
+    let refuse = |status, code, detail| {
+        move || async move { Failure::from(Problem::new(status, code, detail)) }
+    };
     Router::new()
         .route("/jobs", get(jobs::list_jobs).post(jobs::order))
-        .route("/{service}", post(jobs::order_from).fallback(refuse(404, "not_found", NO_ROUTE)))
+        .route(
+            "/{service}",
+            post(jobs::order_from).fallback(refuse(404, "not_found", NO_ROUTE)),
+        )
         .route("/jobs/check", post(jobs::check))
         .route("/jobs/{id}", get(jobs::job))
         .route("/jobs/{id}/work", post(jobs::next_round))
@@ -50,8 +55,14 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/healthz", get(overview::health))
         .route("/openapi.json", get(openapi::document))
         .fallback(refuse(404, "not_found", NO_ROUTE))
-        .method_not_allowed_fallback(refuse(405, "bad_method", "this path takes another method; see /openapi.json"))
-        .layer(CatchPanicLayer::custom(|_| Failure::Internal("a request panicked".into()).into_response()))
+        .method_not_allowed_fallback(refuse(
+            405,
+            "bad_method",
+            "this path takes another method; see /openapi.json",
+        ))
+        .layer(CatchPanicLayer::custom(|_| {
+            Failure::Internal("a request panicked".into()).into_response()
+        }))
         .layer(from_fn(log))
         .with_state(app)
 }
@@ -62,17 +73,32 @@ const NO_ROUTE: &str = "there is no such route; see /openapi.json";
 type Who = Arc<OnceLock<String>>;
 
 async fn log(mut request: Request, next: Next) -> Response {
-    let (method, uri, started, who) = (request.method().clone(), request.uri().clone(), Instant::now(), Who::default());
+    let (method, uri, started, who) = (
+        request.method().clone(),
+        request.uri().clone(),
+        Instant::now(),
+        Who::default(),
+    );
     request.extensions_mut().insert(who.clone());
     let mut response = next.run(request).await;
-    response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
-    let (status, microseconds) = (response.status().as_u16(), started.elapsed().as_micros() as u64);
+    response
+        .headers_mut()
+        .insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    let (status, microseconds) = (
+        response.status().as_u16(),
+        started.elapsed().as_micros() as u64,
+    );
     tracing::info!(%method, path = uri.path(), status, microseconds, by = who.get(), "request");
     response
 }
 
 fn send(status: StatusCode, json: Rendered) -> Response {
-    (status, [(header::CONTENT_TYPE, "application/json")], String::from(Box::<str>::from(json))).into_response()
+    (
+        status,
+        [(header::CONTENT_TYPE, "application/json")],
+        String::from(Box::<str>::from(json)),
+    )
+        .into_response()
 }
 
 fn ok(json: Rendered) -> Response {
@@ -94,7 +120,18 @@ impl Page {
     }
 
     fn after_number(&self) -> Result<Option<i64>> {
-        let number = self.after.as_deref().filter(|after| !after.is_empty()).map(str::parse).transpose();
-        Ok(number.map_err(|_| Problem::new(400, "bad_query", "`after` must be the `next` of an earlier page"))?)
+        let number = self
+            .after
+            .as_deref()
+            .filter(|after| !after.is_empty())
+            .map(str::parse)
+            .transpose();
+        Ok(number.map_err(|_| {
+            Problem::new(
+                400,
+                "bad_query",
+                "`after` must be the `next` of an earlier page",
+            )
+        })?)
     }
 }

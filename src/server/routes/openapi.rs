@@ -30,11 +30,25 @@ struct Api;
 pub async fn document() -> Json<openapi::OpenApi> {
     let mut api = Api::openapi();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
-    api.components.get_or_insert_default().add_security_scheme("token", bearer);
+    api.components
+        .get_or_insert_default()
+        .add_security_scheme("token", bearer);
     let problem = Content::new(Some(Ref::from_schema_name("Problem")));
-    let refusal = ResponseBuilder::new().description("A refusal").content("application/problem+json", problem).build();
-    for operation in api.paths.paths.values_mut().flat_map(|path| [&mut path.get, &mut path.post]).flatten() {
-        operation.responses.responses.insert("default".into(), refusal.clone().into());
+    let refusal = ResponseBuilder::new()
+        .description("A refusal")
+        .content("application/problem+json", problem)
+        .build();
+    for operation in api
+        .paths
+        .paths
+        .values_mut()
+        .flat_map(|path| [&mut path.get, &mut path.post])
+        .flatten()
+    {
+        operation
+            .responses
+            .responses
+            .insert("default".into(), refusal.clone().into());
     }
     Json(api)
 }

@@ -60,10 +60,22 @@ pub async fn lenses(Caller { app, me, .. }: Caller) -> Result<Json<LensReport>> 
     responses((status = 200, body = Event, content_type = "text/event-stream", description = "Server-sent events")),
 )]
 pub async fn events(caller: Caller, headers: HeaderMap) -> Result<Response> {
-    let bad_id =
-        || Problem::new(400, "bad_event_id", "Last-Event-ID must be the `id` of an event, or 0 for all of them");
+    let bad_id = || {
+        Problem::new(
+            400,
+            "bad_event_id",
+            "Last-Event-ID must be the `id` of an event, or 0 for all of them",
+        )
+    };
     let after = headers.get("last-event-id").filter(|id| !id.is_empty());
-    let after = after.map(|id| id.to_str().ok().and_then(|id| id.parse().ok()).ok_or_else(bad_id)).transpose()?;
+    let after = after
+        .map(|id| {
+            id.to_str()
+                .ok()
+                .and_then(|id| id.parse().ok())
+                .ok_or_else(bad_id)
+        })
+        .transpose()?;
     let stream = Stream::open(caller.watch(), after).await?;
     // A caller who resumes has a position already, and must not be sent its id twice.
     let first = match after {
@@ -73,9 +85,17 @@ pub async fn events(caller: Caller, headers: HeaderMap) -> Result<Response> {
     // Any failure ends the stream, and the caller learns of it when they resume.
     let rest = stream::unfold(stream, |mut stream| async {
         let Sent { id, name, data } = stream.next().await.ok()??;
-        Some((sse::Event::default().id(id.to_string()).event(name).data(data), stream))
+        Some((
+            sse::Event::default()
+                .id(id.to_string())
+                .event(name)
+                .data(data),
+            stream,
+        ))
     });
-    let events = stream::iter([first]).chain(rest).map(Ok::<_, std::convert::Infallible>);
+    let events = stream::iter([first])
+        .chain(rest)
+        .map(Ok::<_, std::convert::Infallible>);
     let sse = Sse::new(events).keep_alive(KeepAlive::new().interval(Duration::from_secs(25)));
     Ok(([("x-accel-buffering", "no")], sse).into_response())
 }

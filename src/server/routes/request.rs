@@ -39,8 +39,12 @@ impl FromRequestParts<Arc<App>> for Caller {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
-        let header = parts.headers.get(AUTHORIZATION).and_then(|header| header.to_str().ok()?.split_once(' '));
-        let Some((_, token)) = header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) else {
+        let header = parts
+            .headers
+            .get(AUTHORIZATION)
+            .and_then(|header| header.to_str().ok()?.split_once(' '));
+        let Some((_, token)) = header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        else {
             let detail = "this service needs a token: send `Authorization: Bearer TOKEN`, or run `signoff login URL`";
             return Err(Problem::new(401, "unauthorized", detail).into());
         };
@@ -49,7 +53,11 @@ impl FromRequestParts<Arc<App>> for Caller {
         if let Some(who) = parts.extensions.get::<super::Who>() {
             who.get_or_init(|| me.name.clone());
         }
-        Ok(Self { app: app.clone(), me, token_hash })
+        Ok(Self {
+            app: app.clone(),
+            me,
+            token_hash,
+        })
     }
 }
 
@@ -69,7 +77,11 @@ impl<S: Send + Sync> FromRequestParts<S> for Id {
 
 /// PostgreSQL takes no NUL in text, and nothing of ours is named with one.
 pub fn storable(name: String) -> Result<String> {
-    if name.contains('\0') { Err(not_found("such name").into()) } else { Ok(name) }
+    if name.contains('\0') {
+        Err(not_found("such name").into())
+    } else {
+        Ok(name)
+    }
 }
 
 pub struct Params<T>(pub T);
@@ -78,8 +90,8 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        let query =
-            Query::try_from_uri(&parts.uri).map_err(|error| Problem::new(400, "bad_query", error.body_text()))?;
+        let query = Query::try_from_uri(&parts.uri)
+            .map_err(|error| Problem::new(400, "bad_query", error.body_text()))?;
         Ok(Self(query.0))
     }
 }
@@ -98,9 +110,16 @@ impl<S: Sync> FromRequest<S> for Json {
 impl Json {
     /// Also gives its size. An empty body is `{}`.
     pub async fn read<T: DeserializeOwned + Send + 'static>(self) -> Result<(T, usize)> {
-        let slow =
-            |_| Problem::new(408, "too_slow", format!("the body did not arrive within {} s", BODY_TIME.as_secs()));
-        let body = tokio::time::timeout(BODY_TIME, self.bytes()).await.map_err(slow)??;
+        let slow = |_| {
+            Problem::new(
+                408,
+                "too_slow",
+                format!("the body did not arrive within {} s", BODY_TIME.as_secs()),
+            )
+        };
+        let body = tokio::time::timeout(BODY_TIME, self.bytes())
+            .await
+            .map_err(slow)??;
         compute(body.len(), move || {
             let json = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
             if nesting(json) + LEVELS_ADDED >= NESTING {
@@ -123,18 +142,32 @@ impl Json {
     }
 
     async fn bytes(self) -> Result<Bytes, Problem> {
-        let limit = format!("{} MiB ({} MiB as JSON)", ORDER_BYTES / MIB, BODY_BYTES / MIB);
-        let too_large =
-            || Problem::too_large(format!("the request is past the limit of {limit}; split it into several jobs"));
-        let declared = self.0.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
+        let limit = format!(
+            "{} MiB ({} MiB as JSON)",
+            ORDER_BYTES / MIB,
+            BODY_BYTES / MIB
+        );
+        let too_large = || {
+            Problem::too_large(format!(
+                "the request is past the limit of {limit}; split it into several jobs"
+            ))
+        };
+        let declared = self
+            .0
+            .headers()
+            .get(CONTENT_LENGTH)
+            .and_then(|length| length.to_str().ok()?.parse().ok());
         if declared > Some(BODY_BYTES) {
             return Err(too_large());
         }
-        let (mut body, mut chunks) =
-            (BytesMut::with_capacity(declared.unwrap_or(0)), self.0.into_body().into_data_stream());
+        let (mut body, mut chunks) = (
+            BytesMut::with_capacity(declared.unwrap_or(0)),
+            self.0.into_body().into_data_stream(),
+        );
         while let Some(chunk) = chunks.next().await {
-            let chunk =
-                chunk.map_err(|error| Problem::new(408, "cut_off", format!("the body was cut off: {error}")))?;
+            let chunk = chunk.map_err(|error| {
+                Problem::new(408, "cut_off", format!("the body was cut off: {error}"))
+            })?;
             if body.len() + chunk.len() > BODY_BYTES {
                 return Err(too_large());
             }

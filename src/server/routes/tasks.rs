@@ -7,7 +7,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::request::{Caller, Id, Json, Params, storable};
 use super::{Page, ok};
-use crate::packet::{DecidedPage, Decision, FirstLook, HandOff, Job, Packet, Reopened, Task, TaskPage};
+use crate::packet::{
+    DecidedPage, Decision, FirstLook, HandOff, Job, Packet, Reopened, Task, TaskPage,
+};
 use crate::server::change::until_won;
 use crate::server::queue::{self, Need};
 use crate::server::view::{self, render};
@@ -28,7 +30,9 @@ pub async fn list_tasks(caller: Caller, Params(page): Params<Page>) -> Result<Re
 ))]
 pub async fn packet(Caller { app, me, .. }: Caller, Id(id): Id) -> Result<Response> {
     let (job, lease) = queue::find(&app, &me, &id, Need::Read).await?;
-    view::packet(&app.store, job, &lease, &me, &me.name).await.map(ok)
+    view::packet(&app.store, job, &lease, &me, &me.name)
+        .await
+        .map(ok)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -44,12 +48,21 @@ pub struct Claim {
     (status = 204, description = "No task is free"),
 ))]
 pub async fn claim(Caller { app, me, .. }: Caller, body: Json) -> Result<Response> {
-    let Some(task) = body.read::<Claim>().await?.0.task.map(storable).transpose()? else {
+    let Some(task) = body
+        .read::<Claim>()
+        .await?
+        .0
+        .task
+        .map(storable)
+        .transpose()?
+    else {
         let packet = until_won(|| queue::claim_next(&app, &me)).await?;
         return Ok(packet.map_or_else(|| StatusCode::NO_CONTENT.into_response(), ok));
     };
     let (job, lease, _) = until_won(|| queue::hold(&app, &me, &task)).await?;
-    view::packet(&app.store, job, &lease, &me, &me.name).await.map(ok)
+    view::packet(&app.store, job, &lease, &me, &me.name)
+        .await
+        .map(ok)
 }
 
 /// Renew a lease, or take it if nobody holds it
@@ -65,7 +78,9 @@ pub async fn renew(Caller { app, me, .. }: Caller, Id(id): Id) -> Result<Respons
     (status = 204, description = "The caller does not hold it"),
 ))]
 pub async fn release(caller: Caller, Id(id): Id) -> Result<StatusCode> {
-    queue::release(&caller.app, &caller.me, &id).await.map(|()| StatusCode::NO_CONTENT)
+    queue::release(&caller.app, &caller.me, &id)
+        .await
+        .map(|()| StatusCode::NO_CONTENT)
 }
 
 /// Decide a task
@@ -74,7 +89,9 @@ pub async fn release(caller: Caller, Id(id): Id) -> Result<StatusCode> {
 ))]
 pub async fn verdict(caller: Caller, Id(id): Id, body: Json) -> Result<Response> {
     let (decision, size) = body.read().await?;
-    decide::verdict(&caller.app, &caller.me, &id, decision, size).await.map(ok)
+    decide::verdict(&caller.app, &caller.me, &id, decision, size)
+        .await
+        .map(ok)
 }
 
 /// Give a first look at a blind task
@@ -82,7 +99,9 @@ pub async fn verdict(caller: Caller, Id(id): Id, body: Json) -> Result<Response>
     (status = 200, body = Packet, description = "The whole packet"),
 ))]
 pub async fn first_look(caller: Caller, Id(id): Id, body: Json) -> Result<Response> {
-    decide::first_look(&caller.app, &caller.me, &id, body.read().await?.0).await.map(ok)
+    decide::first_look(&caller.app, &caller.me, &id, body.read().await?.0)
+        .await
+        .map(ok)
 }
 
 /// Hand a task to another role
@@ -90,7 +109,9 @@ pub async fn first_look(caller: Caller, Id(id): Id, body: Json) -> Result<Respon
     (status = 200, body = Job, description = "The job, with its new task"),
 ))]
 pub async fn hand_off(caller: Caller, Id(id): Id, body: Json) -> Result<Response> {
-    decide::hand_off(&caller.app, &caller.me, &id, body.read().await?.0).await.map(ok)
+    decide::hand_off(&caller.app, &caller.me, &id, body.read().await?.0)
+        .await
+        .map(ok)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -104,8 +125,15 @@ pub struct Whose {
 #[utoipa::path(get, path = "/decided", params(Page, Whose), responses(
     (status = 200, body = DecidedPage, description = "The verdicts"),
 ))]
-pub async fn decided(caller: Caller, Params(page): Params<Page>, Params(whose): Params<Whose>) -> Result<Response> {
-    let (all, before) = (whose.all == Some(true), page.after_number()?.unwrap_or(i64::MAX));
+pub async fn decided(
+    caller: Caller,
+    Params(page): Params<Page>,
+    Params(whose): Params<Whose>,
+) -> Result<Response> {
+    let (all, before) = (
+        whose.all == Some(true),
+        page.after_number()?.unwrap_or(i64::MAX),
+    );
     render(&history::list(&caller.app, &caller.me, all, before, page.limit()).await?).map(ok)
 }
 
@@ -114,5 +142,7 @@ pub async fn decided(caller: Caller, Params(page): Params<Page>, Params(whose): 
     (status = 200, body = Reopened, description = "The packet and the verdict"),
 ))]
 pub async fn reopen(caller: Caller, Id(task): Id) -> Result<Response> {
-    history::reopen(&caller.app, &caller.me, &task).await.map(ok)
+    history::reopen(&caller.app, &caller.me, &task)
+        .await
+        .map(ok)
 }

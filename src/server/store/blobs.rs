@@ -30,7 +30,9 @@ impl Blobs {
     }
 
     pub fn get(&self, hash: &str) -> Result<&Bytes> {
-        self.bytes.get(hash).ok_or_else(|| Failure::Internal(format!("the store lacks the bytes with SHA-256 {hash}")))
+        self.bytes.get(hash).ok_or_else(|| {
+            Failure::Internal(format!("the store lacks the bytes with SHA-256 {hash}"))
+        })
     }
 
     /// In bytes.
@@ -50,21 +52,35 @@ impl Blobs {
         for hashes in hashes.chunks(128) {
             // Padded, so that few statements are prepared.
             let width = hashes.len().next_power_of_two();
-            let sql = format!("SELECT hash, bytes FROM blobs WHERE hash IN ({})", placeholders(0, width));
+            let sql = format!(
+                "SELECT hash, bytes FROM blobs WHERE hash IN ({})",
+                placeholders(0, width)
+            );
             let mut query = sqlx::query_as::<_, (String, Vec<u8>)>(AssertSqlSafe(sql));
             for index in 0..width {
                 query = query.bind(hashes[index % hashes.len()]);
             }
-            self.bytes
-                .extend(query.fetch_all(&store.pool).await?.into_iter().map(|(hash, bytes)| (hash, bytes.into())));
+            self.bytes.extend(
+                query
+                    .fetch_all(&store.pool)
+                    .await?
+                    .into_iter()
+                    .map(|(hash, bytes)| (hash, bytes.into())),
+            );
         }
         Ok(())
     }
 
     pub fn save(&self, tx: &mut Tx) {
         for hash in &self.added {
-            let row = vec![Value::Text(hash.clone()), Value::Bytes(self.bytes[hash].clone())];
-            tx.append("INSERT INTO blobs (hash, bytes) VALUES {} ON CONFLICT DO NOTHING", row);
+            let row = vec![
+                Value::Text(hash.clone()),
+                Value::Bytes(self.bytes[hash].clone()),
+            ];
+            tx.append(
+                "INSERT INTO blobs (hash, bytes) VALUES {} ON CONFLICT DO NOTHING",
+                row,
+            );
         }
     }
 }

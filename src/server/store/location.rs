@@ -35,7 +35,11 @@ const SQLITE: Dialect = Dialect {
     begin_migration: "BEGIN IMMEDIATE",
     begin_write: "BEGIN IMMEDIATE; SELECT format, clock FROM store",
     find_store: "SELECT 1 FROM sqlite_schema WHERE name = 'store'",
-    renamed_types: &[("BIGINT PRIMARY KEY", "INTEGER PRIMARY KEY"), ("BYTEA", "BLOB"), ("TEXT COLLATE \"C\"", "TEXT")],
+    renamed_types: &[
+        ("BIGINT PRIMARY KEY", "INTEGER PRIMARY KEY"),
+        ("BYTEA", "BLOB"),
+        ("TEXT COLLATE \"C\"", "TEXT"),
+    ],
     readers: 4,
     drops_connections: false,
 };
@@ -61,8 +65,12 @@ impl Dialect {
 
     pub async fn set_up(&self, connection: &mut AnyConnection) -> sqlx::Result<()> {
         // When processes race to turn a new file to WAL, SQLite says "busy" at once, whatever the time-out.
-        let busy =
-            |error: &sqlx::Error| error.as_database_error().and_then(|e| e.code()).is_some_and(|code| code == "5");
+        let busy = |error: &sqlx::Error| {
+            error
+                .as_database_error()
+                .and_then(|e| e.code())
+                .is_some_and(|code| code == "5")
+        };
         let mut tries = 0..500;
         loop {
             match sqlx::raw_sql(self.session).execute(&mut *connection).await {
@@ -78,21 +86,28 @@ impl Dialect {
 impl Location {
     /// With no `database`, the SQLite file in the data folder.
     pub fn new(database: Option<&str>, data_dir: &Path) -> Result<Self> {
-        let Some(database) = database else { return Ok(Self::File(data_dir.join("signoff.db"))) };
+        let Some(database) = database else {
+            return Ok(Self::File(data_dir.join("signoff.db")));
+        };
         match database.split_once(':') {
-            Some(("postgres" | "postgresql", _)) => {
-                Ok(Self::Postgres(database.parse().context("the database's address is not a URL")?))
-            }
+            Some(("postgres" | "postgresql", _)) => Ok(Self::Postgres(
+                database
+                    .parse()
+                    .context("the database's address is not a URL")?,
+            )),
             Some(("sqlite", rest)) => {
                 let path = rest.strip_prefix("//").unwrap_or(rest);
-                let path = percent_decode_str(path.split_once('?').map_or(path, |(path, _)| path)).decode_utf8()?;
+                let path = percent_decode_str(path.split_once('?').map_or(path, |(path, _)| path))
+                    .decode_utf8()?;
                 if path.is_empty() || path == ":memory:" {
                     bail!("a SQLite store must be a file; give its path, as in sqlite:signoff.db");
                 }
                 Ok(Self::File(path.as_ref().into()))
             }
             Some((scheme, rest)) if rest.starts_with("//") => {
-                bail!("`{scheme}` databases are not supported; give postgres://…, or the path of a SQLite file")
+                bail!(
+                    "`{scheme}` databases are not supported; give postgres://…, or the path of a SQLite file"
+                )
             }
             _ => Ok(Self::File(database.into())),
         }
@@ -135,7 +150,11 @@ impl std::fmt::Display for Location {
         match self {
             Self::File(path) => path.display().fmt(out),
             Self::Postgres(url) => {
-                write!(out, "postgres://{}", &url[url::Position::BeforeHost..url::Position::AfterPath])
+                write!(
+                    out,
+                    "postgres://{}",
+                    &url[url::Position::BeforeHost..url::Position::AfterPath]
+                )
             }
         }
     }

@@ -49,7 +49,9 @@ pub fn dollars(billionths: i64) -> f64 {
 impl Store {
     /// Makes the store if there is none, and brings an older one up to date.
     pub async fn open(location: &Location) -> anyhow::Result<Self> {
-        Self::connect(location).await.with_context(|| format!("cannot open the store at {location}"))
+        Self::connect(location)
+            .await
+            .with_context(|| format!("cannot open the store at {location}"))
     }
 
     async fn connect(location: &Location) -> anyhow::Result<Self> {
@@ -65,18 +67,31 @@ impl Store {
             .test_before_acquire(false)
             .before_acquire(move |connection, past| {
                 let may_be_stale = dialect.drops_connections && past.idle_for > RECENTLY;
-                Box::pin(async move { if may_be_stale { connection.ping().await.map(|()| true) } else { Ok(true) } })
+                Box::pin(async move {
+                    if may_be_stale {
+                        connection.ping().await.map(|()| true)
+                    } else {
+                        Ok(true)
+                    }
+                })
             })
             .after_connect(move |connection, _| Box::pin(dialect.set_up(connection)))
             .connect_lazy_with(options.clone());
         let clock = watch::Sender::new(clock);
         let writes = writer::spawn(connection, options, dialect, clock.clone());
-        Ok(Self { id, pool, clock, writes })
+        Ok(Self {
+            id,
+            pool,
+            clock,
+            writes,
+        })
     }
 
     /// Learns of commits by other processes, and says whether there were any.
     pub async fn poll(&self) -> super::Result<bool> {
-        let latest = sqlx::query_scalar("SELECT clock FROM store").fetch_one(&self.pool).await?;
+        let latest = sqlx::query_scalar("SELECT clock FROM store")
+            .fetch_one(&self.pool)
+            .await?;
         Ok(advance(&self.clock, latest))
     }
 

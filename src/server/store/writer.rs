@@ -60,14 +60,18 @@ impl Tx {
             // Few rows a statement, so that few statements are prepared.
             for rows in rows.chunks(12) {
                 let width = rows[0].len();
-                let values: Vec<_> =
-                    (0..rows.len()).map(|row| format!("({})", placeholders(row * width, width))).collect();
+                let values: Vec<_> = (0..rows.len())
+                    .map(|row| format!("({})", placeholders(row * width, width)))
+                    .collect();
                 let query = sqlx::query(AssertSqlSafe(insert.replace("{}", &values.join(","))));
-                let query = rows.iter().flatten().fold(query, |query, value| match value {
-                    Value::Text(text) => query.bind(text),
-                    Value::Number(number) => query.bind(number),
-                    Value::Bytes(bytes) => query.bind(&bytes[..]),
-                });
+                let query = rows
+                    .iter()
+                    .flatten()
+                    .fold(query, |query, value| match value {
+                        Value::Text(text) => query.bind(text),
+                        Value::Number(number) => query.bind(number),
+                        Value::Bytes(bytes) => query.bind(&bytes[..]),
+                    });
                 query.execute(&mut self.connection).await?;
             }
         }
@@ -77,7 +81,10 @@ impl Tx {
 
 /// `$3,$4,$5` for the three after the second.
 pub(super) fn placeholders(after: usize, count: usize) -> String {
-    (after + 1..=after + count).map(|number| format!("${number}")).collect::<Vec<_>>().join(",")
+    (after + 1..=after + count)
+        .map(|number| format!("${number}"))
+        .collect::<Vec<_>>()
+        .join(",")
 }
 
 impl Store {
@@ -89,8 +96,19 @@ impl Store {
         apply: Apply<D, T>,
     ) -> impl Future<Output = Result<T>> + use<D, T> {
         let (reply, answer) = oneshot::channel();
-        self.writes.send(Message::Write(Box::new(Pending { data, apply, outcome: None, reply }))).ok();
-        async { answer.await.map_err(|_| Failure::Store("the service is shutting down".into()))? }
+        self.writes
+            .send(Message::Write(Box::new(Pending {
+                data,
+                apply,
+                outcome: None,
+                reply,
+            })))
+            .ok();
+        async {
+            answer
+                .await
+                .map_err(|_| Failure::Store("the service is shutting down".into()))?
+        }
     }
 }
 
@@ -112,7 +130,9 @@ pub(super) trait Write: Send {
 impl<D: Send + Sync, T: Send> Write for Pending<D, T> {
     fn apply<'a>(&'a mut self, tx: &'a mut Tx) -> BoxFuture<'a, Result<()>> {
         Box::pin(async move {
-            let outcome = AssertUnwindSafe((self.apply)(tx, &self.data)).catch_unwind().await;
+            let outcome = AssertUnwindSafe((self.apply)(tx, &self.data))
+                .catch_unwind()
+                .await;
             match outcome.unwrap_or_else(|_| Err(Failure::Internal("a write panicked".into()))) {
                 Err(failure @ (Failure::Store(_) | Failure::Internal(_))) => return Err(failure),
                 outcome => self.outcome = Some(outcome),
@@ -123,7 +143,9 @@ impl<D: Send + Sync, T: Send> Write for Pending<D, T> {
 
     fn answer(self: Box<Self>, committed: Result<()>) {
         let Self { outcome, reply, .. } = *self;
-        reply.send(committed.and_then(|()| outcome.expect("a committed write was applied"))).ok();
+        reply
+            .send(committed.and_then(|()| outcome.expect("a committed write was applied")))
+            .ok();
     }
 }
 
@@ -147,7 +169,12 @@ pub(super) fn spawn(
     clock: watch::Sender<i64>,
 ) -> mpsc::UnboundedSender<Message> {
     let (sender, mut receiver) = mpsc::unbounded_channel();
-    let mut writer = Writer { connection: Some(connection), options, dialect, clock };
+    let mut writer = Writer {
+        connection: Some(connection),
+        options,
+        dialect,
+        clock,
+    };
     tokio::spawn(async move {
         let (mut messages, mut open) = (Vec::new(), true);
         while open && receiver.recv_many(&mut messages, BATCH).await > 0 {
@@ -185,7 +212,9 @@ impl Writer {
                     Err(failure) => Err(failure),
                 },
             };
-            batch.into_iter().for_each(|write| write.answer(committed.clone()));
+            batch
+                .into_iter()
+                .for_each(|write| write.answer(committed.clone()));
         }
     }
 
@@ -195,18 +224,35 @@ impl Writer {
                 Some(connection) => (connection, self.dialect.drops_connections),
                 None => (self.dialect.connect(&self.options).await?, false),
             };
-            let row = match sqlx::raw_sql(self.dialect.begin_write).fetch_all(&mut connection).await {
+            let row = match sqlx::raw_sql(self.dialect.begin_write)
+                .fetch_all(&mut connection)
+                .await
+            {
                 Err(_) if may_be_stale => continue,
                 rows => rows?.pop().ok_or(sqlx::Error::RowNotFound)?,
             };
             schema::refuse_newer(row.try_get(0)?)?;
-            return Ok(Tx { connection, clock: row.try_get(1)?, rows: BTreeMap::new(), sums: BTreeMap::new() });
+            return Ok(Tx {
+                connection,
+                clock: row.try_get(1)?,
+                rows: BTreeMap::new(),
+                sums: BTreeMap::new(),
+            });
         }
     }
 
-    async fn commit(&mut self, Tx { mut connection, clock, .. }: Tx) -> Result<()> {
+    async fn commit(
+        &mut self,
+        Tx {
+            mut connection,
+            clock,
+            ..
+        }: Tx,
+    ) -> Result<()> {
         let commit = format!("UPDATE store SET clock = {clock} WHERE clock < {clock}; COMMIT");
-        sqlx::raw_sql(AssertSqlSafe(commit)).execute(&mut connection).await?;
+        sqlx::raw_sql(AssertSqlSafe(commit))
+            .execute(&mut connection)
+            .await?;
         self.connection = Some(connection);
         advance(&self.clock, clock);
         Ok(())

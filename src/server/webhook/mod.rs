@@ -58,8 +58,14 @@ impl Deliveries {
         }
         let (now, withheld, mut rows) = (store::now(), job.veil.is_drawn(), Vec::new());
         for event in events {
-            let Logged::Job { state, review, .. } = event else { continue };
-            let name = if review.is_some() { "review.done".into() } else { format!("job.{}", state.name()) };
+            let Logged::Job { state, review, .. } = event else {
+                continue;
+            };
+            let name = if review.is_some() {
+                "review.done".into()
+            } else {
+                format!("job.{}", state.name())
+            };
             let data = Data {
                 job: job.id.clone(),
                 service: job.service.clone(),
@@ -71,8 +77,16 @@ impl Deliveries {
                 digest: job.state.digest.clone(),
                 review: None,
             };
-            let payload = Payload { name, timestamp: store::timestamp(now), data };
-            for webhook in service.webhooks.iter().filter(|webhook| webhook.events.contains(&payload.name)) {
+            let payload = Payload {
+                name,
+                timestamp: store::timestamp(now),
+                data,
+            };
+            for webhook in service
+                .webhooks
+                .iter()
+                .filter(|webhook| webhook.events.contains(&payload.name))
+            {
                 let texts = [
                     new_id("msg"),
                     format!("{} {}", webhook.secret_env, webhook.url),
@@ -81,20 +95,36 @@ impl Deliveries {
                     review.clone().unwrap_or_default(),
                 ];
                 let numbers = [if withheld { WITHHELD } else { now }, 0];
-                rows.push(texts.map(Value::Text).into_iter().chain(numbers.map(Value::Number)).collect());
+                rows.push(
+                    texts
+                        .map(Value::Text)
+                        .into_iter()
+                        .chain(numbers.map(Value::Number))
+                        .collect(),
+                );
             }
         }
-        let releases = (!withheld && service.steps.iter().any(|step| step.blind)).then(|| job.id.clone());
+        let releases =
+            (!withheld && service.steps.iter().any(|step| step.blind)).then(|| job.id.clone());
         Ok(Self { rows, releases })
     }
 
     pub async fn record(&self, tx: &mut Tx) -> Result<()> {
         if let Some(job) = &self.releases {
             let release = sqlx::query("UPDATE deliveries SET due = $1 WHERE job = $2 AND due = $3");
-            release.bind(store::now()).bind(job).bind(WITHHELD).execute(&mut tx.connection).await?;
+            release
+                .bind(store::now())
+                .bind(job)
+                .bind(WITHHELD)
+                .execute(&mut tx.connection)
+                .await?;
         }
         for row in &self.rows {
-            let row = row.iter().cloned().chain([Value::Number(tx.tick())]).collect();
+            let row = row
+                .iter()
+                .cloned()
+                .chain([Value::Number(tx.tick())])
+                .collect();
             tx.append(
                 "INSERT INTO deliveries (id, receiver, job, payload, review, due, attempts, number) VALUES {}",
                 row,

@@ -54,29 +54,50 @@ struct Missed {
 
 impl From<anyhow::Error> for Missed {
     fn from(why: anyhow::Error) -> Self {
-        Self { why: format!("{why:#}"), retry_after: Duration::ZERO, gone: false }
+        Self {
+            why: format!("{why:#}"),
+            retry_after: Duration::ZERO,
+            gone: false,
+        }
     }
 }
 
 pub async fn run(app: Arc<App>) {
-    if app.embedded.is_some() && app.services.iter().all(|service| service.webhooks.is_empty()) {
+    if app.embedded.is_some()
+        && app
+            .services
+            .iter()
+            .all(|service| service.webhooks.is_empty())
+    {
         return;
     }
-    let (mut clock, mut tasks, mut busy) = (app.store.clock.subscribe(), JoinSet::new(), HashMap::new());
+    let (mut clock, mut tasks, mut busy) =
+        (app.store.clock.subscribe(), JoinSet::new(), HashMap::new());
     loop {
-        let (stopping, paced, mut look_again) = (app.stopping.is_cancelled(), Instant::now() + PACE, LONGEST_PAUSE);
+        let (stopping, paced, mut look_again) = (
+            app.stopping.is_cancelled(),
+            Instant::now() + PACE,
+            LONGEST_PAUSE,
+        );
         if stopping {
             while tasks.join_next().await.is_some() {}
             busy.clear();
         }
         clock.mark_unchanged();
-        for (receiver, due) in receivers(&app).await.inspect_err(|_| look_again = AFTER_FAILURE).unwrap_or_default() {
+        for (receiver, due) in receivers(&app)
+            .await
+            .inspect_err(|_| look_again = AFTER_FAILURE)
+            .unwrap_or_default()
+        {
             if busy.values().any(|busy| *busy == receiver) {
                 continue;
             }
             match u64::try_from(due - store::now()) {
                 Ok(wait) => look_again = look_again.min(Duration::from_micros(wait)),
-                Err(_) => drop(busy.insert(tasks.spawn(serve(app.clone(), receiver.clone())).id(), receiver)),
+                Err(_) => drop(busy.insert(
+                    tasks.spawn(serve(app.clone(), receiver.clone())).id(),
+                    receiver,
+                )),
             }
         }
         if stopping {
@@ -97,8 +118,9 @@ pub async fn run(app: Arc<App>) {
 async fn receivers(app: &App) -> Result<Vec<(String, i64)>> {
     let (mut receivers, mut last) = (Vec::new(), String::new());
     loop {
-        let next =
-            sqlx::query_as("SELECT receiver, due FROM deliveries WHERE receiver > $1 ORDER BY receiver, due LIMIT 1");
+        let next = sqlx::query_as(
+            "SELECT receiver, due FROM deliveries WHERE receiver > $1 ORDER BY receiver, due LIMIT 1",
+        );
         let Some((receiver, due)) = next.bind(&last).fetch_optional(&app.store.pool).await? else {
             return Ok(receivers);
         };
@@ -178,7 +200,9 @@ async fn settle(app: &App, fates: Vec<(i64, Option<i64>)>) -> Result<()> {
         Box::pin(async move {
             for (number, due) in fates {
                 let query = match due {
-                    Some(due) => sqlx::query("UPDATE deliveries SET due = $1 WHERE number = $2").bind(due),
+                    Some(due) => {
+                        sqlx::query("UPDATE deliveries SET due = $1 WHERE number = $2").bind(due)
+                    }
                     None => sqlx::query("DELETE FROM deliveries WHERE number = $1"),
                 };
                 query.bind(number).execute(&mut tx.connection).await?;
@@ -189,16 +213,35 @@ async fn settle(app: &App, fates: Vec<(i64, Option<i64>)>) -> Result<()> {
     settling.await
 }
 
-fn next_try(delivery: &Delivery, Missed { why, retry_after, gone }: Missed) -> Option<i64> {
-    let Delivery { id, job, attempts, .. } = delivery;
+fn next_try(
+    delivery: &Delivery,
+    Missed {
+        why,
+        retry_after,
+        gone,
+    }: Missed,
+) -> Option<i64> {
+    let Delivery {
+        id, job, attempts, ..
+    } = delivery;
     if gone || delivery.number + GIVE_UP_AFTER.as_micros() as i64 <= store::now() {
         tracing::error!(id, job, attempts, why, "a webhook was given up");
         return None;
     }
-    tracing::warn!(id, job, attempts, why, "a webhook was not taken, and will be sent again");
+    tracing::warn!(
+        id,
+        job,
+        attempts,
+        why,
+        "a webhook was not taken, and will be sent again"
+    );
     let pause = Duration::from_secs(1 << (attempts - 1).clamp(0, 20)).min(LONGEST_PAUSE);
     // Spread out, so that a receiver which comes back is not met by everything at once.
-    Some(from_now(pause.mul_f64(1.0 - fastrand::f64() / 4.0).max(retry_after.min(LONGEST_RETRY_AFTER))))
+    Some(from_now(
+        pause
+            .mul_f64(1.0 - fastrand::f64() / 4.0)
+            .max(retry_after.min(LONGEST_RETRY_AFTER)),
+    ))
 }
 
 fn from_now(time: Duration) -> i64 {
@@ -213,31 +256,51 @@ struct Endpoint {
 
 impl Endpoint {
     fn new(receiver: &str) -> anyhow::Result<Self> {
-        let (variable, url) = receiver.split_once(' ').context("the stored receiver has no address")?;
+        let (variable, url) = receiver
+            .split_once(' ')
+            .context("the stored receiver has no address")?;
         let url = Url::parse(url)?;
-        Ok(Self { secrets: Secrets::read(variable)?, http: client_for(&url).build()?, url })
+        Ok(Self {
+            secrets: Secrets::read(variable)?,
+            http: client_for(&url).build()?,
+            url,
+        })
     }
 
     async fn send(&self, app: &App, delivery: &Delivery) -> Result<(), Missed> {
-        let (body, seconds) = (body(app, delivery).await?, jiff::Timestamp::now().as_second());
+        let (body, seconds) = (
+            body(app, delivery).await?,
+            jiff::Timestamp::now().as_second(),
+        );
         let request = self
             .http
             .post(self.url.clone())
             .header(CONTENT_TYPE, "application/json")
             .header("webhook-id", &delivery.id)
             .header("webhook-timestamp", seconds)
-            .header("webhook-signature", self.secrets.sign(&delivery.id, seconds, &body));
+            .header(
+                "webhook-signature",
+                self.secrets.sign(&delivery.id, seconds, &body),
+            );
         // The rest of an address may be a secret, so only its origin is logged.
         let origin = self.url.origin().ascii_serialization();
         let response = request.body(body).send().await;
-        let response =
-            response.map_err(|why| anyhow::anyhow!("cannot reach {origin}: {}", cause(&why.without_url())))?;
+        let response = response.map_err(|why| {
+            anyhow::anyhow!("cannot reach {origin}: {}", cause(&why.without_url()))
+        })?;
         let status = response.status();
         if status.is_success() {
             return Ok(());
         }
-        let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-        let hint = if status.is_redirection() { ", and a webhook follows no redirect" } else { "" };
+        let retry_after = response
+            .headers()
+            .get(RETRY_AFTER)
+            .and_then(|value| value.to_str().ok()?.parse().ok());
+        let hint = if status.is_redirection() {
+            ", and a webhook follows no redirect"
+        } else {
+            ""
+        };
         Err(Missed {
             why: format!("{origin} answered {status}{hint}"),
             retry_after: Duration::from_secs(retry_after.unwrap_or(0)),

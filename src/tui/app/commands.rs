@@ -22,9 +22,15 @@ impl App {
             Command::Undo => self.undo(),
             Command::Outbox => self.list_unsent(),
             Command::Find => return self.open_finder(),
-            Command::Help => return self.show_page("Keys", pages::help(&self.keymap, self.scope())),
-            Command::History | Command::Quality if self.me.is_none() => Err("The service has not answered yet".into()),
-            Command::History if self.single => Err("Your history is in the queue: run signoff with no command".into()),
+            Command::Help => {
+                return self.show_page("Keys", pages::help(&self.keymap, self.scope()));
+            }
+            Command::History | Command::Quality if self.me.is_none() => {
+                Err("The service has not answered yet".into())
+            }
+            Command::History if self.single => {
+                Err("Your history is in the queue: run signoff with no command".into())
+            }
             Command::History => self.ask(Effect::LoadHistory(None)),
             Command::Quality => {
                 self.show_page(QUALITY, self.quality.as_ref().map_or_else(waiting, quality));
@@ -48,7 +54,9 @@ impl App {
             if reading.selection.take().is_some() || !may_quit && reading.search.take().is_some() {
                 return;
             }
-            if !may_quit && (reading.findings.lens.take(), reading.findings.floor.take()) != (None, None) {
+            if !may_quit
+                && (reading.findings.lens.take(), reading.findings.floor.take()) != (None, None)
+            {
                 return reading.refilter();
             }
         }
@@ -71,24 +79,42 @@ impl App {
             Command::Top => self.queue.select(0),
             Command::Bottom => self.queue.select(usize::MAX),
             Command::Sort => self.queue.next_sort(),
-            Command::Filter => self.overlays.push(Prompt::open(Purpose::Filter, Field::new(&self.queue.filter))),
-            Command::Open if let Some(task) = self.queue.at(cursor) => self.open_task(task.clone(), false),
+            Command::Filter => self.overlays.push(Prompt::open(
+                Purpose::Filter,
+                Field::new(&self.queue.filter),
+            )),
+            Command::Open if let Some(task) = self.queue.at(cursor) => {
+                self.open_task(task.clone(), false)
+            }
             _ => {}
         }
     }
 
     fn run_in_packet(&mut self, command: Command, key: Option<Key>) -> Answer {
-        let nth_key = self.keymap.keys(command).iter().position(|known| Some(*known) == key);
+        let nth_key = self
+            .keymap
+            .keys(command)
+            .iter()
+            .position(|known| Some(*known) == key);
         let elsewhere = self.open.as_ref().is_some_and(|open| open.elsewhere);
-        let Some(reading) = self.reading_mut() else { return Ok(None) };
-        let changes = matches!(COMMANDS[command as usize].group, "Fixing" | "Verdicts" | "Selecting")
-            || matches!(command, Command::Confirm | Command::Dismiss | Command::ConfirmLens | Command::DismissLens)
-            || matches!(command, Command::Comment | Command::Select | Command::Move);
+        let Some(reading) = self.reading_mut() else {
+            return Ok(None);
+        };
+        let changes = matches!(
+            COMMANDS[command as usize].group,
+            "Fixing" | "Verdicts" | "Selecting"
+        ) || matches!(
+            command,
+            Command::Confirm | Command::Dismiss | Command::ConfirmLens | Command::DismissLens
+        ) || matches!(command, Command::Comment | Command::Select | Command::Move);
         if let Some(closed) = reading.closed.as_ref().filter(|_| changes) {
             return Err(format!("This was {closed}, and can only be read"));
         }
         if elsewhere && changes {
-            return Err("Go on in the other window, or leave the packet there and open it again here".into());
+            return Err(
+                "Go on in the other window, or leave the packet there and open it again here"
+                    .into(),
+            );
         }
         reading.unsaved = true;
         match command {
@@ -97,8 +123,17 @@ impl App {
             Command::Reject => self.open_sheet(Verdict::Rejected, key),
             Command::Order => {
                 self.in_reading_order ^= true;
-                self.readings.values_mut().for_each(|reading| reading.order(self.in_reading_order));
-                Ok(Some(if self.in_reading_order { "In reading order" } else { "Lens by lens" }.into()))
+                self.readings
+                    .values_mut()
+                    .for_each(|reading| reading.order(self.in_reading_order));
+                Ok(Some(
+                    if self.in_reading_order {
+                        "In reading order"
+                    } else {
+                        "Lens by lens"
+                    }
+                    .into(),
+                ))
             }
             Command::Lens => reading.show_lens(Some(nth_key.unwrap_or(0))),
             Command::Changes => {
@@ -118,20 +153,33 @@ impl App {
                 let file = reading.file()?;
                 self.ask(Effect::View(file))
             }
-            Command::EditFile if !reading.document().editable && reading.replaceable_file().is_ok() => {
-                Err("This file cannot be edited here; amend it elsewhere, then :replace FILE".into())
+            Command::EditFile
+                if !reading.document().editable && reading.replaceable_file().is_ok() =>
+            {
+                Err(
+                    "This file cannot be edited here; amend it elsewhere, then :replace FILE"
+                        .into(),
+                )
             }
             Command::EditFile => self.replace_file(None),
             _ => match self.open_dialog(command)? {
                 true => Ok(None),
-                false => self.reading_mut().map_or(Ok(None), |reading| run_in_reading(reading, command)),
+                false => self
+                    .reading_mut()
+                    .map_or(Ok(None), |reading| run_in_reading(reading, command)),
             },
         }
     }
 
     pub(super) fn replace_file(&mut self, from: Option<std::path::PathBuf>) -> Answer {
-        let Some(reading) = self.reading_mut() else { return Ok(None) };
-        let effect = Effect::Replace { file: reading.replaceable_file()?, loaded: reading.loaded.clone(), from };
+        let Some(reading) = self.reading_mut() else {
+            return Ok(None);
+        };
+        let effect = Effect::Replace {
+            file: reading.replaceable_file()?,
+            loaded: reading.loaded.clone(),
+            from,
+        };
         reading.replacing = true;
         self.ask(effect)
     }
@@ -148,8 +196,10 @@ fn waiting() -> Vec<Text> {
 
 fn run_in_reading(reading: &mut Reading, command: Command) -> Answer {
     use Command::*;
-    let forward =
-        matches!(command, Down | PageDown | Bottom | Next | NextLens | NextFile | Right | WordRight | GrowSelection);
+    let forward = matches!(
+        command,
+        Down | PageDown | Bottom | Next | NextLens | NextFile | Right | WordRight | GrowSelection
+    );
     match command {
         Next | Previous if reading.search.is_some() => return reading.step_match(forward),
         Next | Previous => return reading.step_finding(forward),
@@ -174,7 +224,12 @@ fn run_in_reading(reading: &mut Reading, command: Command) -> Answer {
         }
         Fold => reading.toggle_fold(),
         Select => reading.select(false),
-        OtherSide => reading.select(reading.selection.as_ref().is_some_and(|selection| !selection.in_source)),
+        OtherSide => reading.select(
+            reading
+                .selection
+                .as_ref()
+                .is_some_and(|selection| !selection.in_source),
+        ),
         WordLeft | WordRight => reading.step_word(forward, false),
         ShrinkSelection | GrowSelection => reading.step_word(forward, true),
         _ => {}

@@ -35,7 +35,10 @@ impl App {
         if self.settle_unsure_enter(key) {
             return;
         }
-        let anywhere = self.keymap.command(Scope::Anywhere, key).filter(|_| key.typed().is_none());
+        let anywhere = self
+            .keymap
+            .command(Scope::Anywhere, key)
+            .filter(|_| key.typed().is_none());
         match (self.overlays.last(), anywhere) {
             (Some(_), Some(command @ (Command::Quit | Command::Suspend | Command::Repaint))) => {
                 self.run(command, Some(key))
@@ -47,7 +50,9 @@ impl App {
             (None, _) => {
                 let command = self.keymap.command(self.scope(), key);
                 // A letter that is no command here may be the start of a comment typed in the wrong place.
-                if key.typed().is_some() && command.is_none_or(|command| command == Command::PageDown) {
+                if key.typed().is_some()
+                    && command.is_none_or(|command| command == Command::PageDown)
+                {
                     self.pace.note_stray();
                 }
                 if let Some(command) = command {
@@ -65,24 +70,41 @@ impl App {
                 self.keep_note();
             }
             Some(Overlay::Prompt(prompt)) => {
-                prompt.field.paste(if prompt.takes_lines() { text } else { text.trim_end_matches(['\r', '\n']) });
+                prompt.field.paste(if prompt.takes_lines() {
+                    text
+                } else {
+                    text.trim_end_matches(['\r', '\n'])
+                });
                 self.prompt_changed();
             }
             Some(Overlay::Picker(picker)) => {
-                picker.filter.iter_mut().for_each(|field| field.paste(text.trim_end()));
+                picker
+                    .filter
+                    .iter_mut()
+                    .for_each(|field| field.paste(text.trim_end()));
                 picker.refilter();
             }
-            _ => self.tell(Err("A paste is text, and no text field is open, so it was ignored".into())),
+            _ => self.tell(Err(
+                "A paste is text, and no text field is open, so it was ignored".into(),
+            )),
         }
     }
 
     fn mouse(&mut self, event: MouseEvent) {
-        let under = self.hits.iter().rev().find(|(area, _)| area.contains((event.column, event.row).into()));
+        let under = self
+            .hits
+            .iter()
+            .rev()
+            .find(|(area, _)| area.contains((event.column, event.row).into()));
         match (event.kind, under.map(|(_, hit)| *hit)) {
             (MouseEventKind::ScrollDown, hit) => self.wheel(WHEEL_ROWS, hit),
             (MouseEventKind::ScrollUp, hit) => self.wheel(-WHEEL_ROWS, hit),
-            (MouseEventKind::ScrollLeft, _) if self.overlays.is_empty() => self.run(Command::Left, None),
-            (MouseEventKind::ScrollRight, _) if self.overlays.is_empty() => self.run(Command::Right, None),
+            (MouseEventKind::ScrollLeft, _) if self.overlays.is_empty() => {
+                self.run(Command::Left, None)
+            }
+            (MouseEventKind::ScrollRight, _) if self.overlays.is_empty() => {
+                self.run(Command::Right, None)
+            }
             (MouseEventKind::Down(MouseButton::Left), Some(hit)) => self.click(hit),
             _ => {}
         }
@@ -113,11 +135,17 @@ impl App {
             Hit::Task(index) if index == self.queue.cursor => self.run(Command::Open, None),
             Hit::Task(index) => self.queue.select(index),
             Hit::Segment(_) | Hit::Finding(_) | Hit::Lens(_) | Hit::File(_) => {
-                let Some(reading) = self.reading_mut() else { return };
+                let Some(reading) = self.reading_mut() else {
+                    return;
+                };
                 match hit {
-                    Hit::Finding(entry) if entry < reading.findings.entries.len() => reading.go_to_finding(entry),
+                    Hit::Finding(entry) if entry < reading.findings.entries.len() => {
+                        reading.go_to_finding(entry)
+                    }
                     Hit::Lens(lens) => {
-                        drop(reading.show_lens(Some(lens).filter(|&lens| reading.findings.lens != Some(lens))))
+                        drop(reading.show_lens(
+                            Some(lens).filter(|&lens| reading.findings.lens != Some(lens)),
+                        ))
                     }
                     Hit::File(index) => reading.go_to_listed(index),
                     Hit::Segment(at) if reading.position() != Some(at) => {

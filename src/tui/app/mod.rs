@@ -55,7 +55,12 @@ pub struct Open {
 
 impl Open {
     fn new(task: Task) -> Self {
-        Self { task, warning: None, unasked: false, elsewhere: false }
+        Self {
+            task,
+            warning: None,
+            unasked: false,
+            elsewhere: false,
+        }
     }
 }
 
@@ -108,7 +113,12 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(settings: &Settings, theme: Theme, first: Option<Reading>, now: Now) -> Result<Self, String> {
+    pub fn new(
+        settings: &Settings,
+        theme: Theme,
+        first: Option<Reading>,
+        now: Now,
+    ) -> Result<Self, String> {
         Ok(Self {
             keymap: Keymap::new(&settings.keys)?,
             theme,
@@ -117,8 +127,13 @@ impl App {
             online: true,
             single: first.is_some(),
             queue: Queue::default(),
-            open: first.as_ref().map(|first| Open::new(first.packet().task.clone())),
-            readings: first.into_iter().map(|first| (first.packet().task.id.clone(), first)).collect(),
+            open: first
+                .as_ref()
+                .map(|first| Open::new(first.packet().task.clone())),
+            readings: first
+                .into_iter()
+                .map(|first| (first.packet().task.id.clone(), first))
+                .collect(),
             failed: HashMap::new(),
             overlays: Vec::new(),
             message: None,
@@ -167,12 +182,15 @@ impl App {
             Event::HandedOff(task, outcome) => self.handed_off(&task, outcome),
             Event::Replaced(task, outcome) => self.replaced(&task, outcome),
             Event::Coloured(loaded, chunk) => {
-                let is_for = |reading: &&mut Reading| Arc::ptr_eq(&reading.loaded.work, &loaded.work);
+                let is_for =
+                    |reading: &&mut Reading| Arc::ptr_eq(&reading.loaded.work, &loaded.work);
                 if let Some(reading) = self.readings.values_mut().find(is_for) {
                     reading.colours.insert(chunk);
                 }
             }
-            Event::Found(query, matches) => self.with_reading(|reading| reading.found(&query, matches)),
+            Event::Found(query, matches) => {
+                self.with_reading(|reading| reading.found(&query, matches))
+            }
             Event::Compared(lines) => self.fill_page(dialogs::CHANGES, lines),
             Event::SignerFound(signer) => self.signer_found(signer),
             Event::SignerMade(signer) => self.signer_made(signer),
@@ -180,7 +198,9 @@ impl App {
             Event::Quality(report) => {
                 self.fill_page(
                     dialogs::QUALITY,
-                    report.as_ref().map_or_else(|why| vec![Text::new(why, Tone::Warn)], quality),
+                    report
+                        .as_ref()
+                        .map_or_else(|why| vec![Text::new(why, Tone::Warn)], quality),
                 );
                 self.quality = report.ok();
             }
@@ -188,8 +208,16 @@ impl App {
             Event::Reopened(reading) => self.reopened(reading),
             Event::Said(outcome) => self.tell(outcome.map(Some)),
         }
-        if let Some(reading) = self.reading().filter(|reading| reading.unsaved && self.can_save()) {
-            let at = now.instant + if reading.drafted { packets::SAVE_AFTER } else { packets::SAVE_PLACE_AFTER };
+        if let Some(reading) = self
+            .reading()
+            .filter(|reading| reading.unsaved && self.can_save())
+        {
+            let at = now.instant
+                + if reading.drafted {
+                    packets::SAVE_AFTER
+                } else {
+                    packets::SAVE_PLACE_AFTER
+                };
             self.save_at = Some(self.save_at.map_or(at, |earlier| earlier.min(at)));
         }
         std::mem::take(&mut self.effects)
@@ -197,21 +225,34 @@ impl App {
 
     /// When `Event::Tick` is next due. An idle screen with no time on it never wakes.
     pub fn next_wake(&self) -> Option<Instant> {
-        let enter = self
-            .overlays
-            .iter()
-            .find_map(|overlay| if let Overlay::Sheet(sheet) = overlay { sheet.enter_at } else { None });
+        let enter = self.overlays.iter().find_map(|overlay| {
+            if let Overlay::Sheet(sheet) = overlay {
+                sheet.enter_at
+            } else {
+                None
+            }
+        });
         let countdown = self.undoable().map(|given| {
-            let whole_seconds = (given.until - self.now.instant).saturating_sub(Duration::from_millis(1)).as_secs();
+            let whole_seconds = (given.until - self.now.instant)
+                .saturating_sub(Duration::from_millis(1))
+                .as_secs();
             given.until - Duration::from_secs(whole_seconds)
         });
-        let clock = self.shows_time.then(|| self.now.instant + Duration::from_secs(20));
-        [enter, countdown, clock, self.save_at].into_iter().flatten().min()
+        let clock = self
+            .shows_time
+            .then(|| self.now.instant + Duration::from_secs(20));
+        [enter, countdown, clock, self.save_at]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     fn tick(&mut self) {
         let now = self.now.instant;
-        if self.sheet().is_some_and(|sheet| sheet.enter_at.take_if(|at| *at <= now).is_some()) {
+        if self
+            .sheet()
+            .is_some_and(|sheet| sheet.enter_at.take_if(|at| *at <= now).is_some())
+        {
             self.decide();
         }
         if self.save_at.is_some_and(|at| at <= now) {

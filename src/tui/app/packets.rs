@@ -45,14 +45,27 @@ impl App {
         self.queue.select_task(&task.id);
         self.failed.remove(&task.id);
         self.effects.push(Effect::Hold(task.id.clone()));
-        self.open = Some(Open { unasked, ..Open::new(task) });
+        self.open = Some(Open {
+            unasked,
+            ..Open::new(task)
+        });
     }
 
     pub(super) fn leave(&mut self) {
         self.save();
         self.overlays.clear();
-        let Some(Open { task, elsewhere, .. }) = self.open.take() else { return };
-        if elsewhere || self.readings.get(&task.id).is_some_and(|reading| reading.closed.is_some()) {
+        let Some(Open {
+            task, elsewhere, ..
+        }) = self.open.take()
+        else {
+            return;
+        };
+        if elsewhere
+            || self
+                .readings
+                .get(&task.id)
+                .is_some_and(|reading| reading.closed.is_some())
+        {
             self.readings.remove(&task.id);
         } else {
             self.effects.push(Effect::LetGo(task.id));
@@ -81,25 +94,48 @@ impl App {
 
     /// Before the service has the work, there is no task to keep a draft under.
     pub(super) fn can_save(&self) -> bool {
-        self.open.as_ref().is_some_and(|open| !open.elsewhere && !open.task.id.is_empty())
-            && self.reading().is_some_and(|reading| reading.closed.is_none())
+        self.open
+            .as_ref()
+            .is_some_and(|open| !open.elsewhere && !open.task.id.is_empty())
+            && self
+                .reading()
+                .is_some_and(|reading| reading.closed.is_none())
     }
 
     pub(super) fn save(&mut self) {
         let can_save = self.can_save();
         self.save_at = None;
-        let Some(reading) = self.reading_mut().filter(|reading| reading.unsaved && can_save) else { return };
-        let (task, digest) = (reading.packet().task.id.clone(), reading.packet().digest.clone());
+        let Some(reading) = self
+            .reading_mut()
+            .filter(|reading| reading.unsaved && can_save)
+        else {
+            return;
+        };
+        let (task, digest) = (
+            reading.packet().task.id.clone(),
+            reading.packet().digest.clone(),
+        );
         (reading.unsaved, reading.drafted) = (false, false);
         let saved = reading.saved();
-        self.effects.push(Effect::Save { task, digest, saved });
+        self.effects.push(Effect::Save {
+            task,
+            digest,
+            saved,
+        });
     }
 
     /// What the frame just drawn calls for: the packets that come next, and colours for the rows around those shown.
     pub fn wants(&mut self) -> Vec<Effect> {
-        let shown = self.open.as_ref().map(|open| &open.task).or_else(|| self.queue.at(self.queue.cursor));
-        let wanted: Vec<_> =
-            shown.into_iter().chain(self.upcoming().take(AHEAD + 1)).map(|task| task.id.clone()).collect();
+        let shown = self
+            .open
+            .as_ref()
+            .map(|open| &open.task)
+            .or_else(|| self.queue.at(self.queue.cursor));
+        let wanted: Vec<_> = shown
+            .into_iter()
+            .chain(self.upcoming().take(AHEAD + 1))
+            .map(|task| task.id.clone())
+            .collect();
         for (rank, task) in wanted.iter().enumerate() {
             let has_room = self.loading.len() < AHEAD || rank == 0 && self.open.is_some();
             if has_room
@@ -110,20 +146,36 @@ impl App {
                 self.effects.push(Effect::Load(task.clone()));
             }
         }
-        let bytes: usize = self.readings.values().map(|reading| reading.loaded.bytes()).sum();
+        let bytes: usize = self
+            .readings
+            .values()
+            .map(|reading| reading.loaded.bytes())
+            .sum();
         if bytes > KEPT_BYTES || self.readings.len() > KEPT_PACKETS {
-            self.readings
-                .retain(|task, _| wanted.contains(task) || self.given.iter().any(|given| given.task.id == *task));
+            self.readings.retain(|task, _| {
+                wanted.contains(task) || self.given.iter().any(|given| given.task.id == *task)
+            });
         }
         let colour = self.reading_mut().and_then(next_colours);
-        let recheck = self.reading_mut().and_then(Reading::recheck_if_due).map(Effect::Compute);
-        self.effects.drain(..).chain(colour).chain(recheck).collect()
+        let recheck = self
+            .reading_mut()
+            .and_then(Reading::recheck_if_due)
+            .map(Effect::Compute);
+        self.effects
+            .drain(..)
+            .chain(colour)
+            .chain(recheck)
+            .collect()
     }
 
     pub(super) fn loaded(&mut self, task: String, reading: Outcome<Box<Reading>>) {
         self.loading.remove(&task);
         match reading {
-            Ok(reading) => self.readings.entry(task).or_insert(*reading).order(self.in_reading_order),
+            Ok(reading) => self
+                .readings
+                .entry(task)
+                .or_insert(*reading)
+                .order(self.in_reading_order),
             Err(why) => drop(self.failed.insert(task, why)),
         }
     }
@@ -134,13 +186,22 @@ impl App {
             Err(why) => return self.refuse(why),
         };
         let task = reading.packet().task.clone();
-        let older_id = if self.readings.contains_key("") { "" } else { task.id.as_str() };
+        let older_id = if self.readings.contains_key("") {
+            ""
+        } else {
+            task.id.as_str()
+        };
         let was_on_screen = self.is_open(older_id);
         let older = self.readings.remove(older_id);
-        let (was_blind, known) =
-            older.as_ref().map_or((false, 0), |older| (older.packet().task.blind, older.loaded.given.len()));
-        let is_as_seen =
-            reading.loaded.given.len() == known && reading.loaded.lenses.iter().all(|lens| lens.signal.is_some());
+        let (was_blind, known) = older.as_ref().map_or((false, 0), |older| {
+            (older.packet().task.blind, older.loaded.given.len())
+        });
+        let is_as_seen = reading.loaded.given.len() == known
+            && reading
+                .loaded
+                .lenses
+                .iter()
+                .all(|lens| lens.signal.is_some());
         if let Some(older) = older {
             reading.succeed(older);
         }
@@ -150,16 +211,21 @@ impl App {
             self.queue.put(task.clone());
         }
         if was_on_screen {
-            self.effects.extend((!was_blind || self.single).then(|| Effect::Hold(task.id.clone())));
+            self.effects
+                .extend((!was_blind || self.single).then(|| Effect::Hold(task.id.clone())));
             self.open = Some(Open::new(task));
             self.packet_changed_under_sheet(was_blind, is_as_seen, found);
         }
     }
 
     pub(super) fn not_held(&mut self, task: &str, why: String) {
-        let is_untouched =
-            self.reading().is_none_or(|reading| reading.draft.is_untouched()) && self.overlays.is_empty();
-        let Some(open) = self.open.as_mut().filter(|open| open.task.id == task) else { return };
+        let is_untouched = self
+            .reading()
+            .is_none_or(|reading| reading.draft.is_untouched())
+            && self.overlays.is_empty();
+        let Some(open) = self.open.as_mut().filter(|open| open.task.id == task) else {
+            return;
+        };
         let skipped = format!("“{}” was skipped. {why}", open.task.title);
         open.warning = Some(why);
         if open.unasked && is_untouched {
@@ -170,8 +236,14 @@ impl App {
     }
 
     pub(super) fn in_another_window(&mut self, task: &str) {
-        self.open.iter_mut().filter(|open| open.task.id == task).for_each(|open| open.elsewhere = true);
-        self.not_held(task, "It is open in another window, so this one can only read it".into());
+        self.open
+            .iter_mut()
+            .filter(|open| open.task.id == task)
+            .for_each(|open| open.elsewhere = true);
+        self.not_held(
+            task,
+            "It is open in another window, so this one can only read it".into(),
+        );
     }
 
     /// What was fetched ahead may be older than the draft that another window has left since.
@@ -183,13 +255,17 @@ impl App {
     }
 
     pub(super) fn rechecked(&mut self, task: &str, faults: Vec<Fault>) {
-        let Some(reading) = self.readings.get_mut(task) else { return };
+        let Some(reading) = self.readings.get_mut(task) else {
+            return;
+        };
         reading.rechecked(faults);
         self.restate_sheet();
     }
 
     pub(super) fn skip(&mut self) {
-        self.queue.skipped.extend(self.open.as_ref().map(|open| open.task.id.clone()));
+        self.queue
+            .skipped
+            .extend(self.open.as_ref().map(|open| open.task.id.clone()));
         self.advance();
     }
 
@@ -205,7 +281,11 @@ impl App {
 
     pub(super) fn replaced(&mut self, task: &str, outcome: Outcome<Option<(File, Arc<Loaded>)>>) {
         // In `review`, the real task may have taken the first packet's place meanwhile.
-        let reading = if self.single { self.reading_mut() } else { self.readings.get_mut(task) };
+        let reading = if self.single {
+            self.reading_mut()
+        } else {
+            self.readings.get_mut(task)
+        };
         let Some(reading) = reading else { return };
         reading.replacing = false;
         let answer = outcome.map(|swapped| match swapped {
@@ -236,13 +316,25 @@ fn next_colours(reading: &mut Reading) -> Option<Effect> {
     if reading.colours.waiting || !colour::suits(reading.document()) {
         return None;
     }
-    let (document, top, rows) = (reading.part().document, reading.cursor.top, reading.viewport.height);
-    let shown = std::iter::successors(reading.position().map(|_| top), |&segment| reading.neighbour(segment, true));
+    let (document, top, rows) = (
+        reading.part().document,
+        reading.cursor.top,
+        reading.viewport.height,
+    );
+    let shown = std::iter::successors(reading.position().map(|_| top), |&segment| {
+        reading.neighbour(segment, true)
+    });
     let near = shown
         .take(rows + CHUNK)
         .chain([top.saturating_sub(CHUNK)])
         .filter(|&segment| segment < reading.document().len());
-    let chunk = near.map(|segment| segment / CHUNK).find(|&chunk| !reading.colours.has(document, chunk))?;
+    let chunk = near
+        .map(|segment| segment / CHUNK)
+        .find(|&chunk| !reading.colours.has(document, chunk))?;
     reading.colours.waiting = true;
-    Some(Effect::Compute(Computation::Colour { loaded: reading.loaded.clone(), document, chunk }))
+    Some(Effect::Compute(Computation::Colour {
+        loaded: reading.loaded.clone(),
+        document,
+        chunk,
+    }))
 }

@@ -26,11 +26,22 @@ pub struct Dot {
 }
 
 impl Dot {
-    pub const BLANK: Self = Self { symbol: b' ' as u32, pen: Pen { fg: 0, bg: 0, modifier: Modifier::empty() } };
+    pub const BLANK: Self = Self {
+        symbol: b' ' as u32,
+        pen: Pen {
+            fg: 0,
+            bg: 0,
+            modifier: Modifier::empty(),
+        },
+    };
 
     /// A space's ink cannot be seen.
     pub fn has_no_ink(self) -> bool {
-        self.symbol == Self::BLANK.symbol && !self.pen.modifier.intersects(Modifier::UNDERLINED | Modifier::REVERSED)
+        self.symbol == Self::BLANK.symbol
+            && !self
+                .pen
+                .modifier
+                .intersects(Modifier::UNDERLINED | Modifier::REVERSED)
     }
 }
 
@@ -48,7 +59,14 @@ impl Symbols {
                 ascii if ascii.len() == 1 => ascii.as_bytes()[0].into(),
                 other => self.number(other),
             };
-            let mut dot = Dot { symbol, pen: Pen { fg: 0, bg: number(cell.bg), modifier: cell.modifier } };
+            let mut dot = Dot {
+                symbol,
+                pen: Pen {
+                    fg: 0,
+                    bg: number(cell.bg),
+                    modifier: cell.modifier,
+                },
+            };
             if !dot.has_no_ink() {
                 dot.pen.fg = number(cell.fg);
             }

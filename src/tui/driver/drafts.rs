@@ -31,9 +31,18 @@ pub struct Drafts {
 impl Drafts {
     pub fn start(desk: Desk, events: Events) -> Result<Self> {
         let ((waiting, inbox), writing) = (mpsc::channel(), desk.clone());
-        let writer =
-            std::thread::Builder::new().name("drafts".into()).spawn(move || write(&writing, &inbox, &events))?;
-        Ok(Self { desk, window: new_id("window"), saves: 0, held: None, locks: HashMap::new(), waiting, writer })
+        let writer = std::thread::Builder::new()
+            .name("drafts".into())
+            .spawn(move || write(&writing, &inbox, &events))?;
+        Ok(Self {
+            desk,
+            window: new_id("window"),
+            saves: 0,
+            held: None,
+            locks: HashMap::new(),
+            waiting,
+            writer,
+        })
     }
 
     /// False if another window has the task open.
@@ -47,7 +56,11 @@ impl Drafts {
                 lock => lock.ok().flatten().map(Arc::new),
             },
         };
-        self.locks.extend(self.held.as_ref().map(|lock| (task.into(), Arc::downgrade(lock))));
+        self.locks.extend(
+            self.held
+                .as_ref()
+                .map(|lock| (task.into(), Arc::downgrade(lock))),
+        );
         true
     }
 
@@ -57,8 +70,13 @@ impl Drafts {
 
     pub fn save(&mut self, task: String, digest: String, saved: Saved) {
         self.saves += 1;
-        let saved = Saved { stamp: format!("{}.{}", self.window, self.saves), ..saved };
-        _ = self.waiting.send(((task, digest), (saved, self.held.clone())));
+        let saved = Saved {
+            stamp: format!("{}.{}", self.window, self.saves),
+            ..saved
+        };
+        _ = self
+            .waiting
+            .send(((task, digest), (saved, self.held.clone())));
     }
 
     pub fn finish(self) {
@@ -76,9 +94,13 @@ fn write(desk: &Desk, inbox: &Receiver<Waiting>, events: &Events) {
     while let Ok(first) = inbox.recv() {
         let newest: HashMap<_, _> = std::iter::once(first).chain(inbox.try_iter()).collect();
         for ((task, digest), (saved, _lock)) in newest {
-            let write = || -> Result<()> { Ok(desk.save_draft(&task, &digest, &serde_json::to_value(saved)?)?) };
+            let write = || -> Result<()> {
+                Ok(desk.save_draft(&task, &digest, &serde_json::to_value(saved)?)?)
+            };
             if let Err(why) = write() {
-                events.send(Event::Said(Err(format!("Your draft could not be saved: {why:#}"))));
+                events.send(Event::Said(Err(format!(
+                    "Your draft could not be saved: {why:#}"
+                ))));
             }
         }
     }

@@ -36,12 +36,22 @@ fn explain<T>(result: Result<T, impl Into<anyhow::Error>>) -> Outcome<T> {
 }
 
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.context("a fault in signoff stopped this")
+    tokio::task::spawn_blocking(work)
+        .await
+        .context("a fault in signoff stopped this")
 }
 
 impl Effects {
     pub fn new(settings: Settings, runtime: Handle, events: Events) -> Self {
-        Self { settings, runtime, events, desk: None, drafts: None, searches: Arc::default(), viewed: Vec::new() }
+        Self {
+            settings,
+            runtime,
+            events,
+            desk: None,
+            drafts: None,
+            searches: Arc::default(),
+            viewed: Vec::new(),
+        }
     }
 
     pub fn connect(
@@ -51,10 +61,14 @@ impl Effects {
     ) {
         let (events, connecting) = (self.events.clone(), self.runtime.spawn(connect));
         self.runtime.spawn(async move {
-            let Connected { desk, task } = match connecting.await.context("a fault in signoff stopped it from starting")
+            let Connected { desk, task } = match connecting
+                .await
+                .context("a fault in signoff stopped it from starting")
             {
                 Ok(Ok(connected)) => connected,
-                Ok(Err(error)) | Err(error) => return events.post(Message::Connected(Err(error)), Instant::now()),
+                Ok(Err(error)) | Err(error) => {
+                    return events.post(Message::Connected(Err(error)), Instant::now());
+                }
             };
             let mut notices = desk.notices();
             events.post(Message::Connected(Ok(desk.clone())), Instant::now());
@@ -93,54 +107,102 @@ impl Effects {
             drafts.finish();
         }
         let connected = || {
-            inbox.iter().find_map(|(message, _)| if let Message::Connected(desk) = message { Some(desk) } else { None })
+            inbox.iter().find_map(|(message, _)| {
+                if let Message::Connected(desk) = message {
+                    Some(desk)
+                } else {
+                    None
+                }
+            })
         };
-        self.desk.take().map(Ok).or_else(connected).unwrap_or_else(|| Err(anyhow!("the service never answered")))
+        self.desk
+            .take()
+            .map(Ok)
+            .or_else(connected)
+            .unwrap_or_else(|| Err(anyhow!("the service never answered")))
     }
 
     fn spawn(&self, work: impl Future<Output = Option<Event>> + Send + 'static) {
         let events = self.events.clone();
-        self.runtime.spawn(async move { work.await.map(|event| events.send(event)) });
+        self.runtime
+            .spawn(async move { work.await.map(|event| events.send(event)) });
     }
 
     fn compute(&self, work: impl FnOnce() -> Event + Send + 'static) {
-        self.spawn(async { Some(blocking(work).await.unwrap_or_else(|fault| Event::Said(explain(Err(fault))))) });
+        self.spawn(async {
+            Some(
+                blocking(work)
+                    .await
+                    .unwrap_or_else(|fault| Event::Said(explain(Err(fault)))),
+            )
+        });
     }
 
-    pub fn replace(&self, loaded: Arc<Loaded>, old: File, bytes: impl FnOnce() -> Result<Vec<u8>> + Send + 'static) {
+    pub fn replace(
+        &self,
+        loaded: Arc<Loaded>,
+        old: File,
+        bytes: impl FnOnce() -> Result<Vec<u8>> + Send + 'static,
+    ) {
         self.compute(move || {
-            let file = bytes().map(|bytes| Some(File { bytes: bytes.into(), ..old.clone() }).filter(|new| *new != old));
-            let read = file.map(|file| file.map(|file| (file.clone(), Arc::new(loaded.with(&file)))));
+            let file = bytes().map(|bytes| {
+                Some(File {
+                    bytes: bytes.into(),
+                    ..old.clone()
+                })
+                .filter(|new| *new != old)
+            });
+            let read =
+                file.map(|file| file.map(|file| (file.clone(), Arc::new(loaded.with(&file)))));
             Event::Replaced(loaded.packet.task.id.clone(), explain(read))
         });
     }
 
     /// Returns the answer of an effect that is over at once.
     pub fn start(&mut self, effect: Effect) -> Option<Event> {
-        let (key, folder) = (self.settings.signing_key.clone(), self.settings.config_dir.clone());
+        let (key, folder) = (
+            self.settings.signing_key.clone(),
+            self.settings.config_dir.clone(),
+        );
         match effect {
-            Effect::Replace { loaded, file, from: Some(path) } => {
-                self.replace(loaded, file, move || files::read_typed(&path))
-            }
+            Effect::Replace {
+                loaded,
+                file,
+                from: Some(path),
+            } => self.replace(loaded, file, move || files::read_typed(&path)),
             Effect::View(file) => {
                 let opened = files::view(&file).map(|folder| self.viewed.push(folder));
-                return Some(Event::Said(explain(opened.map(|()| format!("Opened a copy of {}", file.name)))));
+                return Some(Event::Said(explain(
+                    opened.map(|()| format!("Opened a copy of {}", file.name)),
+                )));
             }
             Effect::Compute(computation) => {
                 let step = u64::from(matches!(computation, Computation::Search { .. }));
-                let (searches, number) =
-                    (self.searches.clone(), self.searches.fetch_add(step, Ordering::Relaxed) + step);
+                let (searches, number) = (
+                    self.searches.clone(),
+                    self.searches.fetch_add(step, Ordering::Relaxed) + step,
+                );
                 let is_stale = move || searches.load(Ordering::Relaxed) != number;
                 self.spawn(async { blocking(|| computation.run(is_stale)).await.ok()? });
             }
-            Effect::MakeSigner => self.compute(move || Event::SignerMade(explain(Signer::create(&folder)))),
+            Effect::MakeSigner => {
+                self.compute(move || Event::SignerMade(explain(Signer::create(&folder))))
+            }
             Effect::FindSigner => {
                 let registered = self.desk.as_ref().and_then(|desk| desk.me().key.clone());
                 self.compute(move || {
-                    Event::SignerFound(explain(Signer::find(key.as_deref(), &folder, registered.as_deref())))
+                    Event::SignerFound(explain(Signer::find(
+                        key.as_deref(),
+                        &folder,
+                        registered.as_deref(),
+                    )))
                 });
             }
-            Effect::Save { task, digest, saved } => self.drafts.as_mut()?.save(task, digest, saved),
+            Effect::Save {
+                task,
+                digest,
+                saved,
+            } => self.drafts.as_mut()?.save(task, digest, saved),
             effect => return self.start_at_desk(self.desk.clone()?, effect),
         }
         None
@@ -152,21 +214,36 @@ impl Effects {
             return Some(Event::InAnotherWindow(task));
         }
         let (window, leasing, leased) = (drafts.window.clone(), desk.clone(), task.clone());
-        self.spawn(async move { explain(leasing.hold(&leased).await).err().map(|why| Event::NotHeld(leased, why)) });
+        self.spawn(async move {
+            explain(leasing.hold(&leased).await)
+                .err()
+                .map(|why| Event::NotHeld(leased, why))
+        });
         self.spawn(async move {
             let packet = desk.packet(&task).await.ok()?;
-            let saved = blocking(move || drafts::load(&desk, &packet.task.id, &packet.digest)).await.ok()??;
-            (!saved.stamp.starts_with(&window)).then(|| Event::DraftedElsewhere { task, stamp: saved.stamp })
+            let saved = blocking(move || drafts::load(&desk, &packet.task.id, &packet.digest))
+                .await
+                .ok()??;
+            (!saved.stamp.starts_with(&window)).then(|| Event::DraftedElsewhere {
+                task,
+                stamp: saved.stamp,
+            })
         });
         None
     }
 
     fn start_at_desk(&mut self, desk: Desk, effect: Effect) -> Option<Event> {
         match effect {
-            Effect::Post(verdict) => return Some(Event::Posted(explain(desk.post(&verdict.0, &verdict.1)))),
-            Effect::Undo(verdict) => return Some(Event::Undone(verdict.clone(), explain(desk.undo(&verdict)))),
+            Effect::Post(verdict) => {
+                return Some(Event::Posted(explain(desk.post(&verdict.0, &verdict.1))));
+            }
+            Effect::Undo(verdict) => {
+                return Some(Event::Undone(verdict.clone(), explain(desk.undo(&verdict))));
+            }
             Effect::Discard(verdict) => {
-                return Some(Event::Said(explain(desk.discard(&verdict).map(|()| "Discarded".into()))));
+                return Some(Event::Said(explain(
+                    desk.discard(&verdict).map(|()| "Discarded".into()),
+                )));
             }
             Effect::LetGo(task) => {
                 self.drafts.as_mut()?.leave();
@@ -186,12 +263,13 @@ impl Effects {
                 let handed = desk.client().hand_off(&task, &hand_off).await.map(drop);
                 Some(Event::HandedOff(task, explain(handed)))
             }),
-            Effect::LoadQuality => {
-                self.spawn(async move { Some(Event::Quality(explain(desk.client().lenses().await))) })
-            }
-            Effect::LoadHistory(after) => {
-                self.spawn(async move { Some(Event::History(explain(desk.client().decided(after.as_deref()).await))) })
-            }
+            Effect::LoadQuality => self
+                .spawn(async move { Some(Event::Quality(explain(desk.client().lenses().await))) }),
+            Effect::LoadHistory(after) => self.spawn(async move {
+                Some(Event::History(explain(
+                    desk.client().decided(after.as_deref()).await,
+                )))
+            }),
             Effect::Reopen(task) => self.spawn(async move {
                 let reading = async {
                     let reopened = desk.client().reopen(&task).await?;
@@ -200,22 +278,42 @@ impl Effects {
                 Some(Event::Reopened(explain(reading.await)))
             }),
             Effect::Recover(unsent) => {
-                let folder = self.settings.data_dir.join("recovered").join(&unsent.decision.id);
+                let folder = self
+                    .settings
+                    .data_dir
+                    .join("recovered")
+                    .join(&unsent.decision.id);
                 self.spawn(async move {
                     let packet = match desk.packet(&unsent.task.id).await {
                         Ok(packet) => Some(packet),
-                        Err(_) => {
-                            desk.client().reopen(&unsent.task.id).await.ok().map(|closed| Arc::new(closed.packet))
-                        }
+                        Err(_) => desk
+                            .client()
+                            .reopen(&unsent.task.id)
+                            .await
+                            .ok()
+                            .map(|closed| Arc::new(closed.packet)),
                     };
                     let saved = files::recover(&unsent, packet.as_deref(), &folder);
-                    Some(Event::Said(explain(saved.map(|()| format!("Saved in {}", folder.display())))))
+                    Some(Event::Said(explain(
+                        saved.map(|()| format!("Saved in {}", folder.display())),
+                    )))
                 });
             }
-            Effect::Sign { signer, passphrase, packet, not_shown } => self.compute(move || {
+            Effect::Sign {
+                signer,
+                passphrase,
+                packet,
+                not_shown,
+            } => self.compute(move || {
                 let sign = || -> Result<_> {
-                    let signer = passphrase.map_or(Ok(signer.clone()), |passphrase| signer.unlock(&passphrase))?;
-                    let attestation = signer.attest(&packet, &desk.me().name, &not_shown, jiff::Timestamp::now())?;
+                    let signer = passphrase
+                        .map_or(Ok(signer.clone()), |passphrase| signer.unlock(&passphrase))?;
+                    let attestation = signer.attest(
+                        &packet,
+                        &desk.me().name,
+                        &not_shown,
+                        jiff::Timestamp::now(),
+                    )?;
                     Ok((signer, attestation))
                 };
                 Event::Signed(explain(sign()))
@@ -227,15 +325,26 @@ impl Effects {
 }
 
 /// The packet with its draft. Work that is `in_hand` is not read a second time.
-async fn read(desk: &Desk, packet: Arc<Packet>, in_hand: Option<Arc<Loaded>>) -> Result<Box<Reading>> {
+async fn read(
+    desk: &Desk,
+    packet: Arc<Packet>,
+    in_hand: Option<Arc<Loaded>>,
+) -> Result<Box<Reading>> {
     let desk = desk.clone();
     blocking(move || {
         let saved = drafts::load(&desk, &packet.task.id, &packet.digest);
-        let is_as_sent = saved.as_ref().is_none_or(|saved| saved.draft.replaced.is_empty());
-        Box::new(match in_hand.filter(|known| is_as_sent && known.files == packet.files) {
-            Some(known) => Reading::new(Loaded::new(packet, known.files.clone(), known.work.clone()), saved),
-            None => Reading::load(packet, saved),
-        })
+        let is_as_sent = saved
+            .as_ref()
+            .is_none_or(|saved| saved.draft.replaced.is_empty());
+        Box::new(
+            match in_hand.filter(|known| is_as_sent && known.files == packet.files) {
+                Some(known) => Reading::new(
+                    Loaded::new(packet, known.files.clone(), known.work.clone()),
+                    saved,
+                ),
+                None => Reading::load(packet, saved),
+            },
+        )
     })
     .await
 }

@@ -10,7 +10,11 @@ use super::{Events, Message};
 use crate::tui::Event;
 
 /// On Unix a signal wakes the reader when it must pause. Elsewhere it looks up now and then.
-const WAIT: Duration = if cfg!(unix) { Duration::from_secs(3600) } else { Duration::from_millis(100) };
+const WAIT: Duration = if cfg!(unix) {
+    Duration::from_secs(3600)
+} else {
+    Duration::from_millis(100)
+};
 /// Long enough to see what has arrived already.
 const GLANCE: Duration = Duration::from_micros(20);
 
@@ -22,11 +26,13 @@ pub struct Input(Sender<Request>);
 impl Input {
     pub fn start(events: Events, expects_background: bool) -> io::Result<Self> {
         let (requests, pauses) = mpsc::channel();
-        std::thread::Builder::new().name("input".into()).spawn(move || {
-            // Reading fails when the terminal has gone.
-            _ = read(&events, &pauses, expects_background);
-            events.send(Event::Quit);
-        })?;
+        std::thread::Builder::new()
+            .name("input".into())
+            .spawn(move || {
+                // Reading fails when the terminal has gone.
+                _ = read(&events, &pauses, expects_background);
+                events.send(Event::Quit);
+            })?;
         Ok(Self(requests))
     }
 
@@ -42,7 +48,10 @@ impl Input {
 }
 
 fn read(events: &Events, pauses: &Receiver<Request>, expects_background: bool) -> io::Result<()> {
-    let mut reply = Reply { expected: expects_background, text: None };
+    let mut reply = Reply {
+        expected: expects_background,
+        text: None,
+    };
     loop {
         if let Ok((stopped, resumed)) = pauses.try_recv() {
             _ = stopped.send(());
@@ -68,7 +77,12 @@ struct Reply {
 
 impl Reply {
     fn filter(&mut self, event: event::Event) -> Option<Event> {
-        let event::Event::Key(KeyEvent { code: KeyCode::Char(c), modifiers, .. }) = event else {
+        let event::Event::Key(KeyEvent {
+            code: KeyCode::Char(c),
+            modifiers,
+            ..
+        }) = event
+        else {
             return Some(Event::Terminal(event));
         };
         let is_chord = modifiers.intersects(KeyModifiers::ALT | KeyModifiers::CONTROL);
@@ -78,7 +92,12 @@ impl Reply {
             Some(text) if !is_chord && text.len() < 40 => text.push(c),
             Some(_) => {
                 self.expected = false;
-                return self.text.take().as_deref().and_then(colour).map(Event::Background);
+                return self
+                    .text
+                    .take()
+                    .as_deref()
+                    .and_then(colour)
+                    .map(Event::Background);
             }
         }
         None
@@ -87,7 +106,10 @@ impl Reply {
 
 /// From `11;rgb:ffff/ffff/ffff`.
 fn colour(reply: &str) -> Option<[u8; 3]> {
-    let mut channels =
-        reply.split_once(':')?.1.split('/').map(|hex| u8::from_str_radix(hex.repeat(2).get(..2)?, 16).ok());
+    let mut channels = reply
+        .split_once(':')?
+        .1
+        .split('/')
+        .map(|hex| u8::from_str_radix(hex.repeat(2).get(..2)?, 16).ok());
     Some([channels.next()??, channels.next()??, channels.next()??])
 }

@@ -45,7 +45,12 @@ impl Events {
 
 /// Runs the UI on the terminal itself, so that standard input and output stay free. The caller closes the desk.
 pub fn run(launch: Launch, runtime: &Handle) -> Result<Desk> {
-    let Launch { settings, first, connect, remarks } = launch;
+    let Launch {
+        settings,
+        first,
+        connect,
+        remarks,
+    } = launch;
     let theme = Theme::new(settings.theme, |name| std::env::var(name).ok());
     let first = first.map(|(packet, work)| {
         let files = packet.files.clone();
@@ -56,8 +61,9 @@ pub fn run(launch: Launch, runtime: &Handle) -> Result<Desk> {
         .map_err(|why| anyhow!("[keys] in config.toml: {why}"))?;
     let (sender, inbox) = mpsc::channel();
     let events = Events(sender);
-    let screen = terminal::Screen::enter(settings.mouse.unwrap_or(true), events.clone())
-        .context("signoff needs a terminal to draw on; with none, use `show`, `submit` or `jobs`")?;
+    let screen = terminal::Screen::enter(settings.mouse.unwrap_or(true), events.clone()).context(
+        "signoff needs a terminal to draw on; with none, use `show`, `submit` or `jobs`",
+    )?;
     let mut driver = Driver {
         app,
         painter: Painter::default(),
@@ -72,13 +78,20 @@ pub fn run(launch: Launch, runtime: &Handle) -> Result<Desk> {
         driver.effects.relay(remarks);
     }
     let ended = driver.run(&inbox);
-    let Driver { mut effects, screen, .. } = driver;
+    let Driver {
+        mut effects,
+        screen,
+        ..
+    } = driver;
     drop(screen);
     ended.and_then(|()| effects.finish(&inbox))
 }
 
 fn now(instant: Instant) -> Now {
-    Now { instant, wall: jiff::Timestamp::now() }
+    Now {
+        instant,
+        wall: jiff::Timestamp::now(),
+    }
 }
 
 struct Driver {
@@ -92,7 +105,10 @@ struct Driver {
 impl Driver {
     fn run(&mut self, inbox: &Receiver<(Message, Instant)>) -> Result<()> {
         while !self.quit {
-            self.app.wants().into_iter().for_each(|effect| self.carry_out(effect));
+            self.app
+                .wants()
+                .into_iter()
+                .for_each(|effect| self.carry_out(effect));
             let first = match self.app.next_wake() {
                 Some(at) => inbox.recv_timeout(at.saturating_duration_since(Instant::now())),
                 None => inbox.recv().map_err(RecvTimeoutError::from),
@@ -102,7 +118,11 @@ impl Driver {
             let mut next = first.ok();
             while let Some((message, at)) = next.filter(|_| !self.quit) {
                 self.receive(message, at)?;
-                next = if started.elapsed().as_millis() < 8 { inbox.try_recv().ok() } else { None };
+                next = if started.elapsed().as_millis() < 8 {
+                    inbox.try_recv().ok()
+                } else {
+                    None
+                };
             }
             if self.app.next_wake().is_some() && !self.quit {
                 self.update(Event::Tick, Instant::now());
@@ -148,7 +168,11 @@ impl Driver {
             Effect::Suspend => terminal::suspend(),
             Effect::Repaint => self.painter.forget(),
             Effect::Ring => self.screen.ring(),
-            Effect::Replace { loaded, file, from: None } => {
+            Effect::Replace {
+                loaded,
+                file,
+                from: None,
+            } => {
                 let edited = self.screen.lend(|| files::edit(&file));
                 self.painter.forget();
                 self.effects.replace(loaded, file, move || edited);

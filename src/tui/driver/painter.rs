@@ -9,8 +9,12 @@ use ratatui::style::Modifier;
 use super::dots::{Dot, Pen, Symbols, write_colour};
 use crate::tui::view::Frame;
 
-const MODIFIERS: [(Modifier, &str); 4] =
-    [(Modifier::BOLD, "1;"), (Modifier::DIM, "2;"), (Modifier::UNDERLINED, "4;"), (Modifier::REVERSED, "7;")];
+const MODIFIERS: [(Modifier, &str); 4] = [
+    (Modifier::BOLD, "1;"),
+    (Modifier::DIM, "2;"),
+    (Modifier::UNDERLINED, "4;"),
+    (Modifier::REVERSED, "7;"),
+];
 /// Rewriting this many unchanged cells costs less than jumping over them.
 const BRIDGE: usize = 4;
 
@@ -47,7 +51,10 @@ impl Painter {
     /// Nothing, if the frame is the same as the last.
     pub fn changes(&mut self, frame: &Frame) -> &[u8] {
         self.bytes.clear();
-        let (mut shown, mut next) = (std::mem::take(&mut self.shown), std::mem::take(&mut self.next));
+        let (mut shown, mut next) = (
+            std::mem::take(&mut self.shown),
+            std::mem::take(&mut self.next),
+        );
         let width = usize::from(self.buffer.area.width).max(1);
         if shown.is_empty() {
             self.bytes.extend(b"\x1b[0m\x1b[2J\x1b[?25l");
@@ -78,12 +85,24 @@ impl Painter {
     /// Has the terminal move the rows itself, by the line feeds that every terminal knows.
     fn scroll(&mut self, shown: &mut [Dot], width: usize, pane: Rect, rows: isize) {
         self.set_pen(Pen::default());
-        let (edge, step) = if rows > 0 { (pane.bottom(), "\n") } else { (pane.top() + 1, "\x1bM") };
+        let (edge, step) = if rows > 0 {
+            (pane.bottom(), "\n")
+        } else {
+            (pane.top() + 1, "\x1bM")
+        };
         let steps = step.repeat(rows.unsigned_abs());
-        _ = write!(self.bytes, "\x1b[{};{}r\x1b[{edge}H{steps}\x1b[r", pane.top() + 1, pane.bottom());
+        _ = write!(
+            self.bytes,
+            "\x1b[{};{}r\x1b[{edge}H{steps}\x1b[r",
+            pane.top() + 1,
+            pane.bottom()
+        );
         let (moved, all) = (rows.unsigned_abs() * width, shown.len());
-        let (kept, to, freed) =
-            if rows > 0 { (moved..all, 0, all - moved..all) } else { (0..all - moved, moved, 0..moved) };
+        let (kept, to, freed) = if rows > 0 {
+            (moved..all, 0, all - moved..all)
+        } else {
+            (0..all - moved, moved, 0..moved)
+        };
         shown.copy_within(kept, to);
         shown[freed].fill(Dot::BLANK);
     }
@@ -91,10 +110,18 @@ impl Painter {
     fn row(&mut self, y: usize, old: &[Dot], new: &[Dot]) {
         // Where the terminal's cursor is, while that is certain.
         let mut at = None;
-        for (x, &dot) in new.iter().enumerate().filter(|&(x, dot)| *dot != old[x] && dot.symbol != 0) {
+        for (x, &dot) in new
+            .iter()
+            .enumerate()
+            .filter(|&(x, dot)| *dot != old[x] && dot.symbol != 0)
+        {
             let is_bridged = |dot: &Dot| (1..128).contains(&dot.symbol) && self.suits(*dot);
-            match at.filter(|&at: &usize| at <= x && x - at <= BRIDGE && new[at..x].iter().all(is_bridged)) {
-                Some(at) => self.bytes.extend(new[at..x].iter().map(|dot| dot.symbol as u8)),
+            match at.filter(|&at: &usize| {
+                at <= x && x - at <= BRIDGE && new[at..x].iter().all(is_bridged)
+            }) {
+                Some(at) => self
+                    .bytes
+                    .extend(new[at..x].iter().map(|dot| dot.symbol as u8)),
                 None => _ = write!(self.bytes, "\x1b[{};{}H", y + 1, x + 1),
             }
             if !self.suits(dot) {
@@ -102,7 +129,10 @@ impl Painter {
             }
             // Terminals disagree on how wide an emoji or a cluster is. Its cells are blanked first and the cursor is
             // placed afresh after it, so that no border moves whichever way they count.
-            let width = 1 + new[x + 1..].iter().take_while(|dot| dot.symbol == 0).count();
+            let width = 1 + new[x + 1..]
+                .iter()
+                .take_while(|dot| dot.symbol == 0)
+                .count();
             let is_disputed = dot.symbol > 0xffff;
             if is_disputed {
                 _ = write!(self.bytes, "{:width$}\x1b[{}G", "", x + 1);
@@ -113,7 +143,15 @@ impl Painter {
     }
 
     fn suits(&self, dot: Dot) -> bool {
-        self.pen == Pen { fg: if dot.has_no_ink() { self.pen.fg } else { dot.pen.fg }, ..dot.pen }
+        self.pen
+            == Pen {
+                fg: if dot.has_no_ink() {
+                    self.pen.fg
+                } else {
+                    dot.pen.fg
+                },
+                ..dot.pen
+            }
     }
 
     fn set_pen(&mut self, pen: Pen) {
@@ -125,7 +163,9 @@ impl Painter {
             self.bytes.extend(b"0;");
             self.pen = Pen::default();
         }
-        let added = MODIFIERS.iter().filter(|(modifier, _)| (pen.modifier - self.pen.modifier).contains(*modifier));
+        let added = MODIFIERS
+            .iter()
+            .filter(|(modifier, _)| (pen.modifier - self.pen.modifier).contains(*modifier));
         added.for_each(|(_, code)| self.bytes.extend(code.as_bytes()));
         for (layer, old, new) in [(b'3', self.pen.fg, pen.fg), (b'4', self.pen.bg, pen.bg)] {
             if new != old {
@@ -145,12 +185,23 @@ fn scrolled(old: &[Dot], new: &[Dot], width: usize, pane: Rect) -> Option<isize>
     let rows = isize::try_from(pane.height).ok()?;
     // The first cell holds the cursor's bar.
     let start = |row: &[Dot]| {
-        let dots = row[usize::from(pane.left())..pane.right().into()].iter().skip(1).take(40);
-        dots.fold(0_u64, |sum, dot| sum.rotate_left(7).wrapping_add(dot.symbol.into()))
+        let dots = row[usize::from(pane.left())..pane.right().into()]
+            .iter()
+            .skip(1)
+            .take(40);
+        dots.fold(0_u64, |sum, dot| {
+            sum.rotate_left(7).wrapping_add(dot.symbol.into())
+        })
     };
     let [before, after] = [old, new].map(|dots| Vec::from_iter(dots.chunks(width).map(start)));
-    let alike = |by: isize| (0..rows).filter(|&y| before.get((y + by) as usize) == Some(&after[y as usize])).count();
-    let best = (1 - rows..rows).max_by_key(|&by| (alike(by), -by.abs())).filter(|&by| by != 0)?;
+    let alike = |by: isize| {
+        (0..rows)
+            .filter(|&y| before.get((y + by) as usize) == Some(&after[y as usize]))
+            .count()
+    };
+    let best = (1 - rows..rows)
+        .max_by_key(|&by| (alike(by), -by.abs()))
+        .filter(|&by| by != 0)?;
     if usize::from(pane.width) == width && 2 * alike(best) > alike(0) + pane.height as usize {
         return Some(best);
     }
@@ -159,7 +210,8 @@ fn scrolled(old: &[Dot], new: &[Dot], width: usize, pane: Rect) -> Option<isize>
         true => (&old[moved..], new.split_at(new.len() - moved)),
         false => (&old[..old.len() - moved], (&new[moved..], &new[..moved])),
     };
-    let cost = differing(kept, landed).count() + freed.iter().filter(|&&dot| dot != Dot::BLANK).count();
+    let cost =
+        differing(kept, landed).count() + freed.iter().filter(|&&dot| dot != Dot::BLANK).count();
     differing(old, new).nth(cost).map(|_| best)
 }
 

@@ -49,7 +49,11 @@ impl Screen {
             }
         }));
         signals::watch(events)?;
-        let mut screen = Self { size: (0, 0), mouse, input: None };
+        let mut screen = Self {
+            size: (0, 0),
+            mouse,
+            input: None,
+        };
         screen.resume()?;
         Ok(screen)
     }
@@ -57,10 +61,17 @@ impl Screen {
     pub fn resume(&mut self) -> io::Result<()> {
         let mut taken = taken();
         if taken.is_none() {
-            let mut terminal =
-                OpenOptions::new().write(true).open(if cfg!(windows) { "CONOUT$" } else { "/dev/tty" })?;
+            let mut terminal = OpenOptions::new().write(true).open(if cfg!(windows) {
+                "CONOUT$"
+            } else {
+                "/dev/tty"
+            })?;
             enable_raw_mode()?;
-            terminal.write_all([TAKE, if self.mouse { MOUSE } else { "" }].concat().as_bytes())?;
+            terminal.write_all(
+                [TAKE, if self.mouse { MOUSE } else { "" }]
+                    .concat()
+                    .as_bytes(),
+            )?;
             *taken = Some(terminal);
         }
         self.size = crossterm::terminal::size()?;
@@ -70,11 +81,17 @@ impl Screen {
     /// The answer about the background comes with the keys, so nothing waits for it and no key is lost to it.
     pub fn listen(&mut self, events: Events, asks_background: bool) -> io::Result<()> {
         self.input = Some(Input::start(events, asks_background)?);
-        self.write(if asks_background { ASK_BACKGROUND.as_bytes() } else { &[] })
+        self.write(if asks_background {
+            ASK_BACKGROUND.as_bytes()
+        } else {
+            &[]
+        })
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        taken().as_mut().map_or(Ok(()), |terminal| terminal.write_all(bytes))
+        taken()
+            .as_mut()
+            .map_or(Ok(()), |terminal| terminal.write_all(bytes))
     }
 
     pub fn ring(&mut self) {
@@ -119,24 +136,28 @@ mod signals {
 
     pub fn watch(events: Events) -> std::io::Result<()> {
         let mut signals = signal_hook::iterator::Signals::new([SIGTERM, SIGHUP, SIGINT, SIGTSTP])?;
-        std::thread::Builder::new().name("signals".into()).spawn(move || {
-            for signal in &mut signals {
-                let is_lent = super::taken().is_none();
-                match signal {
-                    // A closed terminal may hang up twice, and the outbox should still be sent.
-                    SIGHUP if RELEASED.load(Ordering::Relaxed) => {}
-                    _ if RELEASED.load(Ordering::Relaxed) => _ = emulate_default_handler(signal),
-                    SIGTSTP => {
-                        super::give_back();
-                        _ = emulate_default_handler(signal);
-                        events.post(Message::Resumed, Instant::now());
+        std::thread::Builder::new()
+            .name("signals".into())
+            .spawn(move || {
+                for signal in &mut signals {
+                    let is_lent = super::taken().is_none();
+                    match signal {
+                        // A closed terminal may hang up twice, and the outbox should still be sent.
+                        SIGHUP if RELEASED.load(Ordering::Relaxed) => {}
+                        _ if RELEASED.load(Ordering::Relaxed) => {
+                            _ = emulate_default_handler(signal)
+                        }
+                        SIGTSTP => {
+                            super::give_back();
+                            _ = emulate_default_handler(signal);
+                            events.post(Message::Resumed, Instant::now());
+                        }
+                        // Ctrl-C in the person's editor is the editor's.
+                        SIGINT if is_lent => {}
+                        _ => events.send(Event::Quit),
                     }
-                    // Ctrl-C in the person's editor is the editor's.
-                    SIGINT if is_lent => {}
-                    _ => events.send(Event::Quit),
                 }
-            }
-        })?;
+            })?;
         Ok(())
     }
 

@@ -49,11 +49,18 @@ pub enum Purpose {
 
 impl Prompt {
     pub fn open(purpose: Purpose, field: Field) -> Overlay {
-        Overlay::Prompt(Self { purpose, field, complaint: None })
+        Overlay::Prompt(Self {
+            purpose,
+            field,
+            complaint: None,
+        })
     }
 
     pub fn takes_lines(&self) -> bool {
-        matches!(self.purpose, Purpose::Comment { .. } | Purpose::Edit(_) | Purpose::Write | Purpose::HandOff(_))
+        matches!(
+            self.purpose,
+            Purpose::Comment { .. } | Purpose::Edit(_) | Purpose::Write | Purpose::HandOff(_)
+        )
     }
 
     /// Whether it is typed in the bottom row, with the screen left as it is.

@@ -17,14 +17,29 @@ pub struct Page {
 
 impl Page {
     pub fn new(title: &'static str, lines: Vec<Text>) -> Self {
-        let width = |line: &Text| if line.text.len() > 4 * WIDEST { WIDEST } else { line.width() };
+        let width = |line: &Text| {
+            if line.text.len() > 4 * WIDEST {
+                WIDEST
+            } else {
+                line.width()
+            }
+        };
         let widest = lines.iter().take(1000).map(width).max().unwrap_or(0);
-        Self { title, wanted_width: widest.clamp(60, WIDEST) as u16, lines, ..Self::default() }
+        Self {
+            title,
+            wanted_width: widest.clamp(60, WIDEST) as u16,
+            lines,
+            ..Self::default()
+        }
     }
 
     pub fn scroll(&mut self, rows: isize) {
         let last_top = self.walk((self.lines.len(), 0), -(self.size.1 as isize));
-        self.top = if rows == isize::MAX { last_top } else { self.walk(self.top, rows).min(last_top) };
+        self.top = if rows == isize::MAX {
+            last_top
+        } else {
+            self.walk(self.top, rows).min(last_top)
+        };
     }
 
     fn walk(&self, (mut line, row): (usize, usize), rows: isize) -> (usize, usize) {

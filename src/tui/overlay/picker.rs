@@ -32,7 +32,11 @@ pub struct Item {
 
 impl Item {
     pub fn new(label: Text, choice: Choice) -> Self {
-        Self { label, detail: Text::default(), choice }
+        Self {
+            label,
+            detail: Text::default(),
+            choice,
+        }
     }
 }
 
@@ -50,11 +54,21 @@ pub struct Picker {
 impl Picker {
     pub fn menu(title: &'static str, intro: Vec<Text>, items: Vec<Item>) -> Self {
         let filter = (items.len() > 9).then(Field::default);
-        Self { title, intro, matching: (0..items.len()).collect(), items, filter, cursor: 0 }
+        Self {
+            title,
+            intro,
+            matching: (0..items.len()).collect(),
+            items,
+            filter,
+            cursor: 0,
+        }
     }
 
     pub fn list(title: &'static str, items: Vec<Item>) -> Self {
-        Self { filter: Some(Field::default()), ..Self::menu(title, Vec::new(), items) }
+        Self {
+            filter: Some(Field::default()),
+            ..Self::menu(title, Vec::new(), items)
+        }
     }
 
     pub fn query(&self) -> &str {
@@ -62,19 +76,31 @@ impl Picker {
     }
 
     pub fn refilter(&mut self) {
-        let labels: Vec<_> = self.items.iter().map(|item| item.label.text.as_str()).collect();
-        let mut matching: Vec<_> =
-            if self.query().is_empty() { (0..labels.len()).collect() } else { fuzzy(self.query(), &labels).collect() };
+        let labels: Vec<_> = self
+            .items
+            .iter()
+            .map(|item| item.label.text.as_str())
+            .collect();
+        let mut matching: Vec<_> = if self.query().is_empty() {
+            (0..labels.len()).collect()
+        } else {
+            fuzzy(self.query(), &labels).collect()
+        };
         // A command's exact name must run that command, whatever else holds the same letters.
         matching.sort_by_key(|&item| labels[item].split(' ').next() != Some(self.query()));
         (self.matching, self.cursor) = (matching, 0);
     }
 
     pub fn step(&mut self, rows: isize) {
-        self.cursor = self.cursor.saturating_add_signed(rows).min(self.matching.len().saturating_sub(1));
+        self.cursor = self
+            .cursor
+            .saturating_add_signed(rows)
+            .min(self.matching.len().saturating_sub(1));
     }
 
     pub fn choice(&self, row: usize) -> Option<Choice> {
-        self.matching.get(row).map(|&item| self.items[item].choice.clone())
+        self.matching
+            .get(row)
+            .map(|&item| self.items[item].choice.clone())
     }
 }

@@ -13,15 +13,28 @@ const WEEKS: usize = 10;
 
 pub fn quality(report: &LensReport) -> Vec<Text> {
     if report.lenses.is_empty() {
-        let says = "No lens has reviewed anything yet. Figures appear here as people rule on findings.";
+        let says =
+            "No lens has reviewed anything yet. Figures appear here as people rule on findings.";
         return vec![Text::new(says, Tone::Muted)];
     }
     let mut lenses: Vec<_> = report.lenses.iter().collect();
     lenses.sort_by_key(|lens| Reverse(lens.precision.of));
-    let heading = format!("{:NAME$} {:BAR$}      {:FIGURES$} by week", "lens", "confirmed", "95% interval");
+    let heading = format!(
+        "{:NAME$} {:BAR$}      {:FIGURES$} by week",
+        "lens", "confirmed", "95% interval"
+    );
     let heading = Text::new(heading, Tone::Muted);
-    let is_shared = |lens: &LensQuality| lenses.iter().filter(|other| other.lens == lens.lens).count() > 1;
-    [heading].into_iter().chain(lenses.iter().flat_map(|lens| lines(lens, is_shared(lens)))).collect()
+    let is_shared = |lens: &LensQuality| {
+        lenses
+            .iter()
+            .filter(|other| other.lens == lens.lens)
+            .count()
+            > 1
+    };
+    [heading]
+        .into_iter()
+        .chain(lenses.iter().flat_map(|lens| lines(lens, is_shared(lens))))
+        .collect()
 }
 
 fn lines(lens: &LensQuality, names_version: bool) -> Vec<Text> {
@@ -30,7 +43,13 @@ fn lines(lens: &LensQuality, names_version: bool) -> Vec<Text> {
     first.append(&bar(lens.precision, Tone::Good));
     if lens.precision.of > 0 {
         let weeks = &lens.trend[lens.trend.len().saturating_sub(WEEKS)..];
-        first.push(weeks.iter().map(|week| week.precision.rate.map_or('·', level)).collect::<String>(), Tone::Good);
+        first.push(
+            weeks
+                .iter()
+                .map(|week| week.precision.rate.map_or('·', level))
+                .collect::<String>(),
+            Tone::Good,
+        );
     }
     let mut lines = vec![Text::default(), first];
     if lens.blind_agreement.of > 0 {
@@ -39,14 +58,23 @@ fn lines(lens: &LensQuality, names_version: bool) -> Vec<Text> {
         lines.push(blind);
     }
     let facts = [
-        Some(format!("flagged {} of {}", lens.find_rate.count, count(lens.find_rate.of as usize, "review"))),
+        Some(format!(
+            "flagged {} of {}",
+            lens.find_rate.count,
+            count(lens.find_rate.of as usize, "review")
+        )),
         Some(format!("missed {}", lens.misses)),
-        (lens.blind_misses > 0).then(|| format!("missed {} in blind first looks", lens.blind_misses)),
+        (lens.blind_misses > 0)
+            .then(|| format!("missed {} in blind first looks", lens.blind_misses)),
         (lens.cost_usd > 0.0).then(|| format!("${:.2}", lens.cost_usd)),
         (names_version && !lens.version.is_empty()).then(|| format!("version {}", lens.version)),
     ];
     let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
-    lines.push(Text::new(" ".repeat(NAME + 1), Tone::Plain).hanging().and(facts, Tone::Muted));
+    lines.push(
+        Text::new(" ".repeat(NAME + 1), Tone::Plain)
+            .hanging()
+            .and(facts, Tone::Muted),
+    );
     lines
 }
 
@@ -55,7 +83,13 @@ fn bar(share: Share, tone: Tone) -> Text {
         return Text::new("─".repeat(BAR), Tone::Faint).and(" no rulings yet", Tone::Muted);
     };
     let filled = (rate * BAR as f64).round() as usize;
-    let figures = format!("{:.0}–{:.0}%, {} of {}", 100.0 * low, 100.0 * high, share.count, share.of);
+    let figures = format!(
+        "{:.0}–{:.0}%, {} of {}",
+        100.0 * low,
+        100.0 * high,
+        share.count,
+        share.of
+    );
     Text::new("█".repeat(filled), tone)
         .and("─".repeat(BAR - filled), Tone::Faint)
         .and(format!(" {:>3.0}% ", 100.0 * rate), Tone::Strong)

@@ -45,16 +45,29 @@ impl Sheet {
             (Verdict::Flagged, _) => "Send back",
             (Verdict::Rejected, _) => "Reject",
         };
-        let mut summary = vec![Text::new(&task.title, Tone::Strong), meaning(reading, verdict, name), Text::default()];
+        let mut summary = vec![
+            Text::new(&task.title, Tone::Strong),
+            meaning(reading, verdict, name),
+            Text::default(),
+        ];
         summary.push(sent(reading));
-        let warnings = warning.map(String::from).into_iter().chain(warnings(reading, verdict));
-        summary.extend(warnings.map(|warning| Text::new("! ", Tone::Warn).hanging().and(warning, Tone::Warn)));
+        let warnings = warning
+            .map(String::from)
+            .into_iter()
+            .chain(warnings(reading, verdict));
+        summary.extend(warnings.map(|warning| {
+            Text::new("! ", Tone::Warn)
+                .hanging()
+                .and(warning, Tone::Warn)
+        }));
         let items = Self::checklist(reading, verdict).len();
         Self {
             verdict,
             action,
             summary,
-            focus: (0..items).find(|item| !reading.draft.ticked.contains(item)).unwrap_or(items),
+            focus: (0..items)
+                .find(|item| !reading.draft.ticked.contains(item))
+                .unwrap_or(items),
             note: Field::new(&reading.draft.note),
             first_note: reading.draft.note.clone(),
             opener: None,
@@ -68,18 +81,26 @@ impl Sheet {
     /// Only a pass vouches for the checklist.
     pub fn checklist(reading: &Reading, verdict: Verdict) -> &[String] {
         let task = &reading.packet().task;
-        if verdict == Verdict::Pass && !task.blind { &task.checklist } else { &[] }
+        if verdict == Verdict::Pass && !task.blind {
+            &task.checklist
+        } else {
+            &[]
+        }
     }
 
     /// Why it cannot be sent as it stands.
     pub fn obstacle(&self, reading: &Reading) -> Option<String> {
         let items = Self::checklist(reading, self.verdict).len();
-        let unticked = (0..items).filter(|item| !reading.draft.ticked.contains(item)).count();
+        let unticked = (0..items)
+            .filter(|item| !reading.draft.ticked.contains(item))
+            .count();
         let tally = reading.tally();
-        let has_reason =
-            tally.confirmed + tally.unruled + reading.draft.own.len() > 0 || !self.note.text.trim().is_empty();
+        let has_reason = tally.confirmed + tally.unruled + reading.draft.own.len() > 0
+            || !self.note.text.trim().is_empty();
         if unticked > 0 {
-            Some(format!("Tick every item first, with Space: {unticked} to go"))
+            Some(format!(
+                "Tick every item first, with Space: {unticked} to go"
+            ))
         } else if self.verdict == Verdict::Flagged && !has_reason && !reading.packet().task.blind {
             Some("Say why in the note, or add a finding: there is nothing to act on".into())
         } else {
@@ -90,19 +111,34 @@ impl Sheet {
 
 fn meaning(reading: &Reading, verdict: Verdict, name: &str) -> Text {
     let packet = reading.packet();
-    let next = packet.history.iter().find(|visit| visit.when == When::Ahead);
+    let next = packet
+        .history
+        .iter()
+        .find(|visit| visit.when == When::Ahead);
     let says = match (verdict, &packet.attest) {
-        _ if packet.task.blind => "This is kept, and decides nothing. Then you see what the lenses found.".into(),
+        _ if packet.task.blind => {
+            "This is kept, and decides nothing. Then you see what the lenses found.".into()
+        }
         (Verdict::Pass, Some(sentence)) => {
-            return Text::new(format!("You sign as {name}, {}: ", packet.task.role), Tone::Plain)
-                .and(format!("“{sentence}”"), Tone::Strong);
+            return Text::new(
+                format!("You sign as {name}, {}: ", packet.task.role),
+                Tone::Plain,
+            )
+            .and(format!("“{sentence}”"), Tone::Strong);
         }
         (Verdict::Pass, _) => {
             let is_fixed = reading.draft.changes_work();
-            let onward = next.map(|next| format!(" The job goes on to {}.", next.step)).unwrap_or_default();
-            format!("You pass exactly this version{}.{onward}", if is_fixed { ", with your fixes" } else { "" })
+            let onward = next
+                .map(|next| format!(" The job goes on to {}.", next.step))
+                .unwrap_or_default();
+            format!(
+                "You pass exactly this version{}.{onward}",
+                if is_fixed { ", with your fixes" } else { "" }
+            )
         }
-        (Verdict::Flagged, _) => "It goes back to whoever made it, with the findings and your note.".into(),
+        (Verdict::Flagged, _) => {
+            "It goes back to whoever made it, with the findings and your note.".into()
+        }
         (Verdict::Rejected, _) => "The job stops here, and nothing is delivered.".into(),
     };
     Text::new(says, Tone::Plain)
@@ -112,14 +148,33 @@ fn sent(reading: &Reading) -> Text {
     let (tally, draft) = (reading.tally(), &reading.draft);
     let offers = reading.packet().task.kind == TaskKind::Affirmative;
     let parts = [
-        (tally.confirmed, format!("{} {}", tally.confirmed, if offers { "to merge" } else { "confirmed" })),
+        (
+            tally.confirmed,
+            format!(
+                "{} {}",
+                tally.confirmed,
+                if offers { "to merge" } else { "confirmed" }
+            ),
+        ),
         (tally.dismissed, format!("{} dismissed", tally.dismissed)),
-        (draft.own.len(), format!("{} of yours", count(draft.own.len(), "finding"))),
-        (draft.fix_count(), format!("{} fixed", count(draft.fix_count(), "segment"))),
-        (draft.replaced.len(), format!("{} changed", count(draft.replaced.len(), "file"))),
+        (
+            draft.own.len(),
+            format!("{} of yours", count(draft.own.len(), "finding")),
+        ),
+        (
+            draft.fix_count(),
+            format!("{} fixed", count(draft.fix_count(), "segment")),
+        ),
+        (
+            draft.replaced.len(),
+            format!("{} changed", count(draft.replaced.len(), "file")),
+        ),
     ];
     let mut list = Text::default();
-    parts.iter().filter(|(number, _)| *number > 0).for_each(|(_, part)| list.item(part, Tone::Plain));
+    parts
+        .iter()
+        .filter(|(number, _)| *number > 0)
+        .for_each(|(_, part)| list.item(part, Tone::Plain));
     if list.text.is_empty() {
         list.push("no rulings, findings or fixes", Tone::Muted);
     }
@@ -131,19 +186,36 @@ fn sent(reading: &Reading) -> Text {
 fn warnings(reading: &Reading, verdict: Verdict) -> Vec<String> {
     let (entries, mut warnings) = (reading.findings.entries.iter().enumerate(), Vec::new());
     let (mut high, mut unfixed, standing) = (0, 0, &reading.loaded.standing);
-    let of_which = |high| if high > 0 { format!(", {high} high") } else { String::new() };
-    warnings.extend(reading.faults_after_fixes().map(|faults| format!("After your fixes: {faults}")));
+    let of_which = |high| {
+        if high > 0 {
+            format!(", {high} high")
+        } else {
+            String::new()
+        }
+    };
+    warnings.extend(
+        reading
+            .faults_after_fixes()
+            .map(|faults| format!("After your fixes: {faults}")),
+    );
     if !standing.is_empty() {
-        let high = standing.clone().filter(|&entry| reading.finding(entry).severity == Severity::High).count();
+        let high = standing
+            .clone()
+            .filter(|&entry| reading.finding(entry).severity == Severity::High)
+            .count();
         warnings.push(format!(
             "An earlier step passed this text with {}{}",
             count(standing.len(), "finding"),
             of_which(high)
         ));
     }
-    for (index, entry) in entries.filter(|(index, _)| !reading.loaded.is_offer(*index) && !standing.contains(index)) {
-        let is_fixed =
-            entry.anchor.is_some_and(|at| reading.draft.fix(at).is_some()) || !reading.draft.replaced.is_empty();
+    for (index, entry) in
+        entries.filter(|(index, _)| !reading.loaded.is_offer(*index) && !standing.contains(index))
+    {
+        let is_fixed = entry
+            .anchor
+            .is_some_and(|at| reading.draft.fix(at).is_some())
+            || !reading.draft.replaced.is_empty();
         match reading.ruling(index) {
             None => high += usize::from(entry.severity == Severity::High && !entry.aside),
             Some(Ruling::Confirmed) => unfixed += usize::from(!is_fixed),
@@ -152,30 +224,58 @@ fn warnings(reading: &Reading, verdict: Verdict) -> Vec<String> {
     }
     let unruled = reading.tally().unruled;
     if unruled > 0 {
-        let noun = if reading.packet().task.kind == TaskKind::Affirmative { "offer" } else { "finding" };
-        warnings.push(format!("{} still unruled{}", count(unruled, noun), of_which(high)));
+        let noun = if reading.packet().task.kind == TaskKind::Affirmative {
+            "offer"
+        } else {
+            "finding"
+        };
+        warnings.push(format!(
+            "{} still unruled{}",
+            count(unruled, noun),
+            of_which(high)
+        ));
     }
     if unfixed > 0 && verdict == Verdict::Pass {
-        warnings.push(format!("{} not fixed in the work that you pass", count(unfixed, "confirmed finding")));
+        warnings.push(format!(
+            "{} not fixed in the work that you pass",
+            count(unfixed, "confirmed finding")
+        ));
     }
     if !reading.draft.half_comment.is_empty() || reading.draft.half_edit.is_some() {
         warnings.push("A half-written finding or edit will not be sent".into());
     }
-    let unsure: Vec<_> =
-        reading.loaded.lenses.iter().filter(|lens| lens.signal.is_none()).map(|lens| lens.name.as_str()).collect();
+    let unsure: Vec<_> = reading
+        .loaded
+        .lenses
+        .iter()
+        .filter(|lens| lens.signal.is_none())
+        .map(|lens| lens.name.as_str())
+        .collect();
     if !unsure.is_empty() {
         warnings.push(format!("Could not tell: {}", unsure.join(", ")));
     }
     let unopened = reading.unopened();
     if !unopened.is_empty() && verdict == Verdict::Pass {
         let (named, rest) = unopened.split_at(unopened.len().min(NAMED));
-        let rest = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        let rest = if rest.is_empty() {
+            String::new()
+        } else {
+            format!(" and {} more", rest.len())
+        };
         warnings.push(format!("You have not opened {}{rest}", named.join(", ")));
     }
     let not_shown = reading.work().not_shown();
-    warnings.extend(not_shown.iter().take(NAMED).map(|part| format!("Not shown: {part}")));
+    warnings.extend(
+        not_shown
+            .iter()
+            .take(NAMED)
+            .map(|part| format!("Not shown: {part}")),
+    );
     if not_shown.len() > NAMED {
-        warnings.push(format!("Not shown: {} more, listed in the packet's details", not_shown.len() - NAMED));
+        warnings.push(format!(
+            "Not shown: {} more, listed in the packet's details",
+            not_shown.len() - NAMED
+        ));
     }
     warnings
 }

@@ -67,10 +67,18 @@ impl Fix {
         for ((old, _), new) in self.splices.iter().zip(self.inserted()) {
             let after = |offset: usize| offset - old.end + new.end;
             if old.start <= range.start {
-                start = if range.start < old.end || old == range { new.start } else { after(range.start) };
+                start = if range.start < old.end || old == range {
+                    new.start
+                } else {
+                    after(range.start)
+                };
             }
             if old.start < range.end || old == range {
-                end = if range.end < old.end { new.end } else { after(range.end) };
+                end = if range.end < old.end {
+                    new.end
+                } else {
+                    after(range.end)
+                };
             }
         }
         start..end.max(start)
@@ -78,15 +86,19 @@ impl Fix {
 
     /// Where each splice's words are in the new text.
     pub fn inserted(&self) -> impl Iterator<Item = Range<usize>> {
-        self.splices.iter().scan((0, 0), |(old_end, new_end), (old, text)| {
-            let start = *new_end + old.start - *old_end;
-            (*old_end, *new_end) = (old.end, start + text.len());
-            Some(start..*new_end)
-        })
+        self.splices
+            .iter()
+            .scan((0, 0), |(old_end, new_end), (old, text)| {
+                let start = *new_end + old.start - *old_end;
+                (*old_end, *new_end) = (old.end, start + text.len());
+                Some(start..*new_end)
+            })
     }
 
     pub fn touches(&self, range: &Range<usize>) -> bool {
-        self.splices.iter().any(|(other, _)| other == range || other.start < range.end && range.start < other.end)
+        self.splices
+            .iter()
+            .any(|(other, _)| other == range || other.start < range.end && range.start < other.end)
     }
 
     /// False if those words were already changed. Words that another fix removed may only have moved.
@@ -94,7 +106,9 @@ impl Fix {
         if self.touches(&range) {
             return !text.is_empty() && self.splices.contains(&(range, text.into()));
         }
-        let place = self.splices.partition_point(|(other, _)| (other.start, other.end) < (range.start, range.end));
+        let place = self
+            .splices
+            .partition_point(|(other, _)| (other.start, other.end) < (range.start, range.end));
         self.splices.insert(place, (range, text.into()));
         true
     }
@@ -118,7 +132,8 @@ impl Draft {
     }
 
     pub fn text<'a>(&self, work: &'a Work, at: Position) -> Cow<'a, str> {
-        self.fix(at).map_or_else(|| work.text(at).into(), |fix| fix.text().into())
+        self.fix(at)
+            .map_or_else(|| work.text(at).into(), |fix| fix.text().into())
     }
 
     /// Drops what would land on the wrong words or findings, should the packet ever read differently.
@@ -141,10 +156,21 @@ impl Draft {
         let mut edits = Vec::new();
         for (&document, fixes) in &self.fixes {
             let document = &loaded.work.documents[document];
-            let texts: Vec<_> = fixes.iter().map(|(&segment, fix)| (segment, fix.text())).collect();
-            let changes: Vec<_> = texts.iter().map(|(segment, text)| (*segment, text.as_str())).collect();
+            let texts: Vec<_> = fixes
+                .iter()
+                .map(|(&segment, fix)| (segment, fix.text()))
+                .collect();
+            let changes: Vec<_> = texts
+                .iter()
+                .map(|(segment, text)| (*segment, text.as_str()))
+                .collect();
             edits.extend(document.splice(&changes)?);
-            edits.extend(fixes.iter().filter(|(_, fix)| fix.joins_next).filter_map(|(&at, _)| document.line_end(at)));
+            edits.extend(
+                fixes
+                    .iter()
+                    .filter(|(_, fix)| fix.joins_next)
+                    .filter_map(|(&at, _)| document.line_end(at)),
+            );
         }
         Ok(edits)
     }
@@ -159,15 +185,25 @@ impl Draft {
         let mut edits = self.splices(loaded)?;
         let files = apply_edits(&loaded.files, &edits).map_err(|problem| problem.detail)?;
         edits.retain(|edit| !self.replaced.contains_key(&edit.file));
-        let swapped = packet.files.iter().zip(&files).filter(|(file, _)| self.replaced.contains_key(&file.name));
-        edits.extend(swapped.filter_map(|(old, new)| Edit::between(&old.name, &old.bytes, &new.bytes)));
+        let swapped = packet
+            .files
+            .iter()
+            .zip(&files)
+            .filter(|(file, _)| self.replaced.contains_key(&file.name));
+        edits.extend(
+            swapped.filter_map(|(old, new)| Edit::between(&old.name, &old.bytes, &new.bytes)),
+        );
         Ok(Decision {
             rulings: self.rulings.clone(),
             findings: self.own.clone(),
             moved: self.moved.clone(),
             result_digest: (!edits.is_empty()).then(|| digest(&files)),
             edits,
-            checklist: self.ticked.iter().filter_map(|&item| packet.task.checklist.get(item).cloned()).collect(),
+            checklist: self
+                .ticked
+                .iter()
+                .filter_map(|&item| packet.task.checklist.get(item).cloned())
+                .collect(),
             note: Some(self.note.trim().to_owned()).filter(|note| !note.is_empty()),
             ..Decision::new(&packet.digest, verdict)
         })
@@ -207,9 +243,11 @@ impl Change {
                 }
                 Self::Fix(at, old)
             }
-            Self::Replace(name, file, read) => {
-                Self::Replace(name.clone(), set(&mut draft.replaced, name, file), std::mem::replace(loaded, read))
-            }
+            Self::Replace(name, file, read) => Self::Replace(
+                name.clone(),
+                set(&mut draft.replaced, name, file),
+                std::mem::replace(loaded, read),
+            ),
         }
     }
 }

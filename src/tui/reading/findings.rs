@@ -60,7 +60,10 @@ pub struct Findings {
 }
 
 pub fn finding<'a>(loaded: &'a Loaded, draft: &'a Draft, entry: usize) -> &'a Finding {
-    loaded.given.get(entry).unwrap_or_else(|| &draft.own[entry - loaded.given.len()])
+    loaded
+        .given
+        .get(entry)
+        .unwrap_or_else(|| &draft.own[entry - loaded.given.len()])
 }
 
 impl Findings {
@@ -72,11 +75,20 @@ impl Findings {
 
     pub fn rebuild(&mut self, loaded: &Loaded, draft: &Draft) {
         self.lenses.clone_from(&loaded.lenses);
-        let mut lenses: HashMap<&str, usize> = loaded.lenses.iter().map(|lens| lens.name.as_str()).zip(0..).collect();
+        let mut lenses: HashMap<&str, usize> = loaded
+            .lenses
+            .iter()
+            .map(|lens| lens.name.as_str())
+            .zip(0..)
+            .collect();
         (self.entries, self.by_segment, self.long, self.settled) = Default::default();
         for (index, finding) in loaded.given.iter().chain(&draft.own).enumerate() {
             let lens = *lenses.entry(&finding.lens).or_insert_with(|| {
-                self.lenses.push(Lens { name: finding.lens.clone(), signal: Some(false), error: None });
+                self.lenses.push(Lens {
+                    name: finding.lens.clone(),
+                    signal: Some(false),
+                    error: None,
+                });
                 self.lenses.len() - 1
             });
             if lens >= loaded.lenses.len() && finding.reaches(loaded.packet.bar) {
@@ -84,36 +96,69 @@ impl Findings {
             }
             let spot = match (draft.moved.get(&finding.id), loaded.spots.get(index)) {
                 (None, Some(&spot)) => spot,
-                (moved, _) => moved.or(finding.at.as_ref()).and_then(|at| loaded.work.place(at)),
+                (moved, _) => moved
+                    .or(finding.at.as_ref())
+                    .and_then(|at| loaded.work.place(at)),
             };
             let anchor = spot.map(|spot| loaded.shown_at(spot.position()));
             let aside = finding.outside_change || finding.suppressed;
             if aside || finding.dismissed_earlier {
                 self.settled.push(index);
             }
-            self.entries.push(Entry { lens, severity: finding.severity, spot, anchor, aside });
+            self.entries.push(Entry {
+                lens,
+                severity: finding.severity,
+                spot,
+                anchor,
+                aside,
+            });
             self.index(index);
         }
         self.by_segment.sort_unstable();
         self.by_place = (0..self.entries.len()).collect();
-        let place = |entry: &Entry| (entry.anchor.is_none(), entry.anchor, entry.spot.map(|spot| spot.start));
-        self.by_place.sort_by_key(|&entry| place(&self.entries[entry]));
+        let place = |entry: &Entry| {
+            (
+                entry.anchor.is_none(),
+                entry.anchor,
+                entry.spot.map(|spot| spot.start),
+            )
+        };
+        self.by_place
+            .sort_by_key(|&entry| place(&self.entries[entry]));
         self.counts = vec![0; self.lenses.len()];
-        self.entries.iter().filter(|entry| !entry.aside).for_each(|entry| self.counts[entry.lens] += 1);
+        self.entries
+            .iter()
+            .filter(|entry| !entry.aside)
+            .for_each(|entry| self.counts[entry.lens] += 1);
         self.aside = self.entries.len() - self.counts.iter().sum::<usize>();
         self.lens = self.lens.filter(|&lens| lens < self.lenses.len());
         self.list();
     }
 
     fn index(&mut self, entry: usize) {
-        let (Some(spot), Some(anchor)) = (self.entries[entry].spot, self.entries[entry].anchor) else { return };
+        let (Some(spot), Some(anchor)) = (self.entries[entry].spot, self.entries[entry].anchor)
+        else {
+            return;
+        };
         if spot.last - spot.first > LONG_QUOTE {
             self.long.push(entry);
         }
-        let last = if spot.last - spot.first > LONG_QUOTE { spot.first } else { spot.last };
-        let segments =
-            (spot.first..=last).filter(|&segment| segment == spot.first || segment < spot.last || spot.end > 0);
-        self.by_segment.extend(segments.map(|segment| (Position { segment, ..spot.position() }, entry)));
+        let last = if spot.last - spot.first > LONG_QUOTE {
+            spot.first
+        } else {
+            spot.last
+        };
+        let segments = (spot.first..=last)
+            .filter(|&segment| segment == spot.first || segment < spot.last || spot.end > 0);
+        self.by_segment.extend(segments.map(|segment| {
+            (
+                Position {
+                    segment,
+                    ..spot.position()
+                },
+                entry,
+            )
+        }));
         if anchor != spot.position() {
             self.by_segment.push((anchor, entry));
         }
@@ -126,11 +171,17 @@ impl Findings {
                 && Some(entry.severity) >= self.floor
                 && (self.with_aside || !entry.aside)
         };
-        let shown = self.by_place.iter().copied().filter(|&entry| wanted(&self.entries[entry]));
+        let shown = self
+            .by_place
+            .iter()
+            .copied()
+            .filter(|&entry| wanted(&self.entries[entry]));
         self.rows = if self.in_reading_order {
             shown.map(Row::Finding).collect()
         } else {
-            let mut groups: Vec<_> = (0..self.lenses.len()).map(|lens| vec![Row::Lens(lens)]).collect();
+            let mut groups: Vec<_> = (0..self.lenses.len())
+                .map(|lens| vec![Row::Lens(lens)])
+                .collect();
             shown.for_each(|entry| groups[self.entries[entry].lens].push(Row::Finding(entry)));
             groups.concat()
         };
@@ -151,22 +202,42 @@ impl Findings {
 
     /// The shown entries after the current one, and round again to it.
     pub fn onward(&self) -> impl DoubleEndedIterator<Item = usize> {
-        let next = self.current.and_then(|entry| self.row_of[entry]).map_or(0, |row| row + 1);
+        let next = self
+            .current
+            .and_then(|entry| self.row_of[entry])
+            .map_or(0, |row| row + 1);
         let rows = self.rows[next..].iter().chain(&self.rows[..next]);
-        rows.filter_map(|row| if let Row::Finding(entry) = row { Some(*entry) } else { None })
+        rows.filter_map(|row| {
+            if let Row::Finding(entry) = row {
+                Some(*entry)
+            } else {
+                None
+            }
+        })
     }
 
     fn within(&self, document: usize, segments: &Range<usize>) -> &[(Position, usize)] {
-        let place = |segment| self.by_segment.partition_point(|(at, _)| *at < Position { document, segment });
+        let place = |segment| {
+            self.by_segment
+                .partition_point(|(at, _)| *at < Position { document, segment })
+        };
         &self.by_segment[place(segments.start)..place(segments.end.max(segments.start))]
     }
 
     /// The shown entries on any of these segments.
     pub fn on(&self, document: usize, segments: Range<usize>) -> impl Iterator<Item = usize> {
-        let indexed = self.within(document, &segments).iter().map(|&(_, entry)| entry);
-        let runs_into =
-            move |spot: Spot| spot.document == document && spot.first < segments.start && segments.start <= spot.last;
-        let long = self.long.iter().copied().filter(move |&entry| self.entries[entry].spot.is_some_and(runs_into));
+        let indexed = self
+            .within(document, &segments)
+            .iter()
+            .map(|&(_, entry)| entry);
+        let runs_into = move |spot: Spot| {
+            spot.document == document && spot.first < segments.start && segments.start <= spot.last
+        };
+        let long = self
+            .long
+            .iter()
+            .copied()
+            .filter(move |&entry| self.entries[entry].spot.is_some_and(runs_into));
         indexed.chain(long).filter(|&entry| self.is_shown(entry))
     }
 
@@ -176,13 +247,25 @@ impl Findings {
 
     /// How many shown findings start in these segments, up to `most`.
     pub fn count(&self, document: usize, segments: Range<usize>, most: usize) -> usize {
-        let starts_there =
-            |(at, entry): &&(Position, usize)| self.is_shown(*entry) && self.entries[*entry].anchor == Some(*at);
-        self.within(document, &segments).iter().filter(starts_there).take(most).count()
+        let starts_there = |(at, entry): &&(Position, usize)| {
+            self.is_shown(*entry) && self.entries[*entry].anchor == Some(*at)
+        };
+        self.within(document, &segments)
+            .iter()
+            .filter(starts_there)
+            .take(most)
+            .count()
     }
 
     /// Those of these segments that have a shown finding, in order.
-    pub fn marked(&self, document: usize, segments: Range<usize>) -> impl DoubleEndedIterator<Item = usize> {
-        self.within(document, &segments).iter().filter(|(_, entry)| self.is_shown(*entry)).map(|(at, _)| at.segment)
+    pub fn marked(
+        &self,
+        document: usize,
+        segments: Range<usize>,
+    ) -> impl DoubleEndedIterator<Item = usize> {
+        self.within(document, &segments)
+            .iter()
+            .filter(|(_, entry)| self.is_shown(*entry))
+            .map(|(at, _)| at.segment)
     }
 }

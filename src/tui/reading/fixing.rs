@@ -12,7 +12,8 @@ use crate::tui::text::count;
 use crate::tui::words;
 use crate::work::{Position, Spot};
 
-const AS_SUGGESTION: &str = "This work is read-only here, so the fix goes with your verdict as a suggestion";
+const AS_SUGGESTION: &str =
+    "This work is read-only here, so the fix goes with your verdict as a suggestion";
 
 impl Reading {
     pub fn can_edit(&self, document: usize) -> bool {
@@ -21,15 +22,23 @@ impl Reading {
 
     /// A finding's fix is for the words that it quoted, so one that was moved has none.
     pub fn suggestion(&self, entry: usize) -> Option<&str> {
-        let finding = Some(self.finding(entry)).filter(|_| self.packet().editable || self.takes_ruling(entry))?;
-        let words = finding.suggest.as_deref().or_else(|| finding.extra.get("fix")?["suggest"].as_str());
+        let finding = Some(self.finding(entry))
+            .filter(|_| self.packet().editable || self.takes_ruling(entry))?;
+        let words = finding
+            .suggest
+            .as_deref()
+            .or_else(|| finding.extra.get("fix")?["suggest"].as_str());
         words.filter(|_| !self.draft.moved.contains_key(&finding.id))
     }
 
     /// What the suggestion replaces. A linter's fix often reaches past the words that it points at.
     pub fn suggested_spot(&self, entry: usize) -> Option<Spot> {
         let finding = self.finding(entry);
-        match finding.extra.get("fix").filter(|_| finding.suggest.is_none()) {
+        match finding
+            .extra
+            .get("fix")
+            .filter(|_| finding.suggest.is_none())
+        {
             Some(fix) => self.work().place(&Place::deserialize(&fix["at"]).ok()?),
             None => self.findings.entries[entry].spot,
         }
@@ -41,20 +50,26 @@ impl Reading {
         let made = self.gather(entry, &mut fixes, &mut changes)?;
         self.commit(fixes, changes)?;
         let next = self.go_on();
-        Ok(if made { next } else { Some(AS_SUGGESTION.into()) })
+        Ok(if made {
+            next
+        } else {
+            Some(AS_SUGGESTION.into())
+        })
     }
 
     /// The narrowest go first: a fix that sorts lines would otherwise shut out each fix within them.
     pub fn take_all(&mut self) -> Answer {
         let mut entries: Vec<_> = self.findings.onward().collect();
         entries.sort_by_cached_key(|&entry| {
-            self.suggested_spot(entry).map(|spot| (spot.last - spot.first, spot.end.saturating_sub(spot.start)))
+            self.suggested_spot(entry)
+                .map(|spot| (spot.last - spot.first, spot.end.saturating_sub(spot.start)))
         });
         self.take_each(entries)
     }
 
     pub fn take_each(&mut self, entries: Vec<usize>) -> Answer {
-        let (mut fixes, mut changes, mut taken, mut left, mut all_made) = (BTreeMap::new(), Vec::new(), 0, 0, true);
+        let (mut fixes, mut changes, mut taken, mut left, mut all_made) =
+            (BTreeMap::new(), Vec::new(), 0, 0, true);
         for entry in entries {
             if self.suggestion(entry).is_some()
                 && self.ruling(entry) != Some(Ruling::Dismissed)
@@ -72,7 +87,11 @@ impl Reading {
         self.commit(fixes, changes)?;
         self.go_on();
         let how = if all_made { "" } else { ", as suggestions" };
-        let left = if left > 0 { format!("; {left} could not be made, and are left for you") } else { String::new() };
+        let left = if left > 0 {
+            format!("; {left} could not be made, and are left for you")
+        } else {
+            String::new()
+        };
         Ok(Some(format!("Took {}{how}{left}", count(taken, "fix"))))
     }
 
@@ -80,7 +99,9 @@ impl Reading {
     fn is_fixed(&self, entry: usize) -> bool {
         let is_changed = |spot: Spot| {
             let words = spot.within(spot.first, self.work().text(spot.position()).len());
-            self.draft.fix(spot.position()).is_some_and(|fix| fix.touches(&words))
+            self.draft
+                .fix(spot.position())
+                .is_some_and(|fix| fix.touches(&words))
         };
         self.ruling(entry).is_some() && self.suggested_spot(entry).is_some_and(is_changed)
     }
@@ -92,15 +113,20 @@ impl Reading {
         fixes: &mut BTreeMap<Position, Fix>,
         changes: &mut Vec<Change>,
     ) -> Result<bool, String> {
-        let text = self.suggestion(entry).ok_or("This finding suggests no fix; edit the segment yourself")?;
+        let text = self
+            .suggestion(entry)
+            .ok_or("This finding suggests no fix; edit the segment yourself")?;
         let confirm = self.ruling_on(entry, Ruling::Confirmed);
         if self.loaded.is_offer(entry) {
             changes.extend(confirm);
             return Ok(true);
         }
-        let spot = self.suggested_spot(entry).ok_or("The words that this fix replaces are not in the work")?;
+        let spot = self
+            .suggested_spot(entry)
+            .ok_or("The words that this fix replaces are not in the work")?;
         let document = &self.work().documents[spot.document];
-        let made = self.can_edit(spot.document) && (spot.first..spot.last).all(|at| document.line_end(at).is_some());
+        let made = self.can_edit(spot.document)
+            && (spot.first..spot.last).all(|at| document.line_end(at).is_some());
         if made {
             fixes.extend(self.spliced(spot, text, fixes)?);
         }
@@ -116,45 +142,75 @@ impl Reading {
         gathered: &BTreeMap<Position, Fix>,
     ) -> Result<Vec<(Position, Fix)>, String> {
         let fix = |segment| {
-            let at = Position { segment, ..spot.position() };
+            let at = Position {
+                segment,
+                ..spot.position()
+            };
             let was = self.work().text(at);
             let known = gathered.get(&at).or_else(|| self.draft.fix(at));
-            let mut fix = known.cloned().unwrap_or_else(|| Fix { was: was.into(), ..Fix::default() });
+            let mut fix = known.cloned().unwrap_or_else(|| Fix {
+                was: was.into(),
+                ..Fix::default()
+            });
             let range = spot.within(segment, was.len());
             let text = if segment == spot.first { text } else { "" };
             fix.joins_next |= segment < spot.last;
             match range.is_empty() && text.is_empty() || fix.add(range, text) {
                 true => Ok((at, fix)),
-                false => Err("These words have been changed already; edit the segment, or undo that change".to_owned()),
+                false => Err(
+                    "These words have been changed already; edit the segment, or undo that change"
+                        .to_owned(),
+                ),
             }
         };
-        (spot.first..=spot.last).filter(|&at| at == spot.first || at < spot.last || spot.end > 0).map(fix).collect()
+        (spot.first..=spot.last)
+            .filter(|&at| at == spot.first || at < spot.last || spot.end > 0)
+            .map(fix)
+            .collect()
     }
 
     /// Makes the fixes, if their files can hold them.
-    fn commit(&mut self, fixes: BTreeMap<Position, Fix>, mut changes: Vec<Change>) -> Result<(), String> {
+    fn commit(
+        &mut self,
+        fixes: BTreeMap<Position, Fix>,
+        mut changes: Vec<Change>,
+    ) -> Result<(), String> {
         let texts: Vec<_> = fixes.iter().map(|(at, fix)| (*at, fix.text())).collect();
         for texts in texts.chunk_by(|a, b| a.0.document == b.0.document) {
-            let changes: Vec<_> = texts.iter().map(|(at, text)| (at.segment, text.as_str())).collect();
+            let changes: Vec<_> = texts
+                .iter()
+                .map(|(at, text)| (at.segment, text.as_str()))
+                .collect();
             self.work().documents[texts[0].0.document].splice(&changes)?;
         }
         let matters = |fix: &Fix| fix.joins_next || !fix.splices.is_empty();
-        changes.extend(fixes.into_iter().map(|(at, fix)| Change::Fix(at, Some(fix).filter(matters))));
+        changes.extend(
+            fixes
+                .into_iter()
+                .map(|(at, fix)| Change::Fix(at, Some(fix).filter(matters))),
+        );
         self.change(changes);
         Ok(())
     }
 
     /// The current finding, if it is on the row of `at`.
     pub fn current_at(&self, at: Position) -> Option<usize> {
-        self.findings.at(at).find(|&entry| Some(entry) == self.findings.current)
+        self.findings
+            .at(at)
+            .find(|&entry| Some(entry) == self.findings.current)
     }
 
     /// The bytes of `at`'s text, as it now reads, that `entry` is about.
     pub fn quoted(&self, entry: usize, at: Position) -> Option<std::ops::Range<usize>> {
         let spot = self.findings.entries[entry].spot?;
-        let is_here = spot.document == at.document && (spot.first..=spot.last).contains(&at.segment);
+        let is_here =
+            spot.document == at.document && (spot.first..=spot.last).contains(&at.segment);
         let range = is_here.then(|| spot.within(at.segment, self.work().text(at).len()))?;
-        Some(self.draft.fix(at).map_or(range.clone(), |fix| fix.follow(&range)))
+        Some(
+            self.draft
+                .fix(at)
+                .map_or(range.clone(), |fix| fix.follow(&range)),
+        )
     }
 
     pub fn edit(&mut self, at: Position, text: &str) -> Answer {
@@ -162,19 +218,39 @@ impl Reading {
             return Ok(Some("Nothing was changed".into()));
         }
         let entry = self.current_at(at);
-        let confirm = Vec::from_iter(entry.and_then(|entry| self.ruling_on(entry, Ruling::Confirmed)));
+        let confirm =
+            Vec::from_iter(entry.and_then(|entry| self.ruling_on(entry, Ruling::Confirmed)));
         let goes_on = !confirm.is_empty();
         let was = self.work().text(at);
         let said = if self.can_edit(at.document) {
-            let splices = words::differences(was, text).into_iter().map(|(old, new)| (old, text[new].to_owned()));
+            let splices = words::differences(was, text)
+                .into_iter()
+                .map(|(old, new)| (old, text[new].to_owned()));
             let joins_next = self.draft.fix(at).is_some_and(|fix| fix.joins_next);
-            self.commit([(at, Fix { was: was.into(), splices: splices.collect(), joins_next })].into(), confirm)?;
+            self.commit(
+                [(
+                    at,
+                    Fix {
+                        was: was.into(),
+                        splices: splices.collect(),
+                        joins_next,
+                    },
+                )]
+                .into(),
+                confirm,
+            )?;
             None
         } else {
             let (says, suggest) = ("Suggested wording".into(), Some(text.into()));
             let place = self.work().describe(self.whole(at));
             self.add_finding(
-                Finding { lens: self.own_lens(), says, suggest, at: Some(place), ..Finding::default() },
+                Finding {
+                    lens: self.own_lens(),
+                    says,
+                    suggest,
+                    at: Some(place),
+                    ..Finding::default()
+                },
                 confirm,
             );
             self.findings.current = entry.or(self.findings.current);
@@ -185,12 +261,21 @@ impl Reading {
     }
 
     pub fn whole(&self, at: Position) -> Spot {
-        Spot { document: at.document, first: at.segment, start: 0, last: at.segment, end: self.work().text(at).len() }
+        Spot {
+            document: at.document,
+            first: at.segment,
+            start: 0,
+            last: at.segment,
+            end: self.work().text(at).len(),
+        }
     }
 
     /// The file on screen, with the person's fixes.
     pub fn file(&self) -> Result<File, String> {
-        Ok(self.draft.files(&self.loaded)?.swap_remove(self.part().document))
+        Ok(self
+            .draft
+            .files(&self.loaded)?
+            .swap_remove(self.part().document))
     }
 
     /// The same, if it may be swapped for another.
@@ -208,7 +293,10 @@ impl Reading {
 
     /// Gives an empty file its first text. There is little to read, so it is read here.
     pub fn write(&mut self, text: &str) -> Answer {
-        let file = File { bytes: format!("{}\n", text.trim_end()).into(), ..self.replaceable_file()? };
+        let file = File {
+            bytes: format!("{}\n", text.trim_end()).into(),
+            ..self.replaceable_file()?
+        };
         self.replace(file.clone(), Arc::new(self.loaded.with(&file)));
         Ok(None)
     }
@@ -217,11 +305,26 @@ impl Reading {
     pub fn replace(&mut self, file: File, loaded: Arc<Loaded>) {
         let loaded = match Arc::ptr_eq(&loaded.packet, &self.loaded.packet) {
             true => loaded,
-            false => Arc::new(Loaded::new(self.loaded.packet.clone(), loaded.files.clone(), loaded.work.clone())),
+            false => Arc::new(Loaded::new(
+                self.loaded.packet.clone(),
+                loaded.files.clone(),
+                loaded.work.clone(),
+            )),
         };
-        let document = loaded.files.iter().position(|other| other.name == file.name).unwrap_or_default();
-        let fixed = self.draft.fixes.get(&document).into_iter().flat_map(BTreeMap::keys);
-        let mut changes: Vec<_> = fixed.map(|&segment| Change::Fix(Position { document, segment }, None)).collect();
+        let document = loaded
+            .files
+            .iter()
+            .position(|other| other.name == file.name)
+            .unwrap_or_default();
+        let fixed = self
+            .draft
+            .fixes
+            .get(&document)
+            .into_iter()
+            .flat_map(BTreeMap::keys);
+        let mut changes: Vec<_> = fixed
+            .map(|&segment| Change::Fix(Position { document, segment }, None))
+            .collect();
         changes.push(Change::Replace(file.name.clone(), Some(file), loaded));
         self.change(changes);
     }
@@ -230,6 +333,10 @@ impl Reading {
 impl Spot {
     /// Its bytes in one of its segments, which is `length` bytes long.
     pub(in crate::tui) fn within(self, segment: usize, length: usize) -> std::ops::Range<usize> {
-        (if segment == self.first { self.start } else { 0 })..if segment == self.last { self.end } else { length }
+        (if segment == self.first { self.start } else { 0 })..if segment == self.last {
+            self.end
+        } else {
+            length
+        }
     }
 }

@@ -61,7 +61,13 @@ pub struct Reading {
 
 impl Reading {
     pub fn new(loaded: Loaded, saved: Option<Saved>) -> Self {
-        let Saved { mut draft, cursor, left_at, current, stamp } = saved.unwrap_or_default();
+        let Saved {
+            mut draft,
+            cursor,
+            left_at,
+            current,
+            stamp,
+        } = saved.unwrap_or_default();
         Arc::make_mut(&mut draft).keep_what_fits(&loaded);
         let mut reading = Self {
             findings: Findings::new(&loaded, &draft),
@@ -86,7 +92,8 @@ impl Reading {
         match cursor.filter(|cursor| cursor.fits(&reading.loaded)) {
             Some(cursor) => {
                 reading.cursor = cursor;
-                reading.findings.current = current.filter(|&current| current < reading.findings.entries.len());
+                reading.findings.current =
+                    current.filter(|&current| current < reading.findings.entries.len());
             }
             None => reading.open_first_finding(),
         }
@@ -96,19 +103,35 @@ impl Reading {
     /// Reads the packet's files, which can be slow.
     pub fn load(packet: Arc<Packet>, saved: Option<Saved>) -> Self {
         let replaced = |name: &str| saved.as_ref()?.draft.replaced.get(name);
-        let mut files: Vec<_> = packet.files.iter().map(|file| replaced(&file.name).unwrap_or(file).clone()).collect();
+        let mut files: Vec<_> = packet
+            .files
+            .iter()
+            .map(|file| replaced(&file.name).unwrap_or(file).clone())
+            .collect();
         // A job may be all input and no file. It is shown as one with nothing in it.
         if files.is_empty() {
-            files.push(File { read_only: true, ..File::new("no files", "") });
+            files.push(File {
+                read_only: true,
+                ..File::new("no files", "")
+            });
         }
         let work = Arc::new(Work::read(&files));
         Self::new(Loaded::new(packet, files, work), saved)
     }
 
     /// A closed task, with its decision in place of a draft.
-    pub fn reopen(Reopened { packet, by, decision }: Reopened) -> Self {
+    pub fn reopen(
+        Reopened {
+            packet,
+            by,
+            decision,
+        }: Reopened,
+    ) -> Self {
         let edited = apply_edits(&packet.files, &decision.edits).unwrap_or_default();
-        let changed = edited.into_iter().zip(&packet.files).filter(|(after, before)| after != *before);
+        let changed = edited
+            .into_iter()
+            .zip(&packet.files)
+            .filter(|(after, before)| after != *before);
         let draft = Draft {
             replaced: changed.map(|(file, _)| (file.name.clone(), file)).collect(),
             rulings: decision.rulings,
@@ -117,18 +140,33 @@ impl Reading {
             note: decision.note.unwrap_or_default(),
             ..Draft::default()
         };
-        let done = if decision.attestation.is_some() { "signed" } else { super::text::done(decision.verdict) };
-        let saved = Saved { draft: Arc::new(draft), ..Saved::default() };
-        Self { closed: Some(format!("{done} by {by}")), ..Self::load(Arc::new(packet), Some(saved)) }
+        let done = if decision.attestation.is_some() {
+            "signed"
+        } else {
+            super::text::done(decision.verdict)
+        };
+        let saved = Saved {
+            draft: Arc::new(draft),
+            ..Saved::default()
+        };
+        Self {
+            closed: Some(format!("{done} by {by}")),
+            ..Self::load(Arc::new(packet), Some(saved))
+        }
     }
 
     /// Takes over from `older`, the same work before the service had its say, keeping what the person did there.
     pub fn succeed(&mut self, older: Self) {
         let has_moved = older.unsaved || older.cursor.top > 0;
-        if !older.draft.is_untouched() && (self.draft.is_untouched() || older.packet().task.id == self.packet().task.id)
+        if !older.draft.is_untouched()
+            && (self.draft.is_untouched() || older.packet().task.id == self.packet().task.id)
         {
             let files = older.loaded.files.clone();
-            self.loaded = Arc::new(Loaded::new(self.loaded.packet.clone(), files, older.loaded.work.clone()));
+            self.loaded = Arc::new(Loaded::new(
+                self.loaded.packet.clone(),
+                files,
+                older.loaded.work.clone(),
+            ));
             self.draft = older.draft.clone();
             Arc::make_mut(&mut self.draft).keep_what_fits(&self.loaded);
             self.findings = Findings::new(&self.loaded, &self.draft);
@@ -141,7 +179,8 @@ impl Reading {
             self.follow_cursor();
         }
         if Arc::ptr_eq(&self.loaded.work, &older.loaded.work) {
-            (self.colours, self.search, self.selection) = (older.colours, older.search, older.selection);
+            (self.colours, self.search, self.selection) =
+                (older.colours, older.search, older.selection);
         }
         self.left_at.extend(older.left_at);
         self.folded = older.folded;
@@ -177,7 +216,10 @@ impl Reading {
     /// The segment under the cursor. An empty file has none.
     pub fn position(&self) -> Option<Position> {
         let part = self.part();
-        (!part.segments.is_empty()).then_some(Position { document: part.document, segment: self.cursor.segment })
+        (!part.segments.is_empty()).then_some(Position {
+            document: part.document,
+            segment: self.cursor.segment,
+        })
     }
 
     /// A segment as a person would point at it: a cell's name, or a line's number.
@@ -186,7 +228,14 @@ impl Reading {
         let segment = &document.segments[at.segment];
         match document.layout {
             Layout::Grid => format!("{}{}", column_name(segment.column), segment.row),
-            Layout::Diff => format!("#{}", if segment.line > 0 { segment.line } else { segment.row }),
+            Layout::Diff => format!(
+                "#{}",
+                if segment.line > 0 {
+                    segment.line
+                } else {
+                    segment.row
+                }
+            ),
             _ => format!("#{}", at.segment + 1),
         }
     }
@@ -199,7 +248,11 @@ impl Reading {
             && section.is_none_or(|section| section.segments.contains(&self.cursor.segment));
         let path = section.map_or(&document.name, |section| &section.name);
         let name = super::text::head(path.rsplit('/').next().unwrap_or(path), 20);
-        if is_here { self.place_name(at) } else { format!("{name} {}", self.place_name(at)) }
+        if is_here {
+            self.place_name(at)
+        } else {
+            format!("{name} {}", self.place_name(at))
+        }
     }
 
     /// A segment's text, with the person's fixes.
@@ -241,11 +294,24 @@ impl Reading {
 
     /// Whether there was anything to undo.
     pub fn undo(&mut self) -> bool {
-        let Some((current, changes)) = self.undo.pop() else { return false };
-        let fixed = changes.iter().find_map(|change| if let Change::Fix(at, _) = change { Some(*at) } else { None });
-        let was_a_ruling = changes.iter().any(|change| matches!(change, Change::Rule(..)));
+        let Some((current, changes)) = self.undo.pop() else {
+            return false;
+        };
+        let fixed = changes.iter().find_map(|change| {
+            if let Change::Fix(at, _) = change {
+                Some(*at)
+            } else {
+                None
+            }
+        });
+        let was_a_ruling = changes
+            .iter()
+            .any(|change| matches!(change, Change::Rule(..)));
         self.make(changes);
-        match (current.filter(|&entry| was_a_ruling && entry < self.findings.entries.len()), fixed) {
+        match (
+            current.filter(|&entry| was_a_ruling && entry < self.findings.entries.len()),
+            fixed,
+        ) {
             (Some(entry), _) => self.go_to_finding(entry),
             (None, Some(at)) => self.go_to(at, Reveal::at(0, false)),
             (None, None) => {}
@@ -255,10 +321,15 @@ impl Reading {
 
     fn make(&mut self, changes: Vec<Change>) -> Vec<Change> {
         let moves_findings = changes.iter().any(Change::moves_findings);
-        self.recheck.due |= changes.iter().any(|change| matches!(change, Change::Fix(..) | Change::Replace(..)));
+        self.recheck.due |= changes
+            .iter()
+            .any(|change| matches!(change, Change::Fix(..) | Change::Replace(..)));
         let work = self.loaded.work.clone();
         let draft = Arc::make_mut(&mut self.draft);
-        let mut inverse: Vec<_> = changes.into_iter().map(|change| change.make(draft, &mut self.loaded)).collect();
+        let mut inverse: Vec<_> = changes
+            .into_iter()
+            .map(|change| change.make(draft, &mut self.loaded))
+            .collect();
         inverse.reverse();
         if !Arc::ptr_eq(&work, &self.loaded.work) {
             (self.colours, self.search, self.selection) = Default::default();

@@ -16,7 +16,10 @@ pub struct Tally {
 impl Reading {
     pub fn open_first_finding(&mut self) {
         self.findings.current = None;
-        if let Some(entry) = self.next_unruled().or_else(|| self.findings.onward().next()) {
+        if let Some(entry) = self
+            .next_unruled()
+            .or_else(|| self.findings.onward().next())
+        {
             self.go_to_finding(entry);
         }
     }
@@ -29,8 +32,9 @@ impl Reading {
         }
         let found = &self.findings.entries[entry];
         if let (Some(spot), Some(anchor)) = (found.spot, found.anchor) {
-            let start =
-                self.draft.fix(spot.position()).map_or(spot.start, |fix| fix.follow(&(spot.start..spot.start)).start);
+            let start = self.draft.fix(spot.position()).map_or(spot.start, |fix| {
+                fix.follow(&(spot.start..spot.start)).start
+            });
             self.go_to(anchor, Reveal::at(start, anchor != spot.position()));
         }
         self.findings.current = Some(entry);
@@ -40,25 +44,42 @@ impl Reading {
     pub fn follow_cursor(&mut self) {
         let Some(at) = self.position() else { return };
         let here: Vec<_> = self.findings.at(at).collect();
-        if !self.findings.current.is_some_and(|current| here.contains(&current)) {
-            let best =
-                here.into_iter().min_by_key(|&entry| (self.ruling(entry).is_some(), self.findings.row_of[entry]));
+        if !self
+            .findings
+            .current
+            .is_some_and(|current| here.contains(&current))
+        {
+            let best = here
+                .into_iter()
+                .min_by_key(|&entry| (self.ruling(entry).is_some(), self.findings.row_of[entry]));
             self.findings.current = best.or(self.findings.current);
         }
     }
 
     pub fn step_finding(&mut self, forward: bool) -> Answer {
         let current = self.findings.current;
-        let mut others = self.findings.onward().filter(|&entry| Some(entry) != current);
-        let entry = if forward { others.next() } else { others.next_back() }.or(current);
+        let mut others = self
+            .findings
+            .onward()
+            .filter(|&entry| Some(entry) != current);
+        let entry = if forward {
+            others.next()
+        } else {
+            others.next_back()
+        }
+        .or(current);
         drop(others);
         self.go_to_finding(entry.ok_or_else(|| self.why_none())?);
         Ok(None)
     }
 
     fn why_none(&self) -> String {
-        if self.findings.entries.is_empty() { "There are no findings" } else { "No finding is left by this filter" }
-            .into()
+        if self.findings.entries.is_empty() {
+            "There are no findings"
+        } else {
+            "No finding is left by this filter"
+        }
+        .into()
     }
 
     pub fn current(&self) -> Result<usize, String> {
@@ -66,7 +87,9 @@ impl Reading {
     }
 
     fn next_unruled(&self) -> Option<usize> {
-        self.findings.onward().find(|&entry| self.ruling(entry).is_none())
+        self.findings
+            .onward()
+            .find(|&entry| self.ruling(entry).is_none())
     }
 
     /// Goes to the next unruled finding, or says that there is none.
@@ -87,7 +110,8 @@ impl Reading {
     }
 
     pub fn ruling_on(&self, entry: usize, ruling: Ruling) -> Option<Change> {
-        self.takes_ruling(entry).then(|| Change::Rule(self.finding(entry).id.clone(), Some(ruling)))
+        self.takes_ruling(entry)
+            .then(|| Change::Rule(self.finding(entry).id.clone(), Some(ruling)))
     }
 
     pub fn rule(&mut self, ruling: Ruling) -> Answer {
@@ -100,7 +124,9 @@ impl Reading {
             None if ruling == Ruling::Dismissed => {
                 self.findings.current = None;
                 self.change(vec![Change::Own(entry - self.loaded.given.len(), None)]);
-                self.findings.current = self.next_unruled().or_else(|| self.findings.onward().next());
+                self.findings.current = self
+                    .next_unruled()
+                    .or_else(|| self.findings.onward().next());
                 return Ok(Some("Removed your finding".into()));
             }
             None => {}
@@ -112,36 +138,70 @@ impl Reading {
     pub fn lens_entries(&self) -> Result<Vec<usize>, String> {
         let (current, entries) = (self.current()?, &self.findings.entries);
         let others = self.findings.onward().filter(|&entry| entry != current);
-        Ok([current].into_iter().chain(others.filter(|&entry| entries[entry].lens == entries[current].lens)).collect())
+        Ok([current]
+            .into_iter()
+            .chain(others.filter(|&entry| entries[entry].lens == entries[current].lens))
+            .collect())
     }
 
     pub fn rule_lens(&mut self, ruling: Ruling) -> Answer {
         let (current, lens) = (self.current()?, self.finding(self.current()?).lens.clone());
-        let open = self.lens_entries()?.into_iter().filter(|&entry| entry == current || self.ruling(entry).is_none());
-        let changes: Vec<_> = open.filter_map(|entry| self.ruling_on(entry, ruling)).collect();
-        let done = if ruling == Ruling::Confirmed { "Confirmed" } else { "Dismissed" };
+        let open = self
+            .lens_entries()?
+            .into_iter()
+            .filter(|&entry| entry == current || self.ruling(entry).is_none());
+        let changes: Vec<_> = open
+            .filter_map(|entry| self.ruling_on(entry, ruling))
+            .collect();
+        let done = if ruling == Ruling::Confirmed {
+            "Confirmed"
+        } else {
+            "Dismissed"
+        };
         let said = format!("{done} {} of {lens}", count(changes.len(), "finding"));
         self.change(changes);
-        Ok(Some(self.go_on().map_or(said.clone(), |next| format!("{said}. {next}"))))
+        Ok(Some(
+            self.go_on()
+                .map_or(said.clone(), |next| format!("{said}. {next}")),
+        ))
     }
 
     /// How many are ruled, and of how many. Those aside count only once they are ruled.
     pub fn progress(&self) -> (usize, usize) {
-        let untouched =
-            self.findings.settled.iter().filter(|&&entry| !self.draft.rulings.contains_key(&self.finding(entry).id));
-        let (aside, carried): (Vec<&usize>, _) = untouched.partition(|&&entry| self.findings.entries[entry].aside);
-        (self.draft.rulings.len() + carried.len(), self.loaded.given.len() - self.loaded.standing.len() - aside.len())
+        let untouched = self
+            .findings
+            .settled
+            .iter()
+            .filter(|&&entry| !self.draft.rulings.contains_key(&self.finding(entry).id));
+        let (aside, carried): (Vec<&usize>, _) =
+            untouched.partition(|&&entry| self.findings.entries[entry].aside);
+        (
+            self.draft.rulings.len() + carried.len(),
+            self.loaded.given.len() - self.loaded.standing.len() - aside.len(),
+        )
     }
 
     pub fn tally(&self) -> Tally {
         let (ruled, all) = self.progress();
-        let confirmed = self.draft.rulings.values().filter(|&&ruling| ruling == Ruling::Confirmed).count();
-        Tally { confirmed, dismissed: ruled - confirmed, unruled: all.saturating_sub(ruled) }
+        let confirmed = self
+            .draft
+            .rulings
+            .values()
+            .filter(|&&ruling| ruling == Ruling::Confirmed)
+            .count();
+        Tally {
+            confirmed,
+            dismissed: ruled - confirmed,
+            unruled: all.saturating_sub(ruled),
+        }
     }
 
     pub fn show_lens(&mut self, lens: Option<usize>) -> Answer {
         if lens.is_some_and(|lens| lens >= self.findings.lenses.len()) {
-            return Err(format!("This packet has {}", count(self.findings.lenses.len(), "lens")));
+            return Err(format!(
+                "This packet has {}",
+                count(self.findings.lenses.len(), "lens")
+            ));
         }
         self.findings.lens = lens;
         self.refilter();
@@ -165,7 +225,9 @@ impl Reading {
     }
 
     pub fn order(&mut self, in_reading_order: bool) {
-        if std::mem::replace(&mut self.findings.in_reading_order, in_reading_order) != in_reading_order {
+        if std::mem::replace(&mut self.findings.in_reading_order, in_reading_order)
+            != in_reading_order
+        {
             self.findings.list();
             if self.stamp.is_empty() && self.viewport.height == 0 {
                 self.open_first_finding();
@@ -182,7 +244,10 @@ impl Reading {
 
     /// The lens that a new finding goes under, unless the person picks another.
     pub fn own_lens(&self) -> String {
-        self.findings.lens.map_or(OWN_LENS, |lens| &self.findings.lenses[lens].name).into()
+        self.findings
+            .lens
+            .map_or(OWN_LENS, |lens| &self.findings.lenses[lens].name)
+            .into()
     }
 
     pub fn add_finding(&mut self, finding: Finding, mut also: Vec<Change>) {
@@ -192,7 +257,8 @@ impl Reading {
         self.change(also);
         // The walk through the lenses' findings goes on from where it was.
         let added = self.findings.entries.len() - 1;
-        if before.is_none_or(|entry| self.ruling(entry).is_some()) && self.findings.is_shown(added) {
+        if before.is_none_or(|entry| self.ruling(entry).is_some()) && self.findings.is_shown(added)
+        {
             self.findings.current = Some(added);
         }
     }
@@ -200,8 +266,14 @@ impl Reading {
     pub fn move_finding(&mut self, entry: usize, place: Place) {
         let changes = match entry.checked_sub(self.loaded.given.len()) {
             Some(own) => {
-                let moved = Finding { at: Some(place), ..self.finding(entry).clone() };
-                vec![Change::Own(own, None), Change::Own(own, Some(Box::new(moved)))]
+                let moved = Finding {
+                    at: Some(place),
+                    ..self.finding(entry).clone()
+                };
+                vec![
+                    Change::Own(own, None),
+                    Change::Own(own, Some(Box::new(moved))),
+                ]
             }
             None => vec![Change::Move(self.finding(entry).id.clone(), Some(place))],
         };
@@ -211,7 +283,13 @@ impl Reading {
 
     /// After a first look: whether the person and a lens marked the same segment.
     pub fn is_shared(&self, entry: usize) -> bool {
-        let anchor = self.findings.entries[entry].anchor.filter(|_| self.packet().first_look.is_some());
-        anchor.is_some_and(|at| self.findings.at(at).any(|other| self.is_own(other) != self.is_own(entry)))
+        let anchor = self.findings.entries[entry]
+            .anchor
+            .filter(|_| self.packet().first_look.is_some());
+        anchor.is_some_and(|at| {
+            self.findings
+                .at(at)
+                .any(|other| self.is_own(other) != self.is_own(entry))
+        })
     }
 }

@@ -37,36 +37,57 @@ pub struct Reveal {
 
 impl Reveal {
     pub fn at(offset: usize, in_source: bool) -> Self {
-        Self { offset, in_source, jumped: true }
+        Self {
+            offset,
+            in_source,
+            jumped: true,
+        }
     }
 
     pub fn near(offset: usize, in_source: bool) -> Self {
-        Self { offset, in_source, jumped: false }
+        Self {
+            offset,
+            in_source,
+            jumped: false,
+        }
     }
 }
 
 impl Cursor {
     pub fn start(loaded: &Loaded, part: usize) -> Self {
         let segment = loaded.parts[part].segments.start;
-        Self { part, segment, top: segment, top_row: 0, left: 0 }
+        Self {
+            part,
+            segment,
+            top: segment,
+            top_row: 0,
+            left: 0,
+        }
     }
 
     pub fn fits(&self, loaded: &Loaded) -> bool {
-        loaded
-            .parts
-            .get(self.part)
-            .is_some_and(|part| [self.segment, self.top].iter().all(|at| part.segments.contains(at)))
+        loaded.parts.get(self.part).is_some_and(|part| {
+            [self.segment, self.top]
+                .iter()
+                .all(|at| part.segments.contains(at))
+        })
     }
 
     /// The same place, in work that has been read again.
     pub fn nearest(self, loaded: &Loaded) -> Self {
-        if self.fits(loaded) { self } else { Self::start(loaded, self.part.min(loaded.parts.len() - 1)) }
+        if self.fits(loaded) {
+            self
+        } else {
+            Self::start(loaded, self.part.min(loaded.parts.len() - 1))
+        }
     }
 }
 
 impl Reading {
     pub fn go_to(&mut self, at: Position, reveal: Reveal) {
-        let Some(part) = self.loaded.part_of(at) else { return };
+        let Some(part) = self.loaded.part_of(at) else {
+            return;
+        };
         self.turn_to(part);
         self.cursor.segment = at.segment;
         self.viewport.reveal = Some(reveal);
@@ -75,27 +96,48 @@ impl Reading {
     /// A look at a reference must not cost the person their place in the work.
     fn turn_to(&mut self, part: usize) {
         let was_drawn = self.viewport.height > 0;
-        self.left_at.extend(was_drawn.then_some((self.cursor.part, self.cursor)));
-        let known = self.left_at.get(&part).filter(|cursor| cursor.fits(&self.loaded));
-        self.cursor = known.copied().unwrap_or_else(|| Cursor::start(&self.loaded, part));
+        self.left_at
+            .extend(was_drawn.then_some((self.cursor.part, self.cursor)));
+        let known = self
+            .left_at
+            .get(&part)
+            .filter(|cursor| cursor.fits(&self.loaded));
+        self.cursor = known
+            .copied()
+            .unwrap_or_else(|| Cursor::start(&self.loaded, part));
     }
 
     /// The names of the work's files and sheets that have never been on screen.
     pub fn unopened(&self) -> Vec<Cow<'_, str>> {
         let is_unopened = |index: &usize| {
             let (part, section) = self.loaded.listed[*index];
-            let is_work = self.work().documents[self.loaded.parts[part].document].role == FileRole::Work;
-            is_work && section.unwrap_or(0) == 0 && part != self.cursor.part && !self.left_at.contains_key(&part)
+            let is_work =
+                self.work().documents[self.loaded.parts[part].document].role == FileRole::Work;
+            is_work
+                && section.unwrap_or(0) == 0
+                && part != self.cursor.part
+                && !self.left_at.contains_key(&part)
         };
-        (0..self.loaded.listed.len()).filter(is_unopened).map(|index| self.loaded.listing(index).name).collect()
+        (0..self.loaded.listed.len())
+            .filter(is_unopened)
+            .map(|index| self.loaded.listing(index).name)
+            .collect()
     }
 
     /// Turns to one of the file list's files. One of a diff's goes to the top of the pane.
     pub fn go_to_listed(&mut self, index: usize) {
-        let Some(&(part, section)) = self.loaded.listed.get(index) else { return };
+        let Some(&(part, section)) = self.loaded.listed.get(index) else {
+            return;
+        };
         self.turn_to(part);
-        if let Some(start) = section.map(|section| self.document().sections[section].segments.start) {
-            self.cursor = Cursor { part, segment: start, top: start, ..Cursor::default() };
+        if let Some(start) = section.map(|section| self.document().sections[section].segments.start)
+        {
+            self.cursor = Cursor {
+                part,
+                segment: start,
+                top: start,
+                ..Cursor::default()
+            };
         }
         self.viewport.reveal = None;
         self.follow_cursor();
@@ -103,8 +145,14 @@ impl Reading {
 
     /// The row of the file list that the cursor is in.
     pub fn listed_index(&self) -> usize {
-        let section = self.document().sections.partition_point(|section| section.segments.end <= self.cursor.segment);
-        self.loaded.listed.partition_point(|&listed| listed <= (self.cursor.part, Some(section))) - 1
+        let section = self
+            .document()
+            .sections
+            .partition_point(|section| section.segments.end <= self.cursor.segment);
+        self.loaded
+            .listed
+            .partition_point(|&listed| listed <= (self.cursor.part, Some(section)))
+            - 1
     }
 
     pub fn step_file(&mut self, forward: bool) {
@@ -123,7 +171,9 @@ impl Reading {
         let (start, height) = (block.segments.start, block.height);
         let runs_past = match forward {
             true if height == 1 => false,
-            true => self.rows_down_to(&columns, start).is_some_and(|above| above + height as isize > self.rows()),
+            true => self
+                .rows_down_to(&columns, start)
+                .is_some_and(|above| above + height as isize > self.rows()),
             false => self.cursor.top == start && self.cursor.top_row > 0,
         };
         if runs_past {
@@ -138,8 +188,10 @@ impl Reading {
     fn enter(&mut self, block: usize) {
         let (cells, block) = (&self.document().segments, self.block_of(block));
         let column = cells[self.cursor.segment].column;
-        self.cursor.segment =
-            block.clone().min_by_key(|&cell| cells[cell].column.abs_diff(column)).unwrap_or(block.start);
+        self.cursor.segment = block
+            .clone()
+            .min_by_key(|&cell| cells[cell].column.abs_diff(column))
+            .unwrap_or(block.start);
         self.follow_cursor();
     }
 
@@ -182,7 +234,13 @@ impl Reading {
         }
         let start = self.block_of(self.cursor.segment).start;
         if self.rows_down_to(&columns, start).is_none() {
-            let last = self.walk(&columns, (self.cursor.top, self.cursor.top_row), self.rows() - 1).0;
+            let last = self
+                .walk(
+                    &columns,
+                    (self.cursor.top, self.cursor.top_row),
+                    self.rows() - 1,
+                )
+                .0;
             self.enter(if rows > 0 { self.cursor.top } else { last.0 });
         }
     }
@@ -192,11 +250,18 @@ impl Reading {
     }
 
     /// The place `rows` from another, and how many rows were left over at the part's end.
-    fn walk(&self, columns: &Columns, (mut block, row): (usize, usize), rows: isize) -> ((usize, usize), isize) {
+    fn walk(
+        &self,
+        columns: &Columns,
+        (mut block, row): (usize, usize),
+        rows: isize,
+    ) -> ((usize, usize), isize) {
         let height = |block| self.block(columns, block).height as isize;
         let mut row = row as isize + rows;
         while row < 0 {
-            let Some(before) = self.neighbour(block, false) else { return ((block, 0), -row) };
+            let Some(before) = self.neighbour(block, false) else {
+                return ((block, 0), -row);
+            };
             (block, row) = (before, row + height(before));
         }
         loop {
@@ -235,7 +300,10 @@ impl Reading {
         if (width, height) != (self.viewport.width, self.viewport.height) {
             (self.viewport.width, self.viewport.height) = (width, height);
             let within_block = self.cursor.top_row > 0 && self.cursor.top == self.cursor.segment;
-            self.viewport.reveal = self.viewport.reveal.or((!within_block).then_some(Reveal::near(0, false)));
+            self.viewport.reveal = self
+                .viewport
+                .reveal
+                .or((!within_block).then_some(Reveal::near(0, false)));
         }
     }
 
@@ -250,9 +318,14 @@ impl Reading {
         }
         let (columns, part) = (self.columns(), self.part().segments.clone());
         // Folding, or a fix, may have taken the top row away.
-        let top = self.edge(self.block_of(self.cursor.top).start..part.end, true).or_else(|| self.edge(part, false));
+        let top = self
+            .edge(self.block_of(self.cursor.top).start..part.end, true)
+            .or_else(|| self.edge(part, false));
         self.cursor.top = top.unwrap_or(self.cursor.top);
-        self.cursor.top_row = self.cursor.top_row.min(self.block(&columns, self.cursor.top).height - 1);
+        self.cursor.top_row = self
+            .cursor
+            .top_row
+            .min(self.block(&columns, self.cursor.top).height - 1);
         let Some(reveal) = reveal else { return };
         let (block, wanted) = self.wanted_rows(&columns, reveal);
         let (first, length) = (wanted.start as isize, wanted.len() as isize);
@@ -266,9 +339,19 @@ impl Reading {
             _ => (self.rows() - length - margin).max(0),
         };
         // The rows that follow the wanted ones say whether the pane would end in empty rows.
-        let above = above + self.walk(&columns, (block, wanted.start), self.rows() - 1 - above).1;
+        let above = above
+            + self
+                .walk(&columns, (block, wanted.start), self.rows() - 1 - above)
+                .1;
         (self.cursor.top, self.cursor.top_row) = match row {
-            Some(row) => self.walk(&columns, (self.cursor.top, self.cursor.top_row), row - above).0,
+            Some(row) => {
+                self.walk(
+                    &columns,
+                    (self.cursor.top, self.cursor.top_row),
+                    row - above,
+                )
+                .0
+            }
             None => self.walk(&columns, (block, wanted.start), -above).0,
         };
     }
@@ -276,10 +359,19 @@ impl Reading {
     /// The cursor's block, and its rows that must be seen: all of them if they fit.
     fn wanted_rows(&self, columns: &Columns, reveal: Reveal) -> (usize, std::ops::Range<usize>) {
         let block = self.block(columns, self.cursor.segment);
-        let at = Position { document: self.part().document, segment: self.cursor.segment };
-        let content = if reveal.in_source { Content::Source(at) } else { Content::Work(at) };
+        let at = Position {
+            document: self.part().document,
+            segment: self.cursor.segment,
+        };
+        let content = if reveal.in_source {
+            Content::Source(at)
+        } else {
+            Content::Work(at)
+        };
         let row = match block.panes.iter().find(|pane| pane.content == content) {
-            _ if block.height <= self.viewport.height => return (block.segments.start, 0..block.height),
+            _ if block.height <= self.viewport.height => {
+                return (block.segments.start, 0..block.height);
+            }
             _ if reveal.offset == usize::MAX => block.height - 1,
             Some(pane) => pane.top + glyph::row_of(&pane.starts, reveal.offset),
             None => 0,
@@ -292,9 +384,19 @@ impl Reading {
             return;
         }
         let column = self.document().segments[self.cursor.segment].column as usize;
-        let is_shown = |reading: &Self| reading.columns().cells.iter().any(|(shown, _)| *shown == column);
+        let is_shown = |reading: &Self| {
+            reading
+                .columns()
+                .cells
+                .iter()
+                .any(|(shown, _)| *shown == column)
+        };
         // No pane holds more columns than it has cells, so a far jump need not try each one.
-        self.cursor.left = self.cursor.left.min(column).max(column.saturating_sub(self.viewport.width));
+        self.cursor.left = self
+            .cursor
+            .left
+            .min(column)
+            .max(column.saturating_sub(self.viewport.width));
         while self.cursor.left < column && !is_shown(self) {
             self.cursor.left += 1;
         }

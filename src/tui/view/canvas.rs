@@ -24,22 +24,40 @@ pub struct Canvas<'a> {
 
 /// One row of `area`, or nothing if it has too few.
 pub fn row(area: Rect, index: u16) -> Rect {
-    Rect { y: area.y.saturating_add(index), height: u16::from(index < area.height), ..area }
+    Rect {
+        y: area.y.saturating_add(index),
+        height: u16::from(index < area.height),
+        ..area
+    }
 }
 
 /// `area` without its first rows.
 pub fn below(area: Rect, rows: u16) -> Rect {
-    Rect { y: area.y + rows.min(area.height), height: area.height.saturating_sub(rows), ..area }
+    Rect {
+        y: area.y + rows.min(area.height),
+        height: area.height.saturating_sub(rows),
+        ..area
+    }
 }
 
 /// `area` without some columns on each side.
 pub fn inset(area: Rect, left: u16, right: u16) -> Rect {
-    Rect { x: area.x + left.min(area.width), width: area.width.saturating_sub(left).saturating_sub(right), ..area }
+    Rect {
+        x: area.x + left.min(area.width),
+        width: area.width.saturating_sub(left).saturating_sub(right),
+        ..area
+    }
 }
 
 impl Canvas<'_> {
     /// Writes as much of `text[bytes]` as fits in the row. Returns the cells used, and the byte that it got to.
-    pub fn write(&mut self, area: Rect, text: &str, bytes: Range<usize>, layers: &[Layer]) -> (u16, usize) {
+    pub fn write(
+        &mut self,
+        area: Rect,
+        text: &str,
+        bytes: Range<usize>,
+        layers: &[Layer],
+    ) -> (u16, usize) {
         let area = area.intersection(self.buffer.area);
         if area.is_empty() {
             return (0, bytes.start);
@@ -56,8 +74,11 @@ impl Canvas<'_> {
                 }
             }
             for (range, style) in layers {
-                let [from, to] = [range.start, range.end].map(|byte| byte.clamp(seen.start, seen.end) - seen.start);
-                cells[from..to.max(from)].iter_mut().for_each(|cell| _ = cell.set_style(*style));
+                let [from, to] = [range.start, range.end]
+                    .map(|byte| byte.clamp(seen.start, seen.end) - seen.start);
+                cells[from..to.max(from)]
+                    .iter_mut()
+                    .for_each(|cell| _ = cell.set_style(*style));
             }
             return (seen.len() as u16, seen.end);
         }
@@ -70,30 +91,42 @@ impl Canvas<'_> {
                 break;
             };
             if glyph.is_mark {
-                room.iter_mut().zip(glyph.symbol.chars()).for_each(|(cell, c)| _ = cell.set_char(c));
+                room.iter_mut()
+                    .zip(glyph.symbol.chars())
+                    .for_each(|(cell, c)| _ = cell.set_char(c));
                 marks.push((glyph.at..glyph.at + 1, self.theme.mark()));
             } else {
                 room[0].set_symbol(&glyph.symbol);
-                room[1..].iter_mut().for_each(|cell| _ = cell.set_symbol(""));
+                room[1..]
+                    .iter_mut()
+                    .for_each(|cell| _ = cell.set_symbol(""));
             }
             shown.resize(shown.len() + glyph.width, glyph.at);
         }
-        for (range, style) in
-            marks.iter().chain(layers).filter(|(range, _)| range.start < reached && bytes.start < range.end)
+        for (range, style) in marks
+            .iter()
+            .chain(layers)
+            .filter(|(range, _)| range.start < reached && bytes.start < range.end)
         {
-            let [from, to] = [range.start, range.end].map(|byte| shown.partition_point(|&at| at < byte));
-            cells[from..to.max(from)].iter_mut().for_each(|cell| _ = cell.set_style(*style));
+            let [from, to] =
+                [range.start, range.end].map(|byte| shown.partition_point(|&at| at < byte));
+            cells[from..to.max(from)]
+                .iter_mut()
+                .for_each(|cell| _ = cell.set_style(*style));
         }
         (shown.len() as u16, reached)
     }
 
     pub fn plain(&mut self, area: Rect, text: &str, style: Style) -> u16 {
-        self.write(area, text, 0..text.len(), &[(0..text.len(), style)]).0
+        self.write(area, text, 0..text.len(), &[(0..text.len(), style)])
+            .0
     }
 
     pub fn layers(&self, text: &Text) -> Vec<Layer> {
         let toned = text.tones.iter().filter(|(_, tone)| *tone != Tone::Plain);
-        toned.map(|(range, tone)| (range.clone(), self.theme.tone(*tone))).collect()
+        toned
+            .map(|(range, tone)| (range.clone(), self.theme.tone(*tone)))
+            .collect()
     }
 
     /// One row, ending in an ellipsis if there is more. Returns the cells used.
@@ -146,12 +179,23 @@ impl Canvas<'_> {
     }
 
     pub fn fill(&mut self, area: Rect, style: Style) {
-        let (area, width) = (area.intersection(self.buffer.area), usize::from(self.buffer.area.width));
+        let (area, width) = (
+            area.intersection(self.buffer.area),
+            usize::from(self.buffer.area.width),
+        );
         if area.is_empty() {
             return;
         }
-        for row in self.buffer.content.chunks_mut(width).take(area.bottom().into()).skip(area.top().into()) {
-            row[area.left().into()..area.right().into()].iter_mut().for_each(|cell| _ = cell.set_style(style));
+        for row in self
+            .buffer
+            .content
+            .chunks_mut(width)
+            .take(area.bottom().into())
+            .skip(area.top().into())
+        {
+            row[area.left().into()..area.right().into()]
+                .iter_mut()
+                .for_each(|cell| _ = cell.set_style(style));
         }
     }
 
@@ -175,7 +219,11 @@ impl Canvas<'_> {
 
     /// The same, at its right.
     pub fn caption_right(&mut self, area: Rect, text: &Text) -> Rect {
-        let width = if text.text.is_empty() { 0 } else { (text.width() + 2).min(area.width.into()) as u16 };
+        let width = if text.text.is_empty() {
+            0
+        } else {
+            (text.width() + 2).min(area.width.into()) as u16
+        };
         self.caption(inset(area, area.width - width, 0), text);
         inset(area, 0, width)
     }
@@ -188,7 +236,9 @@ impl Canvas<'_> {
             while x > 0 && x < self.buffer.area.width && self.buffer[(x, y)].symbol().is_empty() {
                 x -= 1;
             }
-            while x < area.right() || x < self.buffer.area.width && self.buffer[(x, y)].symbol().is_empty() {
+            while x < area.right()
+                || x < self.buffer.area.width && self.buffer[(x, y)].symbol().is_empty()
+            {
                 self.buffer[(x, y)].reset();
                 x += 1;
             }
@@ -200,7 +250,11 @@ impl Canvas<'_> {
         if tinted {
             self.fill(area, self.theme.cursor_row());
         }
-        self.repeat(Rect { width: 1, ..area }, "▌", self.theme.tone(Tone::Accent));
+        self.repeat(
+            Rect { width: 1, ..area },
+            "▌",
+            self.theme.tone(Tone::Accent),
+        );
     }
 
     pub fn hit(&mut self, area: Rect, hit: Hit) {

@@ -32,15 +32,27 @@ impl App {
         self.queue.refresh();
         self.shows_time = false;
         let area = buffer.area;
-        let mut canvas = Canvas { buffer, theme: self.theme, hits: Vec::new(), frame: Frame::default() };
+        let mut canvas = Canvas {
+            buffer,
+            theme: self.theme,
+            hits: Vec::new(),
+            frame: Frame::default(),
+        };
         if area.width < SMALLEST.0 || area.height < SMALLEST.1 {
             canvas.paragraph(
                 area,
-                &Text::new(format!("signoff needs {} by {}", SMALLEST.0, SMALLEST.1), Tone::Warn),
+                &Text::new(
+                    format!("signoff needs {} by {}", SMALLEST.0, SMALLEST.1),
+                    Tone::Warn,
+                ),
                 0,
             );
         } else {
-            let body = Rect { y: 1, height: area.height - 3, ..area };
+            let body = Rect {
+                y: 1,
+                height: area.height - 3,
+                ..area
+            };
             chrome::header(self, &mut canvas, canvas::row(area, 0));
             canvas.rule(canvas::row(area, area.height - 2));
             if self.open.is_some() {

@@ -24,14 +24,23 @@ pub fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) {
         super::packet::split(canvas, area, area.width * 9 / 20)
     } else {
         let wanted = 2 * app.queue.shown_count().min(100) as u16 + 1;
-        let height = if area.height >= 18 { wanted.min(area.height - 6) | 1 } else { area.height };
+        let height = if area.height >= 18 {
+            wanted.min(area.height - 6) | 1
+        } else {
+            area.height
+        };
         canvas.rule(row(area, height));
         (Rect { height, ..area }, below(area, height))
     };
     let rest = canvas.caption(row(list, 0), &summary(app));
-    canvas.caption_right(inset(rest, 0, 1), &Text::new(app.queue.sort.name(), Tone::Muted));
+    canvas.caption_right(
+        inset(rest, 0, 1),
+        &Text::new(app.queue.sort.name(), Tone::Muted),
+    );
     tasks(app, canvas, below(list, 1));
-    let Some(task) = app.queue.at(app.queue.cursor) else { return };
+    let Some(task) = app.queue.at(app.queue.cursor) else {
+        return;
+    };
     canvas.caption(row(preview, 0), &Text::new("Preview", Tone::Strong));
     let inner = inset(below(preview, 1), 2, 2);
     let lines = match (app.readings.get(&task.id), app.failed.get(&task.id)) {
@@ -46,31 +55,74 @@ fn summary(app: &App) -> Text {
     let queue = &app.queue;
     let mut facts = Text::default();
     if !queue.filter.is_empty() {
-        facts.item(format!("{} of {} match “{}”", queue.shown_count(), queue.total(), queue.filter), Tone::Accent);
+        facts.item(
+            format!(
+                "{} of {} match “{}”",
+                queue.shown_count(),
+                queue.total(),
+                queue.filter
+            ),
+            Tone::Accent,
+        );
     } else if queue.total() > 0 {
-        let small = queue.onward().take(if queue.total() <= SMALL_QUEUE { SMALL_QUEUE } else { 0 });
-        match small.filter(|task| holder(task, app.name(), app.now.wall).is_some()).count() {
+        let small = queue.onward().take(if queue.total() <= SMALL_QUEUE {
+            SMALL_QUEUE
+        } else {
+            0
+        });
+        match small
+            .filter(|task| holder(task, app.name(), app.now.wall).is_some())
+            .count()
+        {
             0 => facts.item(format!("{} waiting", queue.total()), Tone::Muted),
-            held if held == queue.total() => facts.item(format!("{held} waiting, all held by others"), Tone::Warn),
-            held => facts.item(format!("{} waiting, {held} held by others", queue.total()), Tone::Muted),
+            held if held == queue.total() => {
+                facts.item(format!("{held} waiting, all held by others"), Tone::Warn)
+            }
+            held => facts.item(
+                format!("{} waiting, {held} held by others", queue.total()),
+                Tone::Muted,
+            ),
         }
     }
-    let mut summary = Text::new(if facts.text.is_empty() { "Queue" } else { "Queue  " }, Tone::Strong);
+    let mut summary = Text::new(
+        if facts.text.is_empty() {
+            "Queue"
+        } else {
+            "Queue  "
+        },
+        Tone::Strong,
+    );
     summary.append(&facts);
     summary
 }
 
 fn tasks(app: &mut App, canvas: &mut Canvas, area: Rect) {
     let is_roomy = 3 * app.queue.shown_count() < area.height.into();
-    let (area, pitch) = if is_roomy { (below(area, 1), 3) } else { (area, 2) };
+    let (area, pitch) = if is_roomy {
+        (below(area, 1), 3)
+    } else {
+        (area, 2)
+    };
     app.queue_rows = usize::from(area.height / pitch).max(1);
     let queue = &mut app.queue;
     let last_top = queue.shown_count().saturating_sub(app.queue_rows);
-    queue.top = queue.top.clamp((queue.cursor + 1).saturating_sub(app.queue_rows), queue.cursor).min(last_top);
+    queue.top = queue
+        .top
+        .clamp(
+            (queue.cursor + 1).saturating_sub(app.queue_rows),
+            queue.cursor,
+        )
+        .min(last_top);
     canvas.frame.scrolls = Some(area);
     for (index, y) in (app.queue.top..).zip((0..area.height / pitch).map(|place| place * pitch)) {
-        let Some(task) = app.queue.at(index) else { break };
-        let card = Rect { y: area.y + y, height: 2, ..area };
+        let Some(task) = app.queue.at(index) else {
+            break;
+        };
+        let card = Rect {
+            y: area.y + y,
+            height: 2,
+            ..area
+        };
         if index == app.queue.cursor {
             canvas.cursor_bar(card, true);
         }
@@ -87,16 +139,30 @@ fn task_card(app: &App, canvas: &mut Canvas, area: Rect, task: &Task) {
         (TaskKind::Affirmative, _) => Text::new("+ offers", Tone::Type),
         (TaskKind::Make, _) => Text::new("✎ make", Tone::Type),
         (TaskKind::Checklist, _) => Text::new("✓ check", Tone::Type),
-        (_, Some(severity)) => Text::new(format!("{} {}", shape(severity), severity.name()), severity),
+        (_, Some(severity)) => {
+            Text::new(format!("{} {}", shape(severity), severity.name()), severity)
+        }
         (_, None) => Text::new("· read", Tone::Muted),
     };
     canvas.line(row(area, 0), &sign);
     let area = inset(area, 10, 0);
-    let due =
-        task.due.map(|at| due(at, app.now.wall)).map_or_else(Text::default, |(words, tone)| Text::new(words, tone));
+    let due = task
+        .due
+        .map(|at| due(at, app.now.wall))
+        .map_or_else(Text::default, |(words, tone)| Text::new(words, tone));
     let held = holder(task, app.name(), app.now.wall);
     let rest = canvas.right(row(area, 0), &due);
-    canvas.line(rest, &Text::new(&task.title, if held.is_some() { Tone::Muted } else { Tone::Strong }));
+    canvas.line(
+        rest,
+        &Text::new(
+            &task.title,
+            if held.is_some() {
+                Tone::Muted
+            } else {
+                Tone::Strong
+            },
+        ),
+    );
     let state = match held {
         Some(name) => Text::new(format!("held by {name}"), Tone::Warn),
         None if app.queue.skipped.contains(&task.id) => Text::new("skipped", Tone::Muted),
@@ -107,7 +173,11 @@ fn task_card(app: &App, canvas: &mut Canvas, area: Rect, task: &Task) {
     };
     let mut about = Text::default();
     let lenses = task.lenses.join(", ");
-    for (part, tone) in [(&task.service, Tone::Muted), (&task.why, Tone::Muted), (&lenses, Tone::Plain)] {
+    for (part, tone) in [
+        (&task.service, Tone::Muted),
+        (&task.why, Tone::Muted),
+        (&lenses, Tone::Plain),
+    ] {
         if !part.is_empty() {
             about.item(part, tone);
         }
@@ -129,10 +199,23 @@ fn packet_preview(reading: &Reading, area: Rect) -> Vec<Text> {
         ]);
     }
     let mut lenses = Text::default();
-    for (lens, found) in reading.findings.lenses.iter().zip(&reading.findings.counts).take(12) {
+    for (lens, found) in reading
+        .findings
+        .lenses
+        .iter()
+        .zip(&reading.findings.counts)
+        .take(12)
+    {
         let (sign, tone) = signal(lens.signal);
-        let found = if *found > 0 { format!("\u{a0}{found}   ") } else { "   ".into() };
-        lenses = lenses.and(format!("{}\u{a0}", lens.name), Tone::Plain).and(sign, tone).and(found, Tone::Muted);
+        let found = if *found > 0 {
+            format!("\u{a0}{found}   ")
+        } else {
+            "   ".into()
+        };
+        lenses = lenses
+            .and(format!("{}\u{a0}", lens.name), Tone::Plain)
+            .and(sign, tone)
+            .and(found, Tone::Muted);
     }
     lines.extend(
         (!lenses.text.is_empty())
@@ -140,12 +223,9 @@ fn packet_preview(reading: &Reading, area: Rect) -> Vec<Text> {
             .into_iter()
             .chain(gap().filter(|_| !reading.findings.lenses.is_empty())),
     );
-    lines.extend(
-        packet
-            .attest
-            .iter()
-            .map(|sentence| Text::new("To sign: ", Tone::Muted).and(format!("“{sentence}”"), Tone::Plain)),
-    );
+    lines.extend(packet.attest.iter().map(|sentence| {
+        Text::new("To sign: ", Tone::Muted).and(format!("“{sentence}”"), Tone::Plain)
+    }));
     let worst_first = [2, 1, 0].into_iter().flat_map(|level| {
         let entries = reading.findings.entries.iter().enumerate();
         entries.filter(move |(_, entry)| entry.severity as usize == level && !entry.aside)
@@ -157,8 +237,13 @@ fn packet_preview(reading: &Reading, area: Rect) -> Vec<Text> {
             let text = reading.work().text(spot.position());
             let quote = spot.within(spot.first, text.len());
             let from = text.ceil_char_boundary(quote.start.saturating_sub(24));
-            let from = text[from..quote.start].find(' ').filter(|_| from > 0).map_or(from, |space| from + space);
-            let before = Text::new("  ", Tone::Plain).hanging().and(if from > 0 { "…" } else { "" }, Tone::Muted);
+            let from = text[from..quote.start]
+                .find(' ')
+                .filter(|_| from > 0)
+                .map_or(from, |space| from + space);
+            let before = Text::new("  ", Tone::Plain)
+                .hanging()
+                .and(if from > 0 { "…" } else { "" }, Tone::Muted);
             let line = before
                 .and(text[from..quote.start].trim_start(), Tone::Muted)
                 .and(head(&text[quote.clone()], 100), Tone::Quote);
@@ -167,13 +252,28 @@ fn packet_preview(reading: &Reading, area: Rect) -> Vec<Text> {
         lines.extend(gap());
     }
     if reading.findings.entries.is_empty() {
-        let (document, mut next) = (reading.document(), reading.edge(reading.part().segments.clone(), true));
+        let (document, mut next) = (
+            reading.document(),
+            reading.edge(reading.part().segments.clone(), true),
+        );
         lines.extend(gap().filter(|_| packet.attest.is_some()));
         while let Some(segment) = next.filter(|_| lines.len() < area.height.into()) {
-            let key = document.key(segment).filter(|_| document.layout == Layout::Strings);
-            let cells = reading.block_of(segment).take(12).map(|cell| head(document.text(cell), 400));
-            let key = Text::new(key.map(|key| format!("{}  ", head(&key, 60))).unwrap_or_default(), Tone::Muted);
-            lines.push(key.hanging().and(cells.collect::<Vec<_>>().join("  "), Tone::Plain));
+            let key = document
+                .key(segment)
+                .filter(|_| document.layout == Layout::Strings);
+            let cells = reading
+                .block_of(segment)
+                .take(12)
+                .map(|cell| head(document.text(cell), 400));
+            let key = Text::new(
+                key.map(|key| format!("{}  ", head(&key, 60)))
+                    .unwrap_or_default(),
+                Tone::Muted,
+            );
+            lines.push(
+                key.hanging()
+                    .and(cells.collect::<Vec<_>>().join("  "), Tone::Plain),
+            );
             next = reading.neighbour(segment, true);
         }
     }
@@ -181,29 +281,54 @@ fn packet_preview(reading: &Reading, area: Rect) -> Vec<Text> {
 }
 
 fn empty(app: &App, canvas: &mut Canvas, area: Rect) {
-    let command = |command: &str, does| Text::new(format!("{command:<42}"), Tone::Accent).and(does, Tone::Muted);
+    let command = |command: &str, does| {
+        Text::new(format!("{command:<42}"), Tone::Accent).and(does, Tone::Muted)
+    };
     let lines = if app.queue.total() > 0 {
-        vec![Text::new("No task matches the filter. Esc clears it.", Tone::Muted)]
+        vec![Text::new(
+            "No task matches the filter. Esc clears it.",
+            Tone::Muted,
+        )]
     } else if !app.queue.listed {
         vec![Text::new(
-            if app.online { "Fetching the queue…" } else { "The service cannot be reached. Trying again…" },
+            if app.online {
+                "Fetching the queue…"
+            } else {
+                "The service cannot be reached. Trying again…"
+            },
             Tone::Muted,
         )]
     } else {
-        let roles =
-            app.me.as_ref().filter(|me| !me.embedded).map(|me| format!(" for your roles ({})", me.roles.join(", ")));
+        let roles = app
+            .me
+            .as_ref()
+            .filter(|me| !me.embedded)
+            .map(|me| format!(" for your roles ({})", me.roles.join(", ")));
         vec![
             Text::new("✓ ", Tone::Good)
                 .and("Nothing is waiting", Tone::Strong)
                 .and(roles.unwrap_or_default(), Tone::Muted),
             Text::default(),
-            Text::new("Work appears here as it arrives. To send some:", Tone::Plain),
+            Text::new(
+                "Work appears here as it arrives. To send some:",
+                Tone::Plain,
+            ),
             Text::default(),
             command("signoff submit de.json --source en.json", "queue a job"),
             command("git diff | signoff review -", "review it at once"),
             command("signoff demo", "try sample jobs"),
         ]
     };
-    let left = area.width.saturating_sub(lines.iter().map(Text::width).max().unwrap_or(0) as u16) / 2;
-    canvas.paragraphs(inset(below(area, area.height.saturating_sub(lines.len() as u16) * 2 / 5), left, 0), &lines);
+    let left = area
+        .width
+        .saturating_sub(lines.iter().map(Text::width).max().unwrap_or(0) as u16)
+        / 2;
+    canvas.paragraphs(
+        inset(
+            below(area, area.height.saturating_sub(lines.len() as u16) * 2 / 5),
+            left,
+            0,
+        ),
+        &lines,
+    );
 }

@@ -29,10 +29,17 @@ pub fn draw(reading: &mut Reading, keymap: &Keymap, canvas: &mut Canvas, area: R
             ),
             false => "There is no text to show in this file.".into(),
         };
-        canvas.paragraph(inset(below(area, 1), 3, 1), &Text::new(says, Tone::Muted), 0);
+        canvas.paragraph(
+            inset(below(area, 1), 3, 1),
+            &Text::new(says, Tone::Muted),
+            0,
+        );
         return;
     }
-    let pane = WorkPane { reading, columns: reading.columns() };
+    let pane = WorkPane {
+        reading,
+        columns: reading.columns(),
+    };
     if reading.has_column_names() {
         pane.column_names(canvas, row(area, 0));
     }
@@ -44,7 +51,11 @@ pub fn draw(reading: &mut Reading, keymap: &Keymap, canvas: &mut Canvas, area: R
         pane.block(canvas, Rect { height, ..rest }, &block, skip);
         (rest, skip, next) = (below(rest, height), 0, reading.neighbour(segment, true));
         if next.is_none() {
-            pane.fold(canvas, row(rest, 0), reading.part().segments.end - block.segments.end);
+            pane.fold(
+                canvas,
+                row(rest, 0),
+                reading.part().segments.end - block.segments.end,
+            );
         }
     }
 }
@@ -56,8 +67,8 @@ pub fn tail(text: &str, width: usize) -> Cow<'_, str> {
         return text.into();
     }
     extra += 1;
-    let kept =
-        glyph::glyphs(text, 0..text.len()).find(|glyph| (extra == 0, extra = extra.saturating_sub(glyph.width)).0);
+    let kept = glyph::glyphs(text, 0..text.len())
+        .find(|glyph| (extra == 0, extra = extra.saturating_sub(glyph.width)).0);
     format!("…{}", &text[kept.map_or(text.len(), |glyph| glyph.at)..]).into()
 }
 
@@ -67,7 +78,12 @@ fn is_field(document: &Document, segment: usize) -> bool {
 }
 
 fn cells(area: Rect, span: &Span) -> Rect {
-    Rect { x: area.x + span.start as u16, width: span.len() as u16, ..area }.intersection(area)
+    Rect {
+        x: area.x + span.start as u16,
+        width: span.len() as u16,
+        ..area
+    }
+    .intersection(area)
 }
 
 struct WorkPane<'a> {
@@ -81,11 +97,16 @@ impl WorkPane<'_> {
         if let Some(sheet) = reading.sheet() {
             return self.sheet_header(canvas, area, sheet);
         }
-        let source = reading.document().source.map(|source| reading.work().documents[source].name.as_str());
+        let source = reading
+            .document()
+            .source
+            .map(|source| reading.work().documents[source].name.as_str());
         let source = format!("source  {}", source.unwrap_or_default());
-        for (span, name) in
-            [(columns.key.as_ref(), "key"), (columns.source.as_ref(), &source), (Some(&columns.work), "work")]
-        {
+        for (span, name) in [
+            (columns.key.as_ref(), "key"),
+            (columns.source.as_ref(), &source),
+            (Some(&columns.work), "work"),
+        ] {
             span.map(|span| canvas.line(cells(area, span), &Text::new(name, Tone::Muted)));
         }
     }
@@ -95,9 +116,17 @@ impl WorkPane<'_> {
         let document = self.reading.document();
         let is_frozen = !sheet.header.is_empty() && self.reading.cursor.top >= sheet.header.end;
         for (column, span) in &self.columns.cells {
-            let is_named =
-                |cell: &usize| document.segments[*cell].column as usize == *column && !document.text(*cell).is_empty();
-            let name = match sheet.header.clone().rev().find(is_named).filter(|_| is_frozen) {
+            let is_named = |cell: &usize| {
+                document.segments[*cell].column as usize == *column
+                    && !document.text(*cell).is_empty()
+            };
+            let name = match sheet
+                .header
+                .clone()
+                .rev()
+                .find(is_named)
+                .filter(|_| is_frozen)
+            {
                 Some(cell) => Text::new(document.text(cell), Tone::Strong),
                 None => Text::new(column_name(*column as u32), Tone::Muted),
             };
@@ -107,34 +136,59 @@ impl WorkPane<'_> {
             }
         }
         let accent = canvas.theme.tone(Tone::Key);
-        if self.columns.cells.iter().zip(0..).any(|((column, _), place)| *column != place) {
+        if self
+            .columns
+            .cells
+            .iter()
+            .zip(0..)
+            .any(|((column, _), place)| *column != place)
+        {
             canvas.plain(inset(area, 1, 0), "‹", accent);
         }
-        if self.columns.cells.last().is_some_and(|(last, _)| last + 1 < sheet.columns.len()) {
+        if self
+            .columns
+            .cells
+            .last()
+            .is_some_and(|(last, _)| last + 1 < sheet.columns.len())
+        {
             canvas.plain(inset(area, area.width - 1, 0), "›", accent);
         }
     }
 
     fn fold(&self, canvas: &mut Canvas, area: Rect, hidden: usize) {
         if hidden > 0 {
-            let noun = if self.reading.sheet().is_some() { "cell" } else { "segment" };
-            canvas.line(inset(area, SIGNS as u16, 0), &Text::new(format!("⋯ {}", count(hidden, noun)), Tone::Muted));
+            let noun = if self.reading.sheet().is_some() {
+                "cell"
+            } else {
+                "segment"
+            };
+            canvas.line(
+                inset(area, SIGNS as u16, 0),
+                &Text::new(format!("⋯ {}", count(hidden, noun)), Tone::Muted),
+            );
         }
     }
 
     /// Draws the block's rows from `skip` on, as far as `area` goes.
     fn block(&self, canvas: &mut Canvas, area: Rect, block: &Block, skip: usize) {
         let (reading, document) = (self.reading, self.reading.document());
-        let at = Position { document: reading.part().document, segment: block.segments.start };
-        let (kind, is_current) = (document.segments[at.segment].kind, block.segments.contains(&reading.cursor.segment));
+        let at = Position {
+            document: reading.part().document,
+            segment: block.segments.start,
+        };
+        let (kind, is_current) = (
+            document.segments[at.segment].kind,
+            block.segments.contains(&reading.cursor.segment),
+        );
         if skip == 0 {
             self.fold(canvas, row(area, 0), block.hidden);
         }
         let body = below(area, block.first_row().saturating_sub(skip) as u16);
         match kind {
-            Kind::Added | Kind::Removed => {
-                canvas.fill(inset(body, 1, 0), canvas.theme.changed_line(kind == Kind::Added))
-            }
+            Kind::Added | Kind::Removed => canvas.fill(
+                inset(body, 1, 0),
+                canvas.theme.changed_line(kind == Kind::Added),
+            ),
             Kind::Heading if document.layout == Layout::Diff => {
                 canvas.fill(inset(body, 1, 0), canvas.theme.cursor_row())
             }
@@ -153,13 +207,31 @@ impl WorkPane<'_> {
         }
     }
 
-    fn gutter(&self, canvas: &mut Canvas, area: Rect, block: &Block, at: Position, is_current: bool) {
-        let (reading, document, digits) = (self.reading, self.reading.document(), self.columns.digits);
+    fn gutter(
+        &self,
+        canvas: &mut Canvas,
+        area: Rect,
+        block: &Block,
+        at: Position,
+        is_current: bool,
+    ) {
+        let (reading, document, digits) =
+            (self.reading, self.reading.document(), self.columns.digits);
         let segment = &document.segments[at.segment];
         let found = reading.findings.on(at.document, block.segments.clone());
-        let worst = found.map(|entry| (reading.ruling(entry), reading.findings.entries[entry].severity));
-        let worst =
-            worst.max_by_key(|(ruling, severity)| (ruling.is_none(), *ruling == Some(Ruling::Confirmed), *severity));
+        let worst = found.map(|entry| {
+            (
+                reading.ruling(entry),
+                reading.findings.entries[entry].severity,
+            )
+        });
+        let worst = worst.max_by_key(|(ruling, severity)| {
+            (
+                ruling.is_none(),
+                *ruling == Some(Ruling::Confirmed),
+                *severity,
+            )
+        });
         let is_fixed = reading
             .draft
             .fixes
@@ -174,34 +246,70 @@ impl WorkPane<'_> {
             (None, Kind::Missing | Kind::Extra | Kind::Duplicate) => ("!", Tone::Warn),
             (None, _) if is_field(document, at.segment) => ("=", Tone::Type),
             // Most strings have a note, and a sign on each would hide those that matter.
-            (None, _) if document.layout != Layout::Strings && block.segments.clone().any(has_note) => {
+            (None, _)
+                if document.layout != Layout::Strings && block.segments.clone().any(has_note) =>
+            {
                 ("*", Tone::Keyword)
             }
             (None, _) => ("", Tone::Plain),
         };
         canvas.plain(inset(area, 1, 0), sign, canvas.theme.tone(tone));
-        let side = |line: u32| if line > 0 { line.to_string() } else { String::new() };
+        let side = |line: u32| {
+            if line > 0 {
+                line.to_string()
+            } else {
+                String::new()
+            }
+        };
         let number = match document.layout {
-            Layout::Diff if matches!(segment.kind, Kind::Heading | Kind::Meta | Kind::Hunk) => String::new(),
-            Layout::Diff => format!("{:>digits$} {:>digits$}", side(segment.row), side(segment.line)),
+            Layout::Diff if matches!(segment.kind, Kind::Heading | Kind::Meta | Kind::Hunk) => {
+                String::new()
+            }
+            Layout::Diff => format!(
+                "{:>digits$} {:>digits$}",
+                side(segment.row),
+                side(segment.line)
+            ),
             Layout::Grid => format!("{:>digits$}", segment.row),
             _ => format!("{:>digits$}", at.segment + 1),
         };
         canvas.plain(
             inset(area, SIGNS as u16, 0),
             &number,
-            canvas.theme.tone(if is_current { Tone::Accent } else { Tone::Muted }),
+            canvas.theme.tone(if is_current {
+                Tone::Accent
+            } else {
+                Tone::Muted
+            }),
         );
         if let Kind::Added | Kind::Removed = segment.kind {
-            let (sign, tone) = if segment.kind == Kind::Added { ("+", Tone::Good) } else { ("-", Tone::Bad) };
-            canvas.plain(inset(area, self.columns.work.start as u16 - 1, 0), sign, canvas.theme.tone(tone));
+            let (sign, tone) = if segment.kind == Kind::Added {
+                ("+", Tone::Good)
+            } else {
+                ("-", Tone::Bad)
+            };
+            canvas.plain(
+                inset(area, self.columns.work.start as u16 - 1, 0),
+                sign,
+                canvas.theme.tone(tone),
+            );
         }
         if let Some((span, key)) = self.columns.key.as_ref().zip(document.key(at.segment)) {
-            let is_sought = reading.search.as_ref().is_some_and(|search| search.pattern.is_match(&key));
-            let style = canvas.theme.tone(if is_sought { Tone::Keyword } else { Tone::Muted });
+            let is_sought = reading
+                .search
+                .as_ref()
+                .is_some_and(|search| search.pattern.is_match(&key));
+            let style = canvas.theme.tone(if is_sought {
+                Tone::Keyword
+            } else {
+                Tone::Muted
+            });
             canvas.plain(
                 cells(area, span),
-                &tail(&key[key.floor_char_boundary(key.len().saturating_sub(400))..], span.len()),
+                &tail(
+                    &key[key.floor_char_boundary(key.len().saturating_sub(400))..],
+                    span.len(),
+                ),
                 style,
             );
         }
@@ -210,26 +318,58 @@ impl WorkPane<'_> {
     fn pane(&self, canvas: &mut Canvas, area: Rect, pane: &Pane, skip: usize) {
         let reading = self.reading;
         let first = skip.saturating_sub(pane.top);
-        let area = cells(below(area, pane.top.saturating_sub(skip).min(area.height.into()) as u16), &pane.span);
+        let area = cells(
+            below(
+                area,
+                pane.top.saturating_sub(skip).min(area.height.into()) as u16,
+            ),
+            &pane.span,
+        );
         let rows = (first..pane.starts.len()).zip(0..area.height);
-        let Some((last, _)) = rows.clone().next_back() else { return };
+        let Some((last, _)) = rows.clone().next_back() else {
+            return;
+        };
         let seen = pane.starts[first]..glyph::row(&pane.text, &pane.starts, last).end;
         let mut layers = match pane.content {
             Content::Remark(tone) => vec![(0..usize::MAX, canvas.theme.tone(tone))],
             Content::Source(at) => {
-                let marks = reading.work().source_of(at).map(|source| self.marks(canvas, source)).unwrap_or_default();
-                let dropped = reading.colours.get(at.document, at.segment).into_iter().flat_map(|inks| &inks.dropped);
+                let marks = reading
+                    .work()
+                    .source_of(at)
+                    .map(|source| self.marks(canvas, source))
+                    .unwrap_or_default();
+                let dropped = reading
+                    .colours
+                    .get(at.document, at.segment)
+                    .into_iter()
+                    .flat_map(|inks| &inks.dropped);
                 dropped
                     .map(|range| (range.clone(), canvas.theme.changed_words(false)))
                     .chain(marks)
-                    .chain(reading.selected(at, true).map(|bytes| (bytes, canvas.theme.selection())))
+                    .chain(
+                        reading
+                            .selected(at, true)
+                            .map(|bytes| (bytes, canvas.theme.selection())),
+                    )
                     .collect()
             }
             Content::Work(at) => {
                 if reading.sheet().is_some() {
-                    canvas.hit(Rect { height: rows.len() as u16, ..area }, Hit::Segment(at));
+                    canvas.hit(
+                        Rect {
+                            height: rows.len() as u16,
+                            ..area
+                        },
+                        Hit::Segment(at),
+                    );
                     if reading.position() == Some(at) {
-                        canvas.fill(Rect { height: rows.len() as u16, ..area }, canvas.theme.selection());
+                        canvas.fill(
+                            Rect {
+                                height: rows.len() as u16,
+                                ..area
+                            },
+                            canvas.theme.selection(),
+                        );
                     }
                 }
                 if pane.text.is_empty() {
@@ -240,20 +380,36 @@ impl WorkPane<'_> {
         };
         if let Some(search) = &reading.search {
             // From a little before the rows on screen, for a match that runs into them.
-            let from = pane.text.floor_char_boundary(seen.start.saturating_sub(4 * search.query.len()));
-            let to = pane.text.ceil_char_boundary(seen.end + 4 * search.query.len());
+            let from = pane
+                .text
+                .floor_char_boundary(seen.start.saturating_sub(4 * search.query.len()));
+            let to = pane
+                .text
+                .ceil_char_boundary(seen.end + 4 * search.query.len());
             let found = search.pattern.find_iter(&pane.text[from..to]);
-            layers.extend(found.map(|found| (from + found.start()..from + found.end(), canvas.theme.found())));
+            layers.extend(found.map(|found| {
+                (
+                    from + found.start()..from + found.end(),
+                    canvas.theme.found(),
+                )
+            }));
         }
         layers.retain(|(range, _)| range.start < seen.end && seen.start < range.end);
         for (index, y) in rows {
             let bytes = glyph::row(&pane.text, &pane.starts, index);
             let spare = if pane.align_right {
-                pane.span.len().saturating_sub(glyph::width(&pane.text[bytes.clone()]))
+                pane.span
+                    .len()
+                    .saturating_sub(glyph::width(&pane.text[bytes.clone()]))
             } else {
                 0
             };
-            canvas.write(inset(row(area, y), spare as u16, 0), &pane.text, bytes, &layers);
+            canvas.write(
+                inset(row(area, y), spare as u16, 0),
+                &pane.text,
+                bytes,
+                &layers,
+            );
         }
     }
 
@@ -262,7 +418,9 @@ impl WorkPane<'_> {
         let document = self.reading.document();
         let (says, tone) = match self.reading.draft.fix(at) {
             Some(_) => ("(removed)", Tone::Good),
-            None if document.segments[at.segment].kind == Kind::Missing => ("(missing)", Tone::Warn),
+            None if document.segments[at.segment].kind == Kind::Missing => {
+                ("(missing)", Tone::Warn)
+            }
             None if document.layout == Layout::Strings => ("(empty)", Tone::Warn),
             None => return,
         };
@@ -280,36 +438,70 @@ impl WorkPane<'_> {
         };
         let mut layers = Vec::from_iter(tone.map(|tone| (0..usize::MAX, theme.tone(tone))));
         let fix = reading.draft.fix(at);
-        if let Some(inks) = reading.colours.get(at.document, at.segment).filter(|_| fix.is_none()) {
-            layers.extend(inks.changed.iter().map(|range| (range.clone(), theme.changed_words(kind != Kind::Removed))));
-            layers.extend(inks.syntax.iter().map(|(range, tone)| (range.clone(), theme.tone(*tone))));
+        if let Some(inks) = reading
+            .colours
+            .get(at.document, at.segment)
+            .filter(|_| fix.is_none())
+        {
+            layers.extend(
+                inks.changed
+                    .iter()
+                    .map(|range| (range.clone(), theme.changed_words(kind != Kind::Removed))),
+            );
+            layers.extend(
+                inks.syntax
+                    .iter()
+                    .map(|(range, tone)| (range.clone(), theme.tone(*tone))),
+            );
         }
         let tracked = document.tracked(at.segment).iter();
         layers.extend(tracked.map(|change| {
-            (change.range.clone(), theme.tone(if change.inserted { Tone::Inserted } else { Tone::Deleted }))
+            (
+                change.range.clone(),
+                theme.tone(if change.inserted {
+                    Tone::Inserted
+                } else {
+                    Tone::Deleted
+                }),
+            )
         }));
         layers.extend(self.marks(canvas, at));
         let inserted = fix.into_iter().flat_map(|fix| fix.inserted());
-        layers.extend(inserted.map(|range| (range, Style::reset().patch(theme.tone(Tone::Inserted)))));
-        layers.extend(reading.selected(at, false).map(|bytes| (bytes, theme.selection())));
+        layers.extend(
+            inserted.map(|range| (range, Style::reset().patch(theme.tone(Tone::Inserted)))),
+        );
+        layers.extend(
+            reading
+                .selected(at, false)
+                .map(|bytes| (bytes, theme.selection())),
+        );
         layers
     }
 
     /// The quoted words, with the worse findings over the lesser and the current one over all.
     fn marks(&self, canvas: &Canvas, at: Position) -> Vec<Layer> {
         let reading = self.reading;
-        let is_current = |entry| reading.findings.current == Some(entry) && reading.selection.is_none();
+        let is_current =
+            |entry| reading.findings.current == Some(entry) && reading.selection.is_none();
         let mut found: Vec<_> = reading
             .findings
             .at(at)
-            .map(|entry| (is_current(entry), reading.findings.entries[entry].severity, entry))
+            .map(|entry| {
+                (
+                    is_current(entry),
+                    reading.findings.entries[entry].severity,
+                    entry,
+                )
+            })
             .collect();
         found.sort_unstable();
         let mark = |(is_current, severity, entry)| {
             let is_settled = reading.ruling(entry) == Some(Ruling::Dismissed)
                 || reading.ruling(entry).is_some() && reading.draft.fix(at).is_some();
-            (is_current || !is_settled)
-                .then_some((reading.quoted(entry, at)?, canvas.theme.quoted(severity, is_current)))
+            (is_current || !is_settled).then_some((
+                reading.quoted(entry, at)?,
+                canvas.theme.quoted(severity, is_current),
+            ))
         };
         found.into_iter().filter_map(mark).collect()
     }

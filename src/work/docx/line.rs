@@ -58,7 +58,9 @@ impl Line {
     }
 
     pub fn has_words(&self) -> bool {
-        self.runs.iter().any(|(run, _)| run.contains(|c: char| !c.is_whitespace() && c != '│'))
+        self.runs
+            .iter()
+            .any(|(run, _)| run.contains(|c: char| !c.is_whitespace() && c != '│'))
     }
 
     pub fn write(self, document: &mut Document, kind: Kind) {
@@ -67,12 +69,29 @@ impl Line {
             let (start, (open, close)) = (text.len(), mark.map_or(("", ""), Mark::signs));
             text.extend([open, &run, close]);
             if let Some(mark @ (Mark::Inserted | Mark::Deleted)) = mark {
-                tracked.push(Tracked { range: start..text.len(), inserted: mark == Mark::Inserted });
+                tracked.push(Tracked {
+                    range: start..text.len(),
+                    inserted: mark == Mark::Inserted,
+                });
             }
         }
-        let (segment, mut seen) = (document.push_paragraph(&text, kind), foldhash::HashSet::default());
-        let notes: Vec<_> = self.notes.iter().map(String::as_str).filter(|note| seen.insert(*note)).collect();
-        document.remarks.tracked.extend((!tracked.is_empty()).then_some((segment, tracked)));
-        document.remarks.notes.extend((!notes.is_empty()).then(|| (segment, notes.join("\n"))));
+        let (segment, mut seen) = (
+            document.push_paragraph(&text, kind),
+            foldhash::HashSet::default(),
+        );
+        let notes: Vec<_> = self
+            .notes
+            .iter()
+            .map(String::as_str)
+            .filter(|note| seen.insert(*note))
+            .collect();
+        document
+            .remarks
+            .tracked
+            .extend((!tracked.is_empty()).then_some((segment, tracked)));
+        document
+            .remarks
+            .notes
+            .extend((!notes.is_empty()).then(|| (segment, notes.join("\n"))));
     }
 }

@@ -53,26 +53,42 @@ impl Numbering {
             Some((attribute(node, "styleId")?.into(), style))
         };
         let by = |key: for<'a> fn(Node<'a, '_>) -> Option<&'a str>| -> HashMap<_, _> {
-            children(numbering, "abstractNum").filter_map(|node| Some((key(node)?, node))).collect()
+            children(numbering, "abstractNum")
+                .filter_map(|node| Some((key(node)?, node)))
+                .collect()
         };
-        let (definitions, linked) =
-            (by(|node| attribute(node, "abstractNumId")), by(|node| value(node, &["styleLink"])));
+        let (definitions, linked) = (
+            by(|node| attribute(node, "abstractNumId")),
+            by(|node| value(node, &["styleLink"])),
+        );
         let list = |node: Node| {
             let definition = *definitions.get(value(node, &["abstractNumId"])?)?;
-            let definition =
-                *value(definition, &["numStyleLink"]).and_then(|name| linked.get(name)).unwrap_or(&definition);
+            let definition = *value(definition, &["numStyleLink"])
+                .and_then(|name| linked.get(name))
+                .unwrap_or(&definition);
             let mut levels: [Level; LEVELS] = Default::default();
             for level in children(definition, "lvl").chain(children(node, "lvlOverride")) {
-                levels.get_mut(attribute(level, "ilvl")?.parse::<usize>().ok()?)?.take_in(level);
+                levels
+                    .get_mut(attribute(level, "ilvl")?.parse::<usize>().ok()?)?
+                    .take_in(level);
             }
             Some((
                 attribute(node, "numId")?.into(),
-                List { definition: attribute(definition, "abstractNumId")?.into(), levels },
+                List {
+                    definition: attribute(definition, "abstractNumId")?.into(),
+                    levels,
+                },
             ))
         };
-        let (styles, lists) =
-            (children(styles, "style").filter_map(style), children(numbering, "num").filter_map(list));
-        Self { styles: styles.collect(), lists: lists.collect(), ..Self::default() }
+        let (styles, lists) = (
+            children(styles, "style").filter_map(style),
+            children(numbering, "num").filter_map(list),
+        );
+        Self {
+            styles: styles.collect(),
+            lists: lists.collect(),
+            ..Self::default()
+        }
     }
 
     /// `own`, then the styles that it inherits from.
@@ -81,7 +97,8 @@ impl Numbering {
     }
 
     pub fn is_heading(&self, properties: Option<Node>) -> bool {
-        self.inherited(&Style::of(properties)).any(|style| style.heading)
+        self.inherited(&Style::of(properties))
+            .any(|style| style.heading)
     }
 
     /// The label of the paragraph with these properties. One that is being deleted does not `count`.
@@ -89,16 +106,35 @@ impl Numbering {
         let own = Style::of(properties);
         let id = self.inherited(&own).find_map(|style| style.list.clone())?;
         let List { definition, levels } = self.lists.get(&id)?;
-        let by_style = levels.iter().position(|level| level.style.is_some() && level.style == own.parent);
-        let depth = own.level.or(by_style).or_else(|| self.inherited(&own).find_map(|style| style.level)).unwrap_or(0);
-        let (level, mut counts) = (levels.get(depth)?, self.counts.get(definition).copied().unwrap_or_default());
+        let by_style = levels
+            .iter()
+            .position(|level| level.style.is_some() && level.style == own.parent);
+        let depth = own
+            .level
+            .or(by_style)
+            .or_else(|| self.inherited(&own).find_map(|style| style.level))
+            .unwrap_or(0);
+        let (level, mut counts) = (
+            levels.get(depth)?,
+            self.counts.get(definition).copied().unwrap_or_default(),
+        );
         let restarts = level.restarts && count && self.begun.insert((id, depth));
-        counts[depth] = Some(counts[depth].filter(|_| !restarts).map_or(level.start, |last| last.saturating_add(1)));
+        counts[depth] = Some(
+            counts[depth]
+                .filter(|_| !restarts)
+                .map_or(level.start, |last| last.saturating_add(1)),
+        );
         counts[depth + 1..].fill(None);
-        let mut label = if level.format == "bullet" { "•".into() } else { level.pattern.clone() };
+        let mut label = if level.format == "bullet" {
+            "•".into()
+        } else {
+            level.pattern.clone()
+        };
         for (index, part) in levels.iter().enumerate().take(depth + 1) {
-            let number =
-                spell(*counts[index].get_or_insert(part.start), if level.legal { "decimal" } else { &part.format });
+            let number = spell(
+                *counts[index].get_or_insert(part.start),
+                if level.legal { "decimal" } else { &part.format },
+            );
             label = label.replace(&format!("%{}", index + 1), &number);
         }
         if count {
@@ -110,7 +146,9 @@ impl Numbering {
 
 impl Style {
     fn of(properties: Option<Node>) -> Self {
-        let Some(node) = properties else { return Self::default() };
+        let Some(node) = properties else {
+            return Self::default();
+        };
         Self {
             parent: value(node, &["pStyle"]).map(Into::into),
             list: value(node, &["numPr", "numId"]).map(Into::into),
@@ -132,7 +170,10 @@ impl Level {
         }
         let restart = value(node, &["startOverride"]);
         self.restarts |= restart.is_some();
-        self.start = restart.or(value(level, &["start"])).and_then(|start| start.parse().ok()).unwrap_or(self.start);
+        self.start = restart
+            .or(value(level, &["start"]))
+            .and_then(|start| start.parse().ok())
+            .unwrap_or(self.start);
     }
 }
 
@@ -156,9 +197,9 @@ fn spell(number: u32, format: &str) -> String {
     let spelled = match (format, number) {
         ("none", _) => String::new(),
         ("decimalZero", _) => format!("{number:02}"),
-        ("lowerLetter" | "upperLetter", 1..4000) => {
-            char::from(b'a' + ((number - 1) % 26) as u8).to_string().repeat((number as usize - 1) / 26 + 1)
-        }
+        ("lowerLetter" | "upperLetter", 1..4000) => char::from(b'a' + ((number - 1) % 26) as u8)
+            .to_string()
+            .repeat((number as usize - 1) / 26 + 1),
         ("lowerRoman" | "upperRoman", 1..4000) => {
             let digits = |(left, text): (u32, String), (worth, digit): (u32, &str)| {
                 (left % worth, text + &digit.repeat((left / worth) as usize))
@@ -167,5 +208,9 @@ fn spell(number: u32, format: &str) -> String {
         }
         _ => number.to_string(),
     };
-    if format.starts_with("upper") { spelled.to_uppercase() } else { spelled }
+    if format.starts_with("upper") {
+        spelled.to_uppercase()
+    } else {
+        spelled
+    }
 }

@@ -19,7 +19,8 @@ pub struct Flattened {
 }
 
 pub fn flatten(pdf: &Pdf, page: ObjectId) -> Result<Flattened> {
-    let resources = ancestors(pdf, pdf.get_dictionary(page)?).find_map(|node| entry(pdf, node, b"Resources"));
+    let resources =
+        ancestors(pdf, pdf.get_dictionary(page)?).find_map(|node| entry(pdf, node, b"Resources"));
     let mut content = Vec::new();
     for stream in pdf.get_page_contents(page) {
         content.extend(unpacked(pdf.get_object(stream)?.as_stream()?)?);
@@ -32,30 +33,52 @@ pub fn flatten(pdf: &Pdf, page: ObjectId) -> Result<Flattened> {
 
 fn unpacked(stream: &Stream) -> Result<Vec<u8>> {
     let packed = stream.filters().is_ok_and(|filters| !filters.is_empty());
-    Ok(if packed { stream.decompressed_content()? } else { stream.content.clone() })
+    Ok(if packed {
+        stream.decompressed_content()?
+    } else {
+        stream.content.clone()
+    })
 }
 
 impl Flattened {
     /// The content, and the fonts that it names.
     pub fn take_text(&mut self) -> Result<(Vec<u8>, Dictionary)> {
-        let content = Content { operations: std::mem::take(&mut self.operations) };
+        let content = Content {
+            operations: std::mem::take(&mut self.operations),
+        };
         Ok((content.encode()?, std::mem::take(&mut self.fonts)))
     }
 
     fn push(&mut self, operator: &str, operands: &[Object]) {
-        self.operations.push(Operation::new(operator, operands.to_vec()));
+        self.operations
+            .push(Operation::new(operator, operands.to_vec()));
     }
 
-    fn add(&mut self, pdf: &Pdf, content: &[u8], resources: &Dictionary, depth: usize) -> Result<()> {
+    fn add(
+        &mut self,
+        pdf: &Pdf,
+        content: &[u8],
+        resources: &Dictionary,
+        depth: usize,
+    ) -> Result<()> {
         ensure!(depth < 16, "its forms nest too deeply");
-        let resource =
-            |kind: &[u8], name: &Object| entry(pdf, resources, kind)?.get_deref(name.as_name().ok()?, pdf).ok();
+        let resource = |kind: &[u8], name: &Object| {
+            entry(pdf, resources, kind)?
+                .get_deref(name.as_name().ok()?, pdf)
+                .ok()
+        };
         for operation in Content::decode_strict(content)?.operations {
             match (operation.operator.as_str(), &operation.operands[..]) {
                 ("Tf", [name, size]) => {
-                    let (font, fresh) =
-                        (resource(b"Font", name).context("a font is missing")?, format!("F{}", self.names.len()));
-                    let name = self.names.entry(std::ptr::from_ref(font)).or_insert(fresh).clone();
+                    let (font, fresh) = (
+                        resource(b"Font", name).context("a font is missing")?,
+                        format!("F{}", self.names.len()),
+                    );
+                    let name = self
+                        .names
+                        .entry(std::ptr::from_ref(font))
+                        .or_insert(fresh)
+                        .clone();
                     if !self.fonts.has(name.as_bytes()) {
                         self.fonts.set(name.as_str(), font.clone());
                     }
@@ -69,10 +92,21 @@ impl Flattened {
                     self.push("Tj", std::slice::from_ref(text));
                 }
                 ("Do", [name]) => {
-                    let object = resource(b"XObject", name).context("an image or form is missing")?.as_stream()?;
-                    if object.dict.get(b"Subtype").and_then(Object::as_name).is_ok_and(|kind| kind == b"Form") {
+                    let object = resource(b"XObject", name)
+                        .context("an image or form is missing")?
+                        .as_stream()?;
+                    if object
+                        .dict
+                        .get(b"Subtype")
+                        .and_then(Object::as_name)
+                        .is_ok_and(|kind| kind == b"Form")
+                    {
                         self.push("q", &[]);
-                        if let Ok(matrix) = object.dict.get_deref(b"Matrix", pdf).and_then(Object::as_array) {
+                        if let Ok(matrix) = object
+                            .dict
+                            .get_deref(b"Matrix", pdf)
+                            .and_then(Object::as_array)
+                        {
                             self.push("cm", matrix);
                         }
                         let own = entry(pdf, &object.dict, b"Resources");

@@ -25,8 +25,16 @@ impl Line {
     fn join(&mut self, is_row: bool, margin: f64, pitch: f64) {
         let mut width = 0;
         for stretch in &self.stretches {
-            let (words, column) = (stretch.text.trim(), ((stretch.left - margin) / pitch) as usize);
-            let gap = if is_row { column.min(400).saturating_sub(width) } else { 0 }.max(if width > 0 { 2 } else { 0 });
+            let (words, column) = (
+                stretch.text.trim(),
+                ((stretch.left - margin) / pitch) as usize,
+            );
+            let gap = if is_row {
+                column.min(400).saturating_sub(width)
+            } else {
+                0
+            }
+            .max(if width > 0 { 2 } else { 0 });
             self.text.extend([&" ".repeat(gap), words]);
             width += gap + words.chars().count();
         }
@@ -42,13 +50,27 @@ pub struct Lines {
 
 impl Lines {
     pub fn finish(mut self) -> Vec<Line> {
-        self.lines.iter_mut().for_each(|line| line.stretches.retain(|stretch| !stretch.text.trim().is_empty()));
+        self.lines.iter_mut().for_each(|line| {
+            line.stretches
+                .retain(|stretch| !stretch.text.trim().is_empty())
+        });
         self.lines.retain(|line| !line.stretches.is_empty());
-        let rows = self.lines.iter().filter(|line| line.stretches.len() >= CELLS);
-        let margin = rows.clone().map(|row| row.stretches[0].left).fold(f64::MAX, f64::min);
+        let rows = self
+            .lines
+            .iter()
+            .filter(|line| line.stretches.len() >= CELLS);
+        let margin = rows
+            .clone()
+            .map(|row| row.stretches[0].left)
+            .fold(f64::MAX, f64::min);
         let mut heights: Vec<_> = rows.map(|row| row.height).collect();
         heights.sort_by(f64::total_cmp);
-        let (pitch, mut is_row) = (heights.get(heights.len() / 2).map_or(1.0, |height| height * 0.45), false);
+        let (pitch, mut is_row) = (
+            heights
+                .get(heights.len() / 2)
+                .map_or(1.0, |height| height * 0.45),
+            false,
+        );
         for line in &mut self.lines {
             // A total under a table may be only a label and a figure.
             is_row = line.stretches.len() >= if is_row { 2 } else { CELLS };
@@ -71,20 +93,39 @@ impl OutputDev for Lines {
         let (direction, (x, y)) = ((at.m11 / scale, at.m12 / scale), (at.m31, at.m32));
         // The gap since the last character, along the writing and across it, in heights of the type.
         let gap = ((x - self.pen.0) / height, (y - self.pen.1) / height);
-        let (along, across) = (gap.0 * direction.0 + gap.1 * direction.1, gap.1 * direction.0 - gap.0 * direction.1);
+        let (along, across) = (
+            gap.0 * direction.0 + gap.1 * direction.1,
+            gap.1 * direction.0 - gap.0 * direction.1,
+        );
         // Wide letter spacing is how some programs step from one cell of a table to the next.
-        let advance = width * size + if spacing.abs() < size.abs() * 0.4 { spacing } else { 0.0 };
+        let advance = width * size
+            + if spacing.abs() < size.abs() * 0.4 {
+                spacing
+            } else {
+                0.0
+            };
         self.pen = (x + advance * at.m11, y + advance * at.m12);
         let starts_line = self.lines.is_empty() || across.abs() > 0.6 || along < -2.0;
         if starts_line {
-            self.lines.push(Line { text: String::new(), stretches: Vec::new(), height });
+            self.lines.push(Line {
+                text: String::new(),
+                stretches: Vec::new(),
+                height,
+            });
         }
         let last = self.lines.len() - 1;
         let stretches = &mut self.lines[last].stretches;
         if starts_line || along > 0.8 {
-            stretches.push(Stretch { left: x, right: x, baseline: y, text: String::new() });
+            stretches.push(Stretch {
+                left: x,
+                right: x,
+                baseline: y,
+                text: String::new(),
+            });
         }
-        let Some(stretch) = stretches.last_mut() else { return Ok(()) };
+        let Some(stretch) = stretches.last_mut() else {
+            return Ok(());
+        };
         stretch.right = self.pen.0;
         if along > 0.12 && !stretch.text.ends_with(' ') && text != " " {
             stretch.text.push(' ');
@@ -101,7 +142,12 @@ impl OutputDev for Lines {
         Ok(())
     }
 
-    fn begin_page(&mut self, _: u32, _: &MediaBox, _: Option<(f64, f64, f64, f64)>) -> Result<(), OutputError> {
+    fn begin_page(
+        &mut self,
+        _: u32,
+        _: &MediaBox,
+        _: Option<(f64, f64, f64, f64)>,
+    ) -> Result<(), OutputError> {
         Ok(())
     }
 

@@ -15,7 +15,10 @@ use super::{Document, Kind, text};
 
 pub fn read(bytes: &[u8], document: &mut Document) -> Result<()> {
     let mut pdf = Pdf::load_mem(bytes)?;
-    ensure!(!pdf.is_encrypted() || pdf.decrypt("").is_ok(), "it needs a password");
+    ensure!(
+        !pdf.is_encrypted() || pdf.decrypt("").is_ok(),
+        "it needs a password"
+    );
     let pages: Vec<_> = pdf.page_iter().collect();
     ensure!(!pages.is_empty(), "it has no pages");
     let mut gaps = Gaps::default();
@@ -23,7 +26,12 @@ pub fn read(bytes: &[u8], document: &mut Document) -> Result<()> {
         document.push_paragraph(&format!("Page {number}"), Kind::Meta);
         let marks = annotations::of_page(&pdf, page, &mut |what| gaps.add(what, number));
         let lines = match catch_unwind(AssertUnwindSafe(|| page_lines(&mut pdf, page))) {
-            Ok(Ok((lines, Flattened { images, drawings, .. }))) => {
+            Ok(Ok((
+                lines,
+                Flattened {
+                    images, drawings, ..
+                },
+            ))) => {
                 match (lines.is_empty(), images) {
                     (true, true) => gaps.add("no text, only a scan or an image", number),
                     (true, false) if drawings => gaps.add("no text, only a drawing", number),
@@ -37,10 +45,19 @@ pub fn read(bytes: &[u8], document: &mut Document) -> Result<()> {
                 Vec::new()
             }
         };
-        if lines.iter().any(|line| line.text.contains(char::REPLACEMENT_CHARACTER)) {
-            gaps.add("characters that their font does not name, shown as �", number);
+        if lines
+            .iter()
+            .any(|line| line.text.contains(char::REPLACEMENT_CHARACTER))
+        {
+            gaps.add(
+                "characters that their font does not name, shown as �",
+                number,
+            );
         }
-        let mut marks: Vec<_> = marks.into_iter().map(|mark| (mark.place(&lines), mark)).collect();
+        let mut marks: Vec<_> = marks
+            .into_iter()
+            .map(|mark| (mark.place(&lines), mark))
+            .collect();
         marks.sort_by_key(|(place, _)| *place);
         let mut marks = marks.into_iter().peekable();
         for (index, line) in lines.iter().enumerate() {
@@ -51,15 +68,25 @@ pub fn read(bytes: &[u8], document: &mut Document) -> Result<()> {
         }
         marks.for_each(|(_, mark)| mark.write(document));
     }
+    document.not_shown.extend(
+        gaps.0
+            .into_iter()
+            .map(|(what, pages)| format!("{}: {what}", text::numbered("page", &pages))),
+    );
+    let catalog = pdf.catalog()?;
+    let has = |outer: &[u8], inner: &[u8]| {
+        entry(&pdf, catalog, outer).is_some_and(|found| found.has(inner))
+    };
     document
         .not_shown
-        .extend(gaps.0.into_iter().map(|(what, pages)| format!("{}: {what}", text::numbered("page", &pages))));
-    let catalog = pdf.catalog()?;
-    let has = |outer: &[u8], inner: &[u8]| entry(&pdf, catalog, outer).is_some_and(|found| found.has(inner));
-    document.not_shown.extend(has(b"Names", b"EmbeddedFiles").then(|| "attached files".into()));
-    document.not_shown.extend(has(b"Names", b"JavaScript").then(|| "its scripts".into()));
+        .extend(has(b"Names", b"EmbeddedFiles").then(|| "attached files".into()));
+    document
+        .not_shown
+        .extend(has(b"Names", b"JavaScript").then(|| "its scripts".into()));
     if has(b"AcroForm", b"XFA") && document.remarks.keys.is_empty() {
-        document.not_shown.push("its XFA form, and any values in that".into());
+        document
+            .not_shown
+            .push("its XFA form, and any values in that".into());
     }
     Ok(())
 }
@@ -83,10 +110,13 @@ fn page_lines(pdf: &mut Pdf, page: ObjectId) -> Result<(Vec<Line>, Flattened)> {
     let page = pdf.add_object(
         dictionary! { "Type" => "Page", "Contents" => contents, "Resources" => resources, "MediaBox" => bounds },
     );
-    let pages = pdf.add_object(dictionary! { "Type" => "Pages", "Kids" => vec![page.into()], "Count" => 1 });
+    let pages = pdf
+        .add_object(dictionary! { "Type" => "Pages", "Kids" => vec![page.into()], "Count" => 1 });
     pdf.catalog_mut()?.set("Pages", pages);
     let mut lines = Lines::default();
-    pdf_extract::output_doc(pdf, &mut lines).ok().context("the page is damaged")?;
+    pdf_extract::output_doc(pdf, &mut lines)
+        .ok()
+        .context("the page is damaged")?;
     pdf.objects.remove(&contents);
     Ok((lines.finish(), flattened))
 }

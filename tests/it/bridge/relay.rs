@@ -38,10 +38,24 @@ impl Relay {
     pub fn to(langgraph: &Api) -> Arc<Self> {
         block_on(async {
             let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-            let (url, langgraph) = (format!("http://{}", listener.local_addr().unwrap()), langgraph.clone());
-            let relay = Arc::new(Self { url, langgraph, fate: Mutex::default(), caught: Mutex::default() });
+            let (url, langgraph) = (
+                format!("http://{}", listener.local_addr().unwrap()),
+                langgraph.clone(),
+            );
+            let relay = Arc::new(Self {
+                url,
+                langgraph,
+                fate: Mutex::default(),
+                caught: Mutex::default(),
+            });
             tokio::spawn(
-                axum::serve(listener, axum::Router::new().fallback(pass_on).with_state(relay.clone())).into_future(),
+                axum::serve(
+                    listener,
+                    axum::Router::new()
+                        .fallback(pass_on)
+                        .with_state(relay.clone()),
+                )
+                .into_future(),
             );
             relay
         })
@@ -65,17 +79,31 @@ async fn pass_on(
     if headers.get("x-api-key").is_none_or(|key| key != KEY) {
         return (StatusCode::FORBIDDEN, Bytes::new());
     }
-    let (path, mut body) = (uri.to_string(), serde_json::from_slice::<Value>(&body).unwrap_or_default());
+    let (path, mut body) = (
+        uri.to_string(),
+        serde_json::from_slice::<Value>(&body).unwrap_or_default(),
+    );
     if path == "/threads/search" {
         body["limit"] = PAGE.into();
     }
-    let fate = body.get("command").and_then(|_| relay.fate.lock().unwrap().take());
+    let fate = body
+        .get("command")
+        .and_then(|_| relay.fate.lock().unwrap().take());
     let mut reply = (StatusCode::TOO_MANY_REQUESTS, Bytes::new());
     if !matches!(fate, Some(Fate::HeldBefore | Fate::TurnedDown)) {
         let request = relay.langgraph.request(method.as_str(), &path);
-        let request = if body.is_null() { request } else { request.json(&body) };
-        let Ok(response) = request.send().await else { return (StatusCode::BAD_GATEWAY, Bytes::new()) };
-        reply = (response.status(), response.bytes().await.unwrap_or_default());
+        let request = if body.is_null() {
+            request
+        } else {
+            request.json(&body)
+        };
+        let Ok(response) = request.send().await else {
+            return (StatusCode::BAD_GATEWAY, Bytes::new());
+        };
+        reply = (
+            response.status(),
+            response.bytes().await.unwrap_or_default(),
+        );
     }
     let Some(fate) = fate else { return reply };
     *relay.caught.lock().unwrap() = Some((path, body));

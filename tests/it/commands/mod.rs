@@ -36,18 +36,31 @@ impl Team {
     }
 
     fn at(server: Server) -> Self {
-        let (submitter, reviewer) = (server.person("sam", &["submitter"]), server.person("rae", &["reviewer"]));
-        Self { home: submitter.home(), server, submitter, reviewer }
+        let (submitter, reviewer) = (
+            server.person("sam", &["submitter"]),
+            server.person("rae", &["reviewer"]),
+        );
+        Self {
+            home: submitter.home(),
+            server,
+            submitter,
+            reviewer,
+        }
     }
 
     /// Queues a job of one file, and gives its packet.
     fn queue(&self, text: &str) -> Packet {
-        let job = self.submitter.order(&json!({"files": [{"name": "a.txt", "text": text}]}));
+        let job = self
+            .submitter
+            .order(&json!({"files": [{"name": "a.txt", "text": text}]}));
         self.packet(job["id"].as_str().unwrap())
     }
 
     fn packet(&self, job: &str) -> Packet {
-        let task = block_on(self.submitter.client().job_at_rest(job)).unwrap().task.unwrap();
+        let task = block_on(self.submitter.client().job_at_rest(job))
+            .unwrap()
+            .task
+            .unwrap();
         block_on(self.reviewer.client().packet(&task)).unwrap()
     }
 
@@ -58,9 +71,14 @@ impl Team {
             let old = packet.files.iter().find(|file| file.name == name).unwrap();
             Edit::between(name, &old.bytes, new.as_bytes()).unwrap()
         };
-        let mut decision = Decision { edits: fixes.iter().map(edit).collect(), ..decision(&packet, verdict) };
+        let mut decision = Decision {
+            edits: fixes.iter().map(edit).collect(),
+            ..decision(&packet, verdict)
+        };
         if !fixes.is_empty() {
-            decision.result_digest = Some(digest(&apply_edits(&packet.files, &decision.edits).unwrap()));
+            decision.result_digest = Some(digest(
+                &apply_edits(&packet.files, &decision.edits).unwrap(),
+            ));
         }
         block_on(self.reviewer.client().verdict(&packet.task.id, &decision)).unwrap();
     }
@@ -71,7 +89,10 @@ impl Team {
 }
 
 fn decision(packet: &Packet, verdict: Verdict) -> Decision {
-    Decision { note: Some("as discussed".into()), ..Decision::new(&packet.digest, verdict) }
+    Decision {
+        note: Some("as discussed".into()),
+        ..Decision::new(&packet.digest, verdict)
+    }
 }
 
 /// A desk inside the test, with its notices.
@@ -82,9 +103,15 @@ struct Seat {
 
 impl Seat {
     fn open(api: &Api, home: &Home, undo_seconds: u64) -> Self {
-        let settings = signoff::config::Settings { undo_seconds: Some(undo_seconds), ..home.settings() };
+        let settings = signoff::config::Settings {
+            undo_seconds: Some(undo_seconds),
+            ..home.settings()
+        };
         let desk = block_on(Desk::open(api.client(), &settings)).unwrap();
-        Self { notices: desk.notices(), desk }
+        Self {
+            notices: desk.notices(),
+            desk,
+        }
     }
 
     /// Skips notices until `pick` takes one.
@@ -107,7 +134,9 @@ impl Seat {
 
     #[track_caller]
     fn until_accepted(&mut self, id: &str) {
-        self.next(|notice| matches!(notice, Notice::Accepted { verdict, .. } if verdict == id).then_some(()));
+        self.next(|notice| {
+            matches!(notice, Notice::Accepted { verdict, .. } if verdict == id).then_some(())
+        });
     }
 }
 
@@ -116,7 +145,8 @@ fn mock(router: axum::Router) -> String {
     block_on(async {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let listener = axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
+        let listener =
+            axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
         tokio::spawn(async { axum::serve(listener, router).await });
         url
     })
@@ -124,14 +154,30 @@ fn mock(router: axum::Router) -> String {
 
 /// Every file under `folder`.
 fn files_in(folder: &std::path::Path) -> Vec<std::path::PathBuf> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    entries.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
+    let entries = std::fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path());
+    entries
+        .flat_map(|path| {
+            if path.is_dir() {
+                files_in(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect()
 }
 
 /// Runs the calling test again in a process of its own, where `variable` tells it to play another part.
 fn this_test_again(home: &Home, variable: &str, value: &str) -> crate::support::Process {
     let mut command = home.program(std::env::current_exe().unwrap());
-    command.args([std::thread::current().name().unwrap(), "--exact", "--include-ignored", "--nocapture"]);
+    command.args([
+        std::thread::current().name().unwrap(),
+        "--exact",
+        "--include-ignored",
+        "--nocapture",
+    ]);
     command.env(variable, value);
     crate::support::Process::start(command, b"")
 }
@@ -140,6 +186,9 @@ fn this_test_again(home: &Home, variable: &str, value: &str) -> crate::support::
 async fn desk_from_environment(undo_seconds: u64) -> signoff::client::Result<Desk> {
     let mut settings = signoff::config::Settings::load(None, None).unwrap();
     settings.undo_seconds = Some(undo_seconds);
-    let client = signoff::client::Client::new(settings.url.as_ref().unwrap(), settings.token.as_ref().unwrap())?;
+    let client = signoff::client::Client::new(
+        settings.url.as_ref().unwrap(),
+        settings.token.as_ref().unwrap(),
+    )?;
     Desk::open(client, &settings).await
 }

@@ -13,11 +13,17 @@ use crate::support::{Api, Home, block_on, wait_until};
 const LONG: u64 = 3600;
 
 fn verdicts(team: &Team, packet: &Packet) -> usize {
-    team.job(&packet.task.job)["reviews"].as_array().unwrap().len()
+    team.job(&packet.task.job)["reviews"]
+        .as_array()
+        .unwrap()
+        .len()
 }
 
 fn outbox_files(home: &Home) -> Vec<PathBuf> {
-    files_in(&home.data()).into_iter().filter(|path| path.parent().unwrap().ends_with("outbox")).collect()
+    files_in(&home.data())
+        .into_iter()
+        .filter(|path| path.parent().unwrap().ends_with("outbox"))
+        .collect()
 }
 
 #[test]
@@ -30,7 +36,10 @@ fn an_undone_verdict_never_leaves_and_closing_sends_the_rest_at_once() {
         desk.post(&packet.task, &verdict).unwrap();
         verdict.id
     });
-    assert!(desk.discard(&kept).is_err(), "only a refused one can be discarded");
+    assert!(
+        desk.discard(&kept).is_err(),
+        "only a refused one can be discarded"
+    );
     assert!(desk.undo(&undone).unwrap());
     assert_eq!(block_on(desk.close()), []);
     assert!(!desk.undo(&kept).unwrap());
@@ -62,7 +71,8 @@ fn another_process_leaves_a_verdict_alone_until_its_maker_is_killed_and_then_sen
     if let Ok(task) = std::env::var("SIGNOFF_TEST_POST") {
         let desk = block_on(desk_from_environment(LONG)).unwrap();
         let packet = block_on(desk.packet(&task)).unwrap();
-        desk.post(&packet.task, &decision(&packet, Verdict::Pass)).unwrap();
+        desk.post(&packet.task, &decision(&packet, Verdict::Pass))
+            .unwrap();
         println!("posted");
         return std::thread::sleep(crate::support::DEADLINE * 2);
     }
@@ -88,20 +98,37 @@ fn a_verdict_that_lost_a_race_is_kept_with_the_reason_until_it_is_discarded() {
     let mut seat = Seat::open(&loser, &home, 0);
     team.decide(&packet.task.job, Verdict::Pass, &[]);
     let verdict = decision(&packet, Verdict::Rejected);
-    seat.desk.save_draft(&packet.task.id, &packet.digest, &json!("notes")).unwrap();
+    seat.desk
+        .save_draft(&packet.task.id, &packet.digest, &json!("notes"))
+        .unwrap();
     seat.desk.post(&packet.task, &verdict).unwrap();
-    let refusal = seat.next(|notice| if let Notice::Outbox(mut all) = notice { all.pop()?.refused } else { None });
+    let refusal = seat.next(|notice| {
+        if let Notice::Outbox(mut all) = notice {
+            all.pop()?.refused
+        } else {
+            None
+        }
+    });
     assert_eq!(refusal.code, "task_closed");
     block_on(seat.desk.close());
     home.run(&["jobs"]).says("was refused");
 
     let desk = Seat::open(&loser, &home, 0).desk;
     assert_eq!(
-        desk.outbox().into_iter().map(|kept| (kept.decision, kept.refused)).collect::<Vec<_>>(),
+        desk.outbox()
+            .into_iter()
+            .map(|kept| (kept.decision, kept.refused))
+            .collect::<Vec<_>>(),
         [(verdict.clone(), Some(refusal))]
     );
-    assert_eq!(desk.load_draft(&packet.task.id, &packet.digest), Some(json!("notes")));
-    assert_eq!(block_on(desk.client().reopen(&packet.task.id)).unwrap().by, "rae");
+    assert_eq!(
+        desk.load_draft(&packet.task.id, &packet.digest),
+        Some(json!("notes"))
+    );
+    assert_eq!(
+        block_on(desk.client().reopen(&packet.task.id)).unwrap().by,
+        "rae"
+    );
     desk.discard(&verdict.id).unwrap();
     assert!(desk.outbox().is_empty() && outbox_files(&home).is_empty());
 }
@@ -111,11 +138,17 @@ fn a_verdict_outlasts_its_token() {
     let (team, home) = (Team::new(), Home::new());
     let packet = team.queue("one");
     let desk = Seat::open(&team.reviewer, &home, LONG).desk;
-    desk.post(&packet.task, &decision(&packet, Verdict::Pass)).unwrap();
+    desk.post(&packet.task, &decision(&packet, Verdict::Pass))
+        .unwrap();
     team.server.home.ok(&["token", "revoke", "rae"]);
     assert!(matches!(&block_on(desk.close())[..], [unsent] if unsent.refused.is_none()));
     assert!(desk.trouble().unwrap().contains("token"));
-    home.ok(&["login", &team.server.url, "--token", &team.server.token("rae", &["reviewer"])]);
+    home.ok(&[
+        "login",
+        &team.server.url,
+        "--token",
+        &team.server.token("rae", &["reviewer"]),
+    ]);
     assert_eq!(verdicts(&team, &packet), 1);
 }
 
@@ -124,9 +157,13 @@ fn strand(team: &mut Team, home: &Home) -> PathBuf {
     let packet = team.queue("one");
     let desk = Seat::open(&team.reviewer, home, LONG).desk;
     team.server.kill();
-    desk.post(&packet.task, &decision(&packet, Verdict::Pass)).unwrap();
+    desk.post(&packet.task, &decision(&packet, Verdict::Pass))
+        .unwrap();
     assert_eq!(block_on(desk.close()).len(), 1);
-    outbox_files(home).into_iter().find(|path| path.extension().unwrap() == "json").unwrap()
+    outbox_files(home)
+        .into_iter()
+        .find(|path| path.extension().unwrap() == "json")
+        .unwrap()
 }
 
 #[test]
@@ -134,7 +171,10 @@ fn a_verdict_is_not_sent_to_another_store() {
     let (mut team, other, home) = (Team::new(), Team::new(), Home::new());
     let file = strand(&mut team, &home);
     let before = home.read(&file);
-    assert_eq!(block_on(Seat::open(&other.reviewer, &home, 0).desk.close()), []);
+    assert_eq!(
+        block_on(Seat::open(&other.reviewer, &home, 0).desk.close()),
+        []
+    );
     assert_eq!(home.read(&file), before);
 }
 
@@ -145,15 +185,29 @@ fn the_first_format_opens_whole_and_a_newer_one_is_refused_untouched() {
     let open = |api: &Api| block_on(Desk::open(api.client(), &home.settings()));
     let first = include_str!("stored/outbox-1.json");
     home.write(&file, first);
-    let [unsent] = &open(&team.reviewer).unwrap().outbox()[..] else { panic!("one verdict") };
+    let [unsent] = &open(&team.reviewer).unwrap().outbox()[..] else {
+        panic!("one verdict")
+    };
     let mut stored = serde_json::from_str::<serde_json::Value>(first).unwrap()["value"].take();
-    assert_eq!(serde_json::to_value(&unsent.decision).unwrap(), stored["decision"].take());
-    assert_eq!((unsent.decision.rulings["f1"], &*unsent.task.title), (Ruling::Confirmed, "Checkout strings"));
+    assert_eq!(
+        serde_json::to_value(&unsent.decision).unwrap(),
+        stored["decision"].take()
+    );
+    assert_eq!(
+        (unsent.decision.rulings["f1"], &*unsent.task.title),
+        (Ruling::Confirmed, "Checkout strings")
+    );
     assert_eq!(unsent.refused.as_ref().unwrap().code, "task_closed");
 
     let newer = r#"{"version": 2, "verdicts": []}"#;
     home.write(&file, newer);
-    assert!(open(&team.reviewer).err().unwrap().to_string().contains("newer signoff"));
+    assert!(
+        open(&team.reviewer)
+            .err()
+            .unwrap()
+            .to_string()
+            .contains("newer signoff")
+    );
     assert_eq!(home.read(&file), newer);
 }
 
@@ -162,8 +216,16 @@ fn a_verdict_that_cannot_be_stored_is_an_error_and_is_not_sent() {
     let (team, home) = (Team::new(), Home::new());
     let packet = team.queue("one");
     let desk = Seat::open(&team.reviewer, &home, 0).desk;
-    home.write(home.data().join("desks"), "a file, where a folder is needed");
-    assert!(desk.post(&packet.task, &decision(&packet, Verdict::Pass)).unwrap_err().to_string().contains("desks"));
+    home.write(
+        home.data().join("desks"),
+        "a file, where a folder is needed",
+    );
+    assert!(
+        desk.post(&packet.task, &decision(&packet, Verdict::Pass))
+            .unwrap_err()
+            .to_string()
+            .contains("desks")
+    );
     assert_eq!(block_on(desk.close()), []);
     assert_eq!(verdicts(&team, &packet), 0);
 }

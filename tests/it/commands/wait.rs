@@ -7,7 +7,9 @@ use super::Team;
 use crate::support::{Home, Process, Ran, Server, wait_until};
 
 fn waiting(team: &Team, flags: &[&str]) -> (Process, String) {
-    let mut process = team.home.spawn(&[&["submit", "a.txt", "--wait"], flags].concat());
+    let mut process = team
+        .home
+        .spawn(&[&["submit", "a.txt", "--wait"], flags].concat());
     let job = process.first_line();
     (process, job)
 }
@@ -23,7 +25,10 @@ fn sent_back_then_passed() {
     let (mut process, job) = waiting(&team, &[]);
     team.decide(&job, Verdict::Flagged, &[]);
     let flagged = review(&process.finish().exits(1).says(&format!("--job {job}")));
-    assert_eq!((&flagged["verdict"], &flagged["note"]), (&json!("flagged"), &json!("as discussed")));
+    assert_eq!(
+        (&flagged["verdict"], &flagged["note"]),
+        (&json!("flagged"), &json!("as discussed"))
+    );
 
     team.home.write("a.txt", "two");
     let (mut process, _) = waiting(&team, &["--job", &job]);
@@ -39,7 +44,9 @@ fn rejected_and_cancelled_jobs_fail() {
     team.decide(&job, Verdict::Rejected, &[]);
     assert_eq!(review(&process.finish().exits(1))["verdict"], "rejected");
     let (mut process, job) = waiting(&team, &[]);
-    team.submitter.post(&format!("/jobs/{job}/cancel"), &json!({})).is(200);
+    team.submitter
+        .post(&format!("/jobs/{job}/cancel"), &json!({}))
+        .is(200);
     process.finish().exits(1).says("stopped");
 }
 
@@ -49,7 +56,10 @@ fn a_pass_with_fixes_fails_and_says_how_to_get_them() {
     team.home.write("a.txt", "one");
     let (mut process, job) = waiting(&team, &[]);
     team.decide(&job, Verdict::Pass, &[("a.txt", "uno")]);
-    process.finish().exits(1).says(&format!("signoff apply {job}"));
+    process
+        .finish()
+        .exits(1)
+        .says(&format!("signoff apply {job}"));
     assert_eq!(team.home.read("a.txt"), "one");
 }
 
@@ -71,8 +81,15 @@ fn a_replayed_key_does_not_pass_the_bytes_from_before_a_fix() {
     let team = Team::new();
     let order = json!({"key": "k", "files": [{"name": "a.txt", "text": "one"}]});
     let job = team.submitter.order(&order);
-    team.decide(job["id"].as_str().unwrap(), Verdict::Pass, &[("a.txt", "uno")]);
-    team.home.run_with_input(&["submit", "--order", "-", "--wait"], order.to_string()).exits(1).says("signoff export");
+    team.decide(
+        job["id"].as_str().unwrap(),
+        Verdict::Pass,
+        &[("a.txt", "uno")],
+    );
+    team.home
+        .run_with_input(&["submit", "--order", "-", "--wait"], order.to_string())
+        .exits(1)
+        .says("signoff export");
 }
 
 #[test]
@@ -82,10 +99,16 @@ fn a_job_delivered_while_flagged_fails() {
         step = [{ name = "draft", by = "ai", prompt = "Write." },
                 { name = "qa", review = "adversarial", rounds = 0, exhausted = "deliver" }]"#;
     home.write("services/lax.toml", service);
-    let team = Team::at(Server::start_in(home, &["--sandbox", "--services", "services"]));
+    let team = Team::at(Server::start_in(
+        home,
+        &["--sandbox", "--services", "services"],
+    ));
     for (review, exit) in [("flag_always", 1), ("pass", 0)] {
         let order = json!({"service": "lax", "input": {"topic": "tea"}, "metadata": {"sandbox": {"review": review}}});
-        let ran = team.home.run_with_input(&["submit", "--order", "-", "--wait", "--json"], order.to_string());
+        let ran = team.home.run_with_input(
+            &["submit", "--order", "-", "--wait", "--json"],
+            order.to_string(),
+        );
         assert_eq!(ran.exits(exit).json()["state"], "done");
     }
 }
@@ -94,16 +117,22 @@ fn a_job_delivered_while_flagged_fails() {
 #[test]
 fn only_a_step_can_pass_a_file_and_a_later_change_to_it_has_not_passed() {
     let review = r#"{ name = "read", review = "adversarial", by = "reviewer" }"#;
-    let then = |script: &str| format!(r#"{review}, {{ name = "then", run = ["sh", "-c", "{script}"] }}"#);
+    let then =
+        |script: &str| format!(r#"{review}, {{ name = "then", run = ["sh", "-c", "{script}"] }}"#);
     let home = Home::new();
-    for (name, steps) in [("none", String::new()), ("logs", then("echo x > log")), ("alters", then("echo x >> a.txt"))]
-    {
-        let service = format!("name = '{name}'\nstep = [{{ name = 'work', by = 'submitter' }}, {steps}]");
+    for (name, steps) in [
+        ("none", String::new()),
+        ("logs", then("echo x > log")),
+        ("alters", then("echo x >> a.txt")),
+    ] {
+        let service =
+            format!("name = '{name}'\nstep = [{{ name = 'work', by = 'submitter' }}, {steps}]");
         home.write(format!("services/{name}.toml"), service);
     }
     let team = Team::at(Server::start_in(home, &["--services", "services"]));
     team.home.write("a.txt", "one");
-    team.home.write("own.json", r#"{"verdict": "pass", "findings": []}"#);
+    team.home
+        .write("own.json", r#"{"verdict": "pass", "findings": []}"#);
     let (mut process, _) = waiting(&team, &["--service", "none", "--findings", "own.json"]);
     process.finish().exits(1).says("no step has passed a.txt");
     for (service, exit, unpassed) in [("logs", 0, "log"), ("alters", 1, "a.txt")] {
@@ -111,7 +140,10 @@ fn only_a_step_can_pass_a_file_and_a_later_change_to_it_has_not_passed() {
         team.decide(&job, Verdict::Pass, &[]);
         process.finish().exits(exit);
         team.home.run(&["apply", &job]).exits(exit);
-        assert_eq!((&team.job(&job)["unpassed"], team.home.read("a.txt")), (&json!([unpassed]), "one".into()));
+        assert_eq!(
+            (&team.job(&job)["unpassed"], team.home.read("a.txt")),
+            (&json!([unpassed]), "one".into())
+        );
     }
 }
 
@@ -119,7 +151,10 @@ fn only_a_step_can_pass_a_file_and_a_later_change_to_it_has_not_passed() {
 fn a_timeout_means_no_verdict_yet() {
     let home = Home::new();
     home.write("a.txt", "one");
-    let ran = home.run(&["submit", "a.txt", "--wait", "--timeout", "0.1"]).exits(3).says("waiting");
+    let ran = home
+        .run(&["submit", "a.txt", "--wait", "--timeout", "0.1"])
+        .exits(3)
+        .says("waiting");
     assert!(ran.stdout.starts_with("job_") && ran.stdout.lines().count() == 1);
 }
 
@@ -129,7 +164,9 @@ fn a_wait_outlasts_a_restart_of_the_service() {
     team.home.write("a.txt", "one");
     let (mut process, job) = waiting(&team, &[]);
     team.server.kill();
-    wait_until("it to notice", || process.stderr().contains("still waiting"));
+    wait_until("it to notice", || {
+        process.stderr().contains("still waiting")
+    });
     team.server.restart();
     team.decide(&job, Verdict::Pass, &[]);
     process.finish().exits(0);

@@ -11,7 +11,12 @@ fn rounds() -> Vec<(String, Intake)> {
     let mut rounds = Vec::new();
     for path in signoff::flow::service_files(&in_project("assets/demo/jobs")).unwrap() {
         let sample: Value = toml::from_str(&std::fs::read_to_string(&path).unwrap()).unwrap();
-        assert!(sample["order"]["title"].as_str().unwrap().starts_with("Sample: "));
+        assert!(
+            sample["order"]["title"]
+                .as_str()
+                .unwrap()
+                .starts_with("Sample: ")
+        );
         let first: Order = serde_json::from_value(sample["order"].clone()).unwrap();
         let redos = sample["redo"].as_array().into_iter().flatten().map(|redo| {
             let mut order: Order = serde_json::from_value(redo.clone()).unwrap();
@@ -19,9 +24,12 @@ fn rounds() -> Vec<(String, Intake)> {
             order
         });
         let name = path.file_stem().unwrap().to_str().unwrap();
-        rounds.extend(
-            redos.chain([first.clone()]).map(|order| (name.into(), work::intake(order, Severity::Medium, 1).unwrap())),
-        );
+        rounds.extend(redos.chain([first.clone()]).map(|order| {
+            (
+                name.into(),
+                work::intake(order, Severity::Medium, 1).unwrap(),
+            )
+        }));
     }
     rounds
 }
@@ -31,35 +39,70 @@ fn every_finding_is_on_the_words_that_it_quotes() {
     let rounds = rounds();
     assert_eq!(rounds.len(), 9);
     for (name, Intake { order, work, .. }) in &rounds {
-        assert!(work.documents.iter().all(|document| document.notices.is_empty()), "{name}");
+        assert!(
+            work.documents
+                .iter()
+                .all(|document| document.notices.is_empty()),
+            "{name}"
+        );
         for finding in order.reviews.iter().flat_map(|review| &review.findings) {
             let Some(at) = &finding.at else { continue };
             let spot = work.place(at).unwrap_or_else(|| panic!("{name}: {at:?}"));
             let line = work.documents[spot.document].segments[spot.first].line as usize;
-            assert!(at.line.is_none_or(|said| said == line), "{name}: {at:?} is on line {line}");
-            assert!(finding.quote().is_none_or(|quote| work.words(spot) == quote), "{name}: {at:?}");
+            assert!(
+                at.line.is_none_or(|said| said == line),
+                "{name}: {at:?} is on line {line}"
+            );
+            assert!(
+                finding
+                    .quote()
+                    .is_none_or(|quote| work.words(spot) == quote),
+                "{name}: {at:?}"
+            );
         }
     }
 }
 
 #[test]
 fn the_tax_table_adds_up_once_its_fixes_are_taken_and_not_before() {
-    let (_, Intake { order, work, .. }) = rounds().into_iter().find(|(name, _)| name == "tax").unwrap();
-    let fixes = order.reviews[0]
-        .findings
-        .iter()
-        .filter_map(|finding| Some((work.place(finding.at.as_ref()?)?.first, finding.suggest.as_deref()?)));
-    let fixed = apply_edits(&order.files, &work.documents[0].splice(&fixes.collect::<Vec<_>>()).unwrap()).unwrap();
+    let (_, Intake { order, work, .. }) = rounds()
+        .into_iter()
+        .find(|(name, _)| name == "tax")
+        .unwrap();
+    let fixes = order.reviews[0].findings.iter().filter_map(|finding| {
+        Some((
+            work.place(finding.at.as_ref()?)?.first,
+            finding.suggest.as_deref()?,
+        ))
+    });
+    let fixed = apply_edits(
+        &order.files,
+        &work.documents[0]
+            .splice(&fixes.collect::<Vec<_>>())
+            .unwrap(),
+    )
+    .unwrap();
     let adds_up = |bytes: &[u8]| {
-        let amounts =
-            |row: csv::StringRecord| [2, 3, 4].map(|column| row[column].replace(',', "").parse::<i64>().unwrap());
-        let rows: Vec<_> = csv::Reader::from_reader(bytes).records().map(|row| amounts(row.unwrap())).collect();
+        let amounts = |row: csv::StringRecord| {
+            [2, 3, 4].map(|column| row[column].replace(',', "").parse::<i64>().unwrap())
+        };
+        let rows: Vec<_> = csv::Reader::from_reader(bytes)
+            .records()
+            .map(|row| amounts(row.unwrap()))
+            .collect();
         let (total, items) = rows.split_last().unwrap();
-        let down = (0..3).all(|column| items.iter().map(|row| row[column]).sum::<i64>() == total[column]);
+        let down =
+            (0..3).all(|column| items.iter().map(|row| row[column]).sum::<i64>() == total[column]);
         json!({"down": down, "across": rows.iter().all(|[filed, change, corrected]| filed + change == *corrected)})
     };
-    assert_eq!(adds_up(&order.files[0].bytes), json!({"down": false, "across": false}));
-    assert_eq!(adds_up(&fixed[0].bytes), json!({"down": true, "across": true}));
+    assert_eq!(
+        adds_up(&order.files[0].bytes),
+        json!({"down": false, "across": false})
+    );
+    assert_eq!(
+        adds_up(&fixed[0].bytes),
+        json!({"down": true, "across": true})
+    );
 }
 
 #[cfg(unix)]
@@ -74,12 +117,19 @@ fn the_demo_lists_its_samples_and_leaves_nothing_behind() {
         .with("TMPDIR", scratch.dir())
         .with("SIGNOFF_URL", "http://127.0.0.1:1")
         .with("SIGNOFF_SIGNING_KEY", "absent");
-    let is_clean = || std::fs::read_dir(scratch.dir()).unwrap().count() == 0 && !home.data().exists();
+    let is_clean =
+        || std::fs::read_dir(scratch.dir()).unwrap().count() == 0 && !home.data().exists();
 
     let mut demo = Terminal::start(&home, &["demo"]);
-    for title in
-        ["checkout", "trip screen", "services agr", "allow partial", "outage notice", "amended Sch", "store listing"]
-    {
+    for title in [
+        "checkout",
+        "trip screen",
+        "services agr",
+        "allow partial",
+        "outage notice",
+        "amended Sch",
+        "store listing",
+    ] {
         demo.sees(&format!("Sample: {title}"));
     }
     demo.sees("the rounds ran out").send("q");

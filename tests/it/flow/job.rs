@@ -6,11 +6,13 @@ use serde_json::{Value, json};
 use signoff::attest::Signer;
 use signoff::flow::{self, Action, Change, Effect, Input, Next, Outcome, Service, State, Stored};
 use signoff::packet::{
-    Decision, Edit, Extra, File, HandOff, Me, NextRound, Packet, Problem, Review, Verdict, digest, sha256,
+    Decision, Edit, Extra, File, HandOff, Me, NextRound, Packet, Problem, Review, Verdict, digest,
+    sha256,
 };
 use signoff::work::{self, Work};
 
-static SIGNER: LazyLock<Signer> = LazyLock::new(|| Signer::create(tempfile::tempdir().unwrap().path()).unwrap());
+static SIGNER: LazyLock<Signer> =
+    LazyLock::new(|| Signer::create(tempfile::tempdir().unwrap().path()).unwrap());
 
 pub struct Job {
     pub service: Service,
@@ -29,14 +31,22 @@ pub fn finding(lens: &str, quote: &str) -> Value {
 }
 
 pub fn order(text: &str, findings: &[Value]) -> Value {
-    let reviews = if findings.is_empty() { json!([]) } else { json!([{"findings": findings}]) };
+    let reviews = if findings.is_empty() {
+        json!([])
+    } else {
+        json!([{"findings": findings}])
+    };
     json!({"files": [{"name": "a.txt", "text": text}], "reviews": reviews})
 }
 
 impl Job {
     #[track_caller]
     pub fn start(steps: &[&str], order: Value) -> Self {
-        Self::of(Service::parse(&super::service_text("name = 't'; price = 5", steps)).unwrap(), order).unwrap()
+        Self::of(
+            Service::parse(&super::service_text("name = 't'; price = 5", steps)).unwrap(),
+            order,
+        )
+        .unwrap()
     }
 
     pub fn of(service: Service, order: Value) -> Result<Self, Problem> {
@@ -44,7 +54,16 @@ impl Job {
         let input = order.input.clone();
         let change = flow::start(&service, "job_1", order, false)?;
         let (state, files, reviews) = (State::default(), Vec::new(), Vec::new());
-        let mut job = Self { service, state, files, reviews, next: Next::Rest, spent_usd: 0.0, dice: 0.5, input };
+        let mut job = Self {
+            service,
+            state,
+            files,
+            reviews,
+            next: Next::Rest,
+            spent_usd: 0.0,
+            dice: 0.5,
+            input,
+        };
         job.commit(change);
         Ok(job)
     }
@@ -60,7 +79,10 @@ impl Job {
     }
 
     fn hashes(&self) -> Vec<String> {
-        self.reviews.iter().map(|review| sha256(&serde_json::to_vec(review).unwrap())).collect()
+        self.reviews
+            .iter()
+            .map(|review| sha256(&serde_json::to_vec(review).unwrap()))
+            .collect()
     }
 
     pub fn give(&mut self, input: Input) -> Result<(), Problem> {
@@ -73,7 +95,8 @@ impl Job {
             spent_usd: self.spent_usd,
             dice: self.dice,
         };
-        flow::advance(&self.service, self.state.clone(), stored, input).map(|change| self.commit(change))
+        flow::advance(&self.service, self.state.clone(), stored, input)
+            .map(|change| self.commit(change))
     }
 
     pub fn record(&self) -> String {
@@ -84,24 +107,48 @@ impl Job {
     pub fn path(&self) -> String {
         let brief = |entry: &str| {
             let words: Vec<_> = entry.split(" · ").collect();
-            let marks = words.iter().filter(|word| ["redo", "failed", "pass", "flagged", "rejected"].contains(word));
-            words[..1].iter().chain(marks).copied().collect::<Vec<_>>().join(" ")
+            let marks = words
+                .iter()
+                .filter(|word| ["redo", "failed", "pass", "flagged", "rejected"].contains(word));
+            words[..1]
+                .iter()
+                .chain(marks)
+                .copied()
+                .collect::<Vec<_>>()
+                .join(" ")
         };
-        self.record().split(" | ").map(brief).collect::<Vec<_>>().join(", ")
+        self.record()
+            .split(" | ")
+            .map(brief)
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     #[track_caller]
     pub fn effect(&self) -> &Effect {
-        let Next::Effect(effect) = &self.next else { panic!("no effect after {}: {:?}", self.record(), self.next) };
+        let Next::Effect(effect) = &self.next else {
+            panic!("no effect after {}: {:?}", self.record(), self.next)
+        };
         effect
     }
 
     #[track_caller]
     pub fn packet(&self) -> Packet {
-        let Next::Task(packet) = &self.next else { panic!("no task after {}: {:?}", self.record(), self.next) };
-        let mut packet = Packet { files: self.files.clone(), reviews: self.reviews.clone(), ..(**packet).clone() };
+        let Next::Task(packet) = &self.next else {
+            panic!("no task after {}: {:?}", self.record(), self.next)
+        };
+        let mut packet = Packet {
+            files: self.files.clone(),
+            reviews: self.reviews.clone(),
+            ..(**packet).clone()
+        };
         packet.task.job = "job_1".into();
-        packet.review_hashes = self.state.review_paths().into_iter().zip(self.hashes()).collect();
+        packet.review_hashes = self
+            .state
+            .review_paths()
+            .into_iter()
+            .zip(self.hashes())
+            .collect();
         packet
     }
 
@@ -112,13 +159,25 @@ impl Job {
 
     #[track_caller]
     pub fn makes(&mut self, text: &str) {
-        assert!(matches!(self.effect().action, Action::Make { .. } | Action::Merge { .. }), "{:?}", self.next);
-        self.ends(Outcome::Made { files: vec![File::new("a.txt", text.to_owned())] });
+        assert!(
+            matches!(
+                self.effect().action,
+                Action::Make { .. } | Action::Merge { .. }
+            ),
+            "{:?}",
+            self.next
+        );
+        self.ends(Outcome::Made {
+            files: vec![File::new("a.txt", text.to_owned())],
+        });
     }
 
     #[track_caller]
     pub fn fails(&mut self, out_of_budget: bool) {
-        self.ends(Outcome::Failed { why: "it broke".into(), out_of_budget });
+        self.ends(Outcome::Failed {
+            why: "it broke".into(),
+            out_of_budget,
+        });
     }
 
     #[track_caller]
@@ -126,7 +185,10 @@ impl Job {
         let mut review: Review = serde_json::from_value(review).unwrap();
         let bar = self.service.steps[self.effect().step].bar();
         work::settle(&mut review, &Work::read(&self.files), bar, &mut 1);
-        self.ends(Outcome::Reviewed { review: Box::new(review), files });
+        self.ends(Outcome::Reviewed {
+            review: Box::new(review),
+            files,
+        });
     }
 
     #[track_caller]
@@ -137,24 +199,42 @@ impl Job {
 
     pub fn resubmits(&mut self, order: Value) -> Result<(), Problem> {
         let signoff::packet::Order { files, reviews, .. } = serde_json::from_value(order).unwrap();
-        self.give(Input::Work(NextRound { id: "r".into(), digest: self.state.digest.clone(), files, reviews }))
+        self.give(Input::Work(NextRound {
+            id: "r".into(),
+            digest: self.state.digest.clone(),
+            files,
+            reviews,
+        }))
     }
 
     pub fn hands_off(&mut self, role: &str) -> Result<(), Problem> {
-        self.give(Input::HandOff { by: "pat", hand_off: &HandOff { role: role.into(), note: "yours".into() } })
+        self.give(Input::HandOff {
+            by: "pat",
+            hand_off: &HandOff {
+                role: role.into(),
+                note: "yours".into(),
+            },
+        })
     }
 
     /// `more` are further fields of the verdict.
     pub fn decision(&self, verdict: Verdict, mut more: Value) -> Decision {
         let base = json!({"id": "v", "digest": self.state.digest, "verdict": verdict});
         for (field, value) in base.as_object().unwrap() {
-            more.as_object_mut().unwrap().entry(field).or_insert(value.clone());
+            more.as_object_mut()
+                .unwrap()
+                .entry(field)
+                .or_insert(value.clone());
         }
         serde_json::from_value(more).unwrap()
     }
 
     pub fn posts(&mut self, decision: &Decision) -> Result<(), Problem> {
-        let by = Me { name: "pat".into(), key: Some(SIGNER.public()), ..Me::default() };
+        let by = Me {
+            name: "pat".into(),
+            key: Some(SIGNER.public()),
+            ..Me::default()
+        };
         self.give(Input::Verdict { by: &by, decision })
     }
 
@@ -172,13 +252,22 @@ impl Job {
     /// The fields of a verdict that ticks everything, and signs if that is asked for.
     pub fn signature(&self) -> Value {
         let packet = self.packet();
-        let sign = |_| SIGNER.attest(&packet, "pat", &[], jiff::Timestamp::UNIX_EPOCH).unwrap();
+        let sign = |_| {
+            SIGNER
+                .attest(&packet, "pat", &[], jiff::Timestamp::UNIX_EPOCH)
+                .unwrap()
+        };
         json!({"checklist": packet.task.checklist, "attestation": packet.attest.as_ref().map(sign)})
     }
 
     /// The edits that put `text` at the start of the last file.
     pub fn prepending(&self, text: &str) -> Value {
         let file = self.files.last().unwrap().name.clone();
-        json!([Edit { file, start: 0, end: 0, bytes: text.to_owned().into() }])
+        json!([Edit {
+            file,
+            start: 0,
+            end: 0,
+            bytes: text.to_owned().into()
+        }])
     }
 }

@@ -29,12 +29,20 @@ fn bad() -> [Value; 1] {
 }
 
 fn current_ids(job: &Job) -> Vec<String> {
-    job.packet().current_reviews().flat_map(|review| &review.findings).map(|finding| finding.id.clone()).collect()
+    job.packet()
+        .current_reviews()
+        .flat_map(|review| &review.findings)
+        .map(|finding| finding.id.clone())
+        .collect()
 }
 
 #[test]
 fn a_persons_review_has_their_own_findings_and_those_not_dismissed() {
-    let findings = [finding("a", "one"), finding("a", "two"), finding("b", "three")];
+    let findings = [
+        finding("a", "one"),
+        finding("a", "two"),
+        finding("b", "three"),
+    ];
     let mut job = built_in("review", order("one two\nthree four\n", &findings));
     let task = job.packet().task;
     assert_eq!(
@@ -50,11 +58,30 @@ fn a_persons_review_has_their_own_findings_and_those_not_dismissed() {
         }),
     );
     let review = job.reviews.last().unwrap();
-    let read: Vec<_> =
-        review.findings.iter().map(|f| (&*f.id, &*f.lens, f.quote().unwrap(), f.suggest.as_deref())).collect();
-    assert_eq!(read, [("f2", "a", "two", None), ("f3", "b", "four", None), ("f4", "reviewer", "two", Some("2"))]);
-    assert_eq!(review.findings[1].placed.as_ref().map(|placed| (placed.segment, placed.start)), Some((2, 6)));
-    assert_eq!((review.by.as_deref(), review.verdict, review.of.as_str()), (Some("pat"), Some(Flagged), "work"));
+    let read: Vec<_> = review
+        .findings
+        .iter()
+        .map(|f| (&*f.id, &*f.lens, f.quote().unwrap(), f.suggest.as_deref()))
+        .collect();
+    assert_eq!(
+        read,
+        [
+            ("f2", "a", "two", None),
+            ("f3", "b", "four", None),
+            ("f4", "reviewer", "two", Some("2"))
+        ]
+    );
+    assert_eq!(
+        review.findings[1]
+            .placed
+            .as_ref()
+            .map(|placed| (placed.segment, placed.start)),
+        Some((2, 6))
+    );
+    assert_eq!(
+        (review.by.as_deref(), review.verdict, review.of.as_str()),
+        (Some("pat"), Some(Flagged), "work")
+    );
     assert_eq!(job.state.job_state, JobState::Returned);
 }
 
@@ -64,27 +91,61 @@ fn invalid_verdicts_are_refused_with_their_cause() {
     let edits = job.prepending("x");
     for (verdict, more, code) in [
         (Pass, json!({"digest": "sha256:0"}), "stale_digest"),
-        (Pass, json!({"rulings": {"f9": "confirmed"}}), "unknown_finding"),
+        (
+            Pass,
+            json!({"rulings": {"f9": "confirmed"}}),
+            "unknown_finding",
+        ),
         (Pass, json!({"findings": [{"says": " "}]}), "empty_finding"),
-        (Pass, json!({"edits": edits, "result_digest": job.state.digest}), "wrong_result_digest"),
-        (Pass, json!({"edits": [{"file": "a.txt", "start": 0, "end": 9, "text": ""}]}), "bad_edit"),
-        (Flagged, json!({"rulings": {"f1": "dismissed"}, "note": " "}), "nothing_to_send_back"),
+        (
+            Pass,
+            json!({"edits": edits, "result_digest": job.state.digest}),
+            "wrong_result_digest",
+        ),
+        (
+            Pass,
+            json!({"edits": [{"file": "a.txt", "start": 0, "end": 9, "text": ""}]}),
+            "bad_edit",
+        ),
+        (
+            Flagged,
+            json!({"rulings": {"f1": "dismissed"}, "note": " "}),
+            "nothing_to_send_back",
+        ),
     ] {
         assert_eq!(job.refuses(verdict, more), code);
     }
     job.decides(Pass, json!({}));
     let signed = job.signature()["attestation"].clone();
     for (more, code) in [
-        (json!({"attestation": signed, "checklist": ["One", "Two"], "edits": edits}), "not_editable"),
-        (json!({"attestation": signed, "checklist": ["One"]}), "checklist_unticked"),
-        (json!({"attestation": signed, "checklist": [true, false]}), "checklist_unticked"),
-        (json!({"attestation": signed, "checklist": {"One": true, "Two": false}}), "checklist_unticked"),
+        (
+            json!({"attestation": signed, "checklist": ["One", "Two"], "edits": edits}),
+            "not_editable",
+        ),
+        (
+            json!({"attestation": signed, "checklist": ["One"]}),
+            "checklist_unticked",
+        ),
+        (
+            json!({"attestation": signed, "checklist": [true, false]}),
+            "checklist_unticked",
+        ),
+        (
+            json!({"attestation": signed, "checklist": {"One": true, "Two": false}}),
+            "checklist_unticked",
+        ),
         (json!({"checklist": [true, true]}), "attestation_missing"),
     ] {
         assert_eq!(job.refuses(Pass, more), code);
     }
-    job.decides(Pass, json!({"attestation": signed, "checklist": [true, true]}));
-    assert_eq!((job.state.job_state, job.state.charged_usd), (JobState::Done, 5.0));
+    job.decides(
+        Pass,
+        json!({"attestation": signed, "checklist": [true, true]}),
+    );
+    assert_eq!(
+        (job.state.job_state, job.state.charged_usd),
+        (JobState::Done, 5.0)
+    );
 }
 
 #[test]
@@ -94,8 +155,14 @@ fn a_pass_covers_the_persons_own_edits() {
     job.decides(Pass, json!({"edits": job.prepending("good ")}));
     assert_eq!(job.files[0].bytes, "good text");
     let (review, packet) = (&job.reviews[0], job.packet());
-    assert_eq!((review.digest.clone(), review.result_digest.clone()), (Some(before), Some(packet.digest)));
-    assert_eq!((packet.task.kind, packet.editable), (TaskKind::Attest, false));
+    assert_eq!(
+        (review.digest.clone(), review.result_digest.clone()),
+        (Some(before), Some(packet.digest))
+    );
+    assert_eq!(
+        (packet.task.kind, packet.editable),
+        (TaskKind::Attest, false)
+    );
 }
 
 #[test]
@@ -104,7 +171,10 @@ fn an_order_narrows_the_verdicts() {
     narrowed["verdicts"] = json!(["pass", "rejected"]);
     let mut job = built_in("review", narrowed);
     assert_eq!(job.packet().verdicts, [Pass, Rejected]);
-    assert_eq!(job.refuses(Flagged, json!({"note": "no"})), "verdict_not_allowed");
+    assert_eq!(
+        job.refuses(Flagged, json!({"note": "no"})),
+        "verdict_not_allowed"
+    );
     job.decides(Rejected, json!({}));
     assert_eq!(job.state.why.as_deref(), Some("at review, pat rejected it"));
 }
@@ -113,9 +183,18 @@ fn an_order_narrows_the_verdicts() {
 fn brought_reviews_flag_work_and_pass_nothing() {
     let forged = json!({"step": "review", "by": "pat", "verdict": "pass", "findings": []});
     let stray = json!({"step": "../x", "findings": []});
-    let job = built_in("attest", json!({"files": [{"name": "a.txt", "text": "x"}], "reviews": [forged, stray]}));
-    assert_eq!((job.packet().task.step.as_str(), job.reviews[0].by.as_ref()), ("review", None));
-    assert_eq!(job.state.review_paths(), ["review/order.0.json", "review/order-2.0.json"]);
+    let job = built_in(
+        "attest",
+        json!({"files": [{"name": "a.txt", "text": "x"}], "reviews": [forged, stray]}),
+    );
+    assert_eq!(
+        (job.packet().task.step.as_str(), job.reviews[0].by.as_ref()),
+        ("review", None)
+    );
+    assert_eq!(
+        job.state.review_paths(),
+        ["review/order.0.json", "review/order-2.0.json"]
+    );
 
     let brought = [
         json!({"findings": bad()}),
@@ -123,7 +202,10 @@ fn brought_reviews_flag_work_and_pass_nothing() {
         json!({"findings": [], "verdict": "flagged"}),
     ];
     for review in brought {
-        let mut job = built_in("gate", json!({"files": [{"name": "a.txt", "text": "bad"}], "reviews": [review]}));
+        let mut job = built_in(
+            "gate",
+            json!({"files": [{"name": "a.txt", "text": "bad"}], "reviews": [review]}),
+        );
         job.finds(&[]);
         assert_eq!(job.packet().current, [0, 1]);
     }
@@ -134,23 +216,40 @@ fn brought_reviews_flag_work_and_pass_nothing() {
 
 #[test]
 fn a_dismissal_lasts_while_its_text_does() {
-    let findings = [finding("a", "one"), finding("a", "two"), finding("a", "three")];
+    let findings = [
+        finding("a", "one"),
+        finding("a", "two"),
+        finding("a", "three"),
+    ];
     let mut job = built_in("review", order("one\ntwo\nthree\n", &findings));
-    job.decides(Flagged, json!({"rulings": {"f1": "dismissed", "f2": "dismissed"}}));
+    job.decides(
+        Flagged,
+        json!({"rulings": {"f1": "dismissed", "f2": "dismissed"}}),
+    );
     let carried = |job: &Job| -> Vec<_> {
-        job.packet().current_reviews().flat_map(|review| &review.findings).map(|f| f.dismissed_earlier).collect()
+        job.packet()
+            .current_reviews()
+            .flat_map(|review| &review.findings)
+            .map(|f| f.dismissed_earlier)
+            .collect()
     };
-    job.resubmits(order("new line\none\ntwo, reworded\nthree\n", &findings)).unwrap();
-    assert_eq!((carried(&job), job.packet().task.findings), (vec![true, false, false], 2));
+    job.resubmits(order("new line\none\ntwo, reworded\nthree\n", &findings))
+        .unwrap();
+    assert_eq!(
+        (carried(&job), job.packet().task.findings),
+        (vec![true, false, false], 2)
+    );
     assert_eq!(current_ids(&job), ["f4", "f5", "f6"]);
 
     job.decides(Flagged, json!({}));
     assert_eq!(job.reviews.last().unwrap().findings.len(), 2);
-    job.resubmits(order("one\ntwo\nthree\n", &findings)).unwrap();
+    job.resubmits(order("one\ntwo\nthree\n", &findings))
+        .unwrap();
     assert_eq!(carried(&job), [true, true, false]);
 
     job.decides(Flagged, json!({"rulings": {"f7": "confirmed"}}));
-    job.resubmits(order("one\ntwo\nthree!\n", &findings)).unwrap();
+    job.resubmits(order("one\ntwo\nthree!\n", &findings))
+        .unwrap();
     assert_eq!(carried(&job), [false, true, false]);
 }
 
@@ -159,17 +258,26 @@ fn a_submitter_cannot_say_that_a_finding_was_dismissed() {
     let mut claimed = finding("a", "bad");
     claimed["dismissed_earlier"] = true.into();
     let job = built_in("review", order("bad", &[claimed]));
-    assert_eq!((job.packet().task.findings, job.reviews[0].verdict), (1, Some(Flagged)));
+    assert_eq!(
+        (job.packet().task.findings, job.reviews[0].verdict),
+        (1, Some(Flagged))
+    );
 }
 
 #[test]
 fn who_sent_work_back_sees_it_again_though_the_lenses_pass_it() {
     let mut job = built_in("gate", order("bad\nother", &[]));
     job.finds(&bad());
-    job.decides(Flagged, json!({"rulings": {"f1": "dismissed"}, "note": "the other line"}));
+    job.decides(
+        Flagged,
+        json!({"rulings": {"f1": "dismissed"}, "note": "the other line"}),
+    );
     job.resubmits(order("bad\nbetter", &[])).unwrap();
     job.finds(&bad());
-    assert_eq!(job.path(), "work, check flagged, review flagged, work redo, check pass");
+    assert_eq!(
+        job.path(),
+        "work, check flagged, review flagged, work redo, check pass"
+    );
     assert_eq!(job.packet().task.why, "it came back from a redo");
 }
 
@@ -180,19 +288,44 @@ fn a_next_round_replaces_the_work_and_keeps_the_rest() {
         {"name": "b.txt", "text": "b", "source": "b.en"}, {"name": "b.en", "text": "s"},
     ]);
     let mut job = built_in("review", json!({"files": files}));
-    assert_eq!(job.resubmits(order("early", &[])).unwrap_err().code, "not_returned");
+    assert_eq!(
+        job.resubmits(order("early", &[])).unwrap_err().code,
+        "not_returned"
+    );
     job.decides(Flagged, json!({"note": "again"}));
-    assert_eq!(job.resubmits(json!({"files": []})).unwrap_err().code, "no_work");
+    assert_eq!(
+        job.resubmits(json!({"files": []})).unwrap_err().code,
+        "no_work"
+    );
     job.resubmits(order("new", &[])).unwrap();
-    let read: Vec<_> = job.files.iter().map(|file| (&*file.name, file.source.as_deref(), file.reference)).collect();
-    assert_eq!(read, [("a.txt", Some("a.en"), false), ("a.en", None, false), ("b.en", None, true)]);
+    let read: Vec<_> = job
+        .files
+        .iter()
+        .map(|file| (&*file.name, file.source.as_deref(), file.reference))
+        .collect();
+    assert_eq!(
+        read,
+        [
+            ("a.txt", Some("a.en"), false),
+            ("a.en", None, false),
+            ("b.en", None, true)
+        ]
+    );
 }
 
 #[test]
 fn a_next_round_leaves_what_other_steps_made() {
-    let mut job = Job::start(&[WORK, DRAFT, &format!("{REVIEW}; of = 'work'")], order("brief", &[]));
-    let made = File { source: Some("a.txt".into()), ..File::new("draft.md", "draft") };
-    job.ends(Outcome::Made { files: vec![made.clone()] });
+    let mut job = Job::start(
+        &[WORK, DRAFT, &format!("{REVIEW}; of = 'work'")],
+        order("brief", &[]),
+    );
+    let made = File {
+        source: Some("a.txt".into()),
+        ..File::new("draft.md", "draft")
+    };
+    job.ends(Outcome::Made {
+        files: vec![made.clone()],
+    });
     job.decides(Flagged, json!({"note": "the brief is wrong"}));
     job.resubmits(order("new brief", &[])).unwrap();
     assert_eq!(job.files, [File::new("a.txt", "new brief"), made]);
@@ -200,27 +333,55 @@ fn a_next_round_leaves_what_other_steps_made() {
 
 #[test]
 fn a_redo_runs_its_maker_alone_and_then_every_review_of_it() {
-    let (first, other) = ("first review = 'adversarial'", "other review = 'adversarial'");
-    let mut job = drafted(&[DRAFT, first, "more by = 'ai'", other, "last review = 'adversarial'; of = 'draft'"]);
+    let (first, other) = (
+        "first review = 'adversarial'",
+        "other review = 'adversarial'",
+    );
+    let mut job = drafted(&[
+        DRAFT,
+        first,
+        "more by = 'ai'",
+        other,
+        "last review = 'adversarial'; of = 'draft'",
+    ]);
     job.finds(&[]);
     job.makes("bad 1");
     job.finds(&[]);
     job.finds(&bad());
-    let Action::Make { answer, made } = &job.effect().action else { panic!() };
+    let Action::Make { answer, made } = &job.effect().action else {
+        panic!()
+    };
     assert!(answer.contains(&2) && made == &["a.txt"]);
     job.makes("good");
     job.finds(&[]);
     job.finds(&[]);
-    assert_eq!(job.path(), "draft, first pass, more, other pass, last flagged, draft redo, first pass, last pass");
-    assert_eq!(job.reviews.iter().map(|review| review.round).collect::<Vec<_>>(), [0, 0, 0, 1, 1]);
+    assert_eq!(
+        job.path(),
+        "draft, first pass, more, other pass, last flagged, draft redo, first pass, last pass"
+    );
+    assert_eq!(
+        job.reviews
+            .iter()
+            .map(|review| review.round)
+            .collect::<Vec<_>>(),
+        [0, 0, 0, 1, 1]
+    );
 }
 
 #[test]
 fn a_stand_in_jumps_no_other_step_and_is_not_asked_twice() {
     let qa = "qa review = 'adversarial'; rounds = 0; exhausted = 'review'";
-    let mut job = drafted(&[DRAFT, qa, "legal review = 'adversarial'; by = 'attorney'", REVIEW]);
+    let mut job = drafted(&[
+        DRAFT,
+        qa,
+        "legal review = 'adversarial'; by = 'attorney'",
+        REVIEW,
+    ]);
     job.finds(&bad());
-    assert_eq!((current_ids(&job), job.packet().task.step), (vec!["f1".into()], "review".into()));
+    assert_eq!(
+        (current_ids(&job), job.packet().task.step),
+        (vec!["f1".into()], "review".into())
+    );
     job.decides(Pass, json!({}));
     job.decides(Pass, json!({}));
     assert_eq!(
@@ -244,7 +405,9 @@ fn each_way_to_be_exhausted_says_why() {
             job.makes(text);
         }
         assert_eq!(job.effect().action, Action::Compare);
-        job.ends(Outcome::Compared { stalled: Some(stalled) });
+        job.ends(Outcome::Compared {
+            stalled: Some(stalled),
+        });
     };
     let flagged_then = |job: &mut Job, then: &dyn Fn(&mut Job)| {
         job.finds(&bad());
@@ -261,11 +424,23 @@ fn each_way_to_be_exhausted_says_why() {
     let unplaced = json!({"lens": "l", "says": "somewhere", "probability": 0.9});
     assert_eq!(why(&rounds_out), ("the rounds ran out".into(), true));
     assert_eq!(why(&|job| redone(job, 0.8)).0, "the redo made no progress");
-    assert_eq!(why(&|job| flagged_then(job, &|job| job.makes("bad 0"))).0, "the redo changed nothing");
-    assert_eq!(why(&|job| flagged_then(job, &|job| job.fails(false))), ("the redo failed: it broke".into(), true));
-    assert_eq!(why(&|job| flagged_then(job, &|job| job.fails(true))), ("the budget ran out".into(), false));
+    assert_eq!(
+        why(&|job| flagged_then(job, &|job| job.makes("bad 0"))).0,
+        "the redo changed nothing"
+    );
+    assert_eq!(
+        why(&|job| flagged_then(job, &|job| job.fails(false))),
+        ("the redo failed: it broke".into(), true)
+    );
+    assert_eq!(
+        why(&|job| flagged_then(job, &|job| job.fails(true))),
+        ("the budget ran out".into(), false)
+    );
     assert_eq!(why(&|job| job.fails(false)).0, "a lens could not tell");
-    assert_eq!(why(&|job| job.reviewed(json!({"findings": []}), Vec::new())).0, "a lens could not tell");
+    assert_eq!(
+        why(&|job| job.reviewed(json!({"findings": []}), Vec::new())).0,
+        "a lens could not tell"
+    );
     assert_eq!(
         why(&|job| job.finds(std::slice::from_ref(&unplaced))).0,
         "a lens saw a problem that it could not place"
@@ -275,14 +450,34 @@ fn each_way_to_be_exhausted_says_why() {
 
 #[test]
 fn delivered_work_is_charged_and_stopped_work_is_not() {
-    for (exhausted, state, charged) in [("deliver", JobState::Done, 5.0), ("stop", JobState::Stopped, 0.0)] {
-        let mut job = drafted(&[DRAFT, &format!("qa review = 'adversarial'; rounds = 0; exhausted = '{exhausted}'")]);
+    for (exhausted, state, charged) in [
+        ("deliver", JobState::Done, 5.0),
+        ("stop", JobState::Stopped, 0.0),
+    ] {
+        let mut job = drafted(&[
+            DRAFT,
+            &format!("qa review = 'adversarial'; rounds = 0; exhausted = '{exhausted}'"),
+        ]);
         job.finds(&bad());
-        assert_eq!((job.state.job_state, job.state.charged_usd), (state, charged));
-        assert!(job.state.why.unwrap().contains("at qa, the work was flagged"));
+        assert_eq!(
+            (job.state.job_state, job.state.charged_usd),
+            (state, charged)
+        );
+        assert!(
+            job.state
+                .why
+                .unwrap()
+                .contains("at qa, the work was flagged")
+        );
     }
     let priced = Service::parse(&super::service_text("name = 't'; price = 5", &[DRAFT])).unwrap();
-    assert_eq!(Job::of(priced.clone(), json!({"max_usd": 4.99})).err().unwrap().code, "over_max_usd");
+    assert_eq!(
+        Job::of(priced.clone(), json!({"max_usd": 4.99}))
+            .err()
+            .unwrap()
+            .code,
+        "over_max_usd"
+    );
     assert!(Job::of(priced, json!({"max_usd": 5})).is_ok());
 }
 
@@ -293,10 +488,21 @@ fn a_signer_who_sends_back_gets_only_work_that_passed_again() {
     job.decides(Flagged, json!({"note": "shorter"}));
     job.makes("short");
     job.finds(&[]);
-    let history: Vec<_> = job.packet().history.into_iter().map(|visit| (visit.step, visit.when)).collect();
-    assert_eq!(history[4..], [("qa".into(), When::Past), ("sign".into(), When::Now)]);
+    let history: Vec<_> = job
+        .packet()
+        .history
+        .into_iter()
+        .map(|visit| (visit.step, visit.when))
+        .collect();
+    assert_eq!(
+        history[4..],
+        [("qa".into(), When::Past), ("sign".into(), When::Now)]
+    );
     job.decides(Pass, job.signature());
-    assert_eq!(job.path(), "draft, qa pass, sign flagged, draft redo, qa pass, sign pass");
+    assert_eq!(
+        job.path(),
+        "draft, qa pass, sign flagged, draft redo, qa pass, sign pass"
+    );
 }
 
 #[test]
@@ -312,45 +518,81 @@ fn a_person_makes_the_work_in_an_empty_file() {
     assert_eq!(job.refuses(Pass, json!({})), "nothing_made");
     job.decides(Pass, json!({"edits": job.prepending("Tea.")}));
     job.decides(Flagged, json!({"findings": [{"says": "more"}]}));
-    assert_eq!((job.packet().task.why.as_str(), current_ids(&job)), ("it was sent back", vec!["f1".into()]));
+    assert_eq!(
+        (job.packet().task.why.as_str(), current_ids(&job)),
+        ("it was sent back", vec!["f1".into()])
+    );
     job.decides(Pass, json!({"edits": job.prepending("Green ")}));
-    assert_eq!((job.files[0].bytes.as_ref(), job.packet().task.step.as_str()), (&b"Green Tea."[..], "review"));
+    assert_eq!(
+        (job.files[0].bytes.as_ref(), job.packet().task.step.as_str()),
+        (&b"Green Tea."[..], "review")
+    );
 }
 
 #[test]
 fn a_person_rules_on_offers_and_only_the_confirmed_are_merged() {
-    let mut job = drafted(&[DRAFT, "extend review = 'affirmative'; by = 'editor'; lenses = ['a', 'b', 'c']"]);
+    let mut job = drafted(&[
+        DRAFT,
+        "extend review = 'affirmative'; by = 'editor'; lenses = ['a', 'b', 'c']",
+    ]);
     assert_eq!(job.effect().action, Action::Offer);
-    let offer = |lens| json!({"id": "", "lens": lens, "says": "why", "file": "a.txt", "text": "more"});
-    job.reviewed(json!({"findings": [], "offers": (["a", "b", "c"].map(offer))}), Vec::new());
+    let offer =
+        |lens| json!({"id": "", "lens": lens, "says": "why", "file": "a.txt", "text": "more"});
+    job.reviewed(
+        json!({"findings": [], "offers": (["a", "b", "c"].map(offer))}),
+        Vec::new(),
+    );
     let rulings = json!({"rulings": {"o1": "confirmed", "o2": "dismissed"}});
     job.decides(Pass, rulings.clone());
     job.fails(false);
-    assert_eq!((job.packet().task.findings, job.packet().task.why.contains("could not be merged")), (3, true));
+    assert_eq!(
+        (
+            job.packet().task.findings,
+            job.packet().task.why.contains("could not be merged")
+        ),
+        (3, true)
+    );
     job.decides(Pass, rulings);
     assert_eq!(job.effect().action, Action::Merge { review: 2 });
     assert_eq!(
-        job.reviews[2].offers.iter().map(|offer| offer.merged.unwrap()).collect::<Vec<_>>(),
+        job.reviews[2]
+            .offers
+            .iter()
+            .map(|offer| offer.merged.unwrap())
+            .collect::<Vec<_>>(),
         [true, false, false]
     );
     job.makes("bad 0 more");
-    assert!(job.record().ends_with("extend · editor · affirmative · 3 lenses · pass · 1 folded"));
+    assert!(
+        job.record()
+            .ends_with("extend · editor · affirmative · 3 lenses · pass · 1 folded")
+    );
     assert_eq!(job.state.job_state, JobState::Done);
 }
 
 #[test]
 fn a_hand_off_goes_to_a_listed_role_for_one_round() {
-    let mut job = Job::start(&[WORK, &format!("{REVIEW}; hand_off = ['counsel']")], order("bad", &bad()));
+    let mut job = Job::start(
+        &[WORK, &format!("{REVIEW}; hand_off = ['counsel']")],
+        order("bad", &bad()),
+    );
     assert_eq!(job.hands_off("owner").unwrap_err().code, "bad_hand_off");
     job.hands_off("counsel").unwrap();
     let packet = job.packet();
     assert_eq!(
-        (&*packet.task.role, packet.handed_note.as_deref(), packet.task.findings),
+        (
+            &*packet.task.role,
+            packet.handed_note.as_deref(),
+            packet.task.findings
+        ),
         ("counsel", Some("pat: yours"), 1)
     );
     job.decides(Flagged, json!({}));
     job.resubmits(order("good", &[])).unwrap();
-    assert!(job.record().contains("review · counsel · adversarial · flagged"));
+    assert!(
+        job.record()
+            .contains("review · counsel · adversarial · flagged")
+    );
     assert_eq!(job.packet().task.role, "reviewer");
 }
 
@@ -360,7 +602,9 @@ fn the_state_does_not_grow_with_the_findings() {
     let at = |line| json!({"says": "x", "at": {"file": "a.txt", "line": line}});
     let findings: Vec<_> = (1..=5_000).map(at).collect();
     let mut job = built_in("review", order(&text, &findings));
-    let rulings: serde_json::Map<_, _> = (2..=5_000).map(|id| (format!("f{id}"), "dismissed".into())).collect();
+    let rulings: serde_json::Map<_, _> = (2..=5_000)
+        .map(|id| (format!("f{id}"), "dismissed".into()))
+        .collect();
     job.decides(Flagged, json!({"rulings": rulings}));
     job.resubmits(order(&(text + "more"), &findings)).unwrap();
     assert_eq!(job.packet().task.findings, 1);

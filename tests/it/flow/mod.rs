@@ -18,7 +18,14 @@ fn in_project(path: &str) -> PathBuf {
 fn service_text(head: &str, steps: &[&str]) -> String {
     let step = |step: &&str| {
         let (name, keys) = step.split_once(' ').unwrap();
-        format!("\n[[step]]\nname = '{name}'\n{}\n", keys.replace("; ", "\n"))
+        format!(
+            "\n[[step]]\nname = '{name}'\n{}\n",
+            keys.replace("; ", "\n")
+        )
     };
-    format!("{}\n{}", head.replace("; ", "\n"), steps.iter().map(step).collect::<String>())
+    format!(
+        "{}\n{}",
+        head.replace("; ", "\n"),
+        steps.iter().map(step).collect::<String>()
+    )
 }

@@ -12,7 +12,15 @@ use super::service_text;
 
 pub fn random_service(rng: &mut Rng, head: &str) -> String {
     let count = rng.usize(2..8);
-    let kinds: Vec<_> = (0..count).map(|index| if index == 0 { rng.u8(0..3) } else { rng.u8(0..12) }).collect();
+    let kinds: Vec<_> = (0..count)
+        .map(|index| {
+            if index == 0 {
+                rng.u8(0..3)
+            } else {
+                rng.u8(0..12)
+            }
+        })
+        .collect();
     let (mut steps, mut stand_ins) = (Vec::new(), HashSet::new());
     for (index, &kind) in kinds.iter().enumerate() {
         let mut keys = vec![String::from(match kind {
@@ -33,17 +41,23 @@ pub fn random_service(rng: &mut Rng, head: &str) -> String {
             let makers: Vec<_> = (0..index).filter(|&maker| kinds[maker] <= 2).collect();
             keys.push(format!("of = 's{}'", rng.choice(makers).unwrap()));
         }
-        let people: Vec<_> = (index + 1..count).filter(|&later| matches!(kinds[later], 6..=8)).collect();
+        let people: Vec<_> = (index + 1..count)
+            .filter(|&later| matches!(kinds[later], 6..=8))
+            .collect();
         match rng.choice(people).filter(|_| rng.u8(0..4) > 0) {
             Some(person) if matches!(kind, 3..=5) => {
                 stand_ins.insert(person);
                 keys.push(format!("exhausted = 's{person}'"));
                 keys.extend((kind != 5 && rng.bool()).then(|| "audit = 0.3".into()));
             }
-            None if matches!(kind, 3..=5) && rng.u8(0..4) == 0 => keys.push("exhausted = 'deliver'".into()),
+            None if matches!(kind, 3..=5) && rng.u8(0..4) == 0 => {
+                keys.push("exhausted = 'deliver'".into())
+            }
             _ => {}
         }
-        keys.extend((stand_ins.contains(&index) && rng.bool()).then(|| "when = 'exhausted'".into()));
+        keys.extend(
+            (stand_ins.contains(&index) && rng.bool()).then(|| "when = 'exhausted'".into()),
+        );
         steps.push(format!("s{index} {}", keys.join("; ")));
     }
     service_text(head, &steps.iter().map(String::as_str).collect::<Vec<_>>())
@@ -67,11 +81,14 @@ fn carry_out(job: &mut Job, rng: &mut Rng) {
             job.reviewed(json!({"findings": [], "signals": {"l": null}}), Vec::new())
         }
         Action::Review => job.finds(&some_findings(rng)),
-        Action::Affirm => {
-            job.reviewed(json!({"findings": [], "offers": [offer(Some(true))]}), vec![File::new("a.txt", text(rng))])
-        }
+        Action::Affirm => job.reviewed(
+            json!({"findings": [], "offers": [offer(Some(true))]}),
+            vec![File::new("a.txt", text(rng))],
+        ),
         Action::Offer => job.reviewed(json!({"findings": [], "offers": [offer(None)]}), Vec::new()),
-        Action::Compare => job.ends(Outcome::Compared { stalled: Some(rng.f64()) }),
+        Action::Compare => job.ends(Outcome::Compared {
+            stalled: Some(rng.f64()),
+        }),
     }
 }
 
@@ -81,12 +98,36 @@ fn decide(job: &mut Job, rng: &mut Rng) {
     if !packet.hand_off.is_empty() && rng.u8(0..8) == 0 {
         return job.hands_off(&packet.hand_off[0]).unwrap();
     }
-    let wish = [Verdict::Rejected, Verdict::Flagged, Verdict::Pass][usize::from(rng.u8(0..30).div_ceil(12)).min(2)];
-    let verdict = if packet.verdicts.contains(&wish) { wish } else { packet.verdicts[0] };
-    let mut more = if verdict == Verdict::Pass { job.signature() } else { json!({"note": "no"}) };
-    let findings = packet.current_reviews().flat_map(|review| &review.findings).map(|finding| &finding.id);
-    let ids = findings.chain(packet.current_reviews().flat_map(|review| &review.offers).map(|offer| &offer.id));
-    more["rulings"] = ids.map(|id| (id.clone(), if rng.bool() { "confirmed" } else { "dismissed" })).collect();
+    let wish = [Verdict::Rejected, Verdict::Flagged, Verdict::Pass]
+        [usize::from(rng.u8(0..30).div_ceil(12)).min(2)];
+    let verdict = if packet.verdicts.contains(&wish) {
+        wish
+    } else {
+        packet.verdicts[0]
+    };
+    let mut more = if verdict == Verdict::Pass {
+        job.signature()
+    } else {
+        json!({"note": "no"})
+    };
+    let findings = packet
+        .current_reviews()
+        .flat_map(|review| &review.findings)
+        .map(|finding| &finding.id);
+    let ids = findings.chain(
+        packet
+            .current_reviews()
+            .flat_map(|review| &review.offers)
+            .map(|offer| &offer.id),
+    );
+    more["rulings"] = ids
+        .map(|id| {
+            (
+                id.clone(),
+                if rng.bool() { "confirmed" } else { "dismissed" },
+            )
+        })
+        .collect();
     if packet.task.kind == TaskKind::Make || (packet.editable && rng.bool()) {
         more["edits"] = job.prepending("edited ");
     }
@@ -95,9 +136,15 @@ fn decide(job: &mut Job, rng: &mut Rng) {
 
 /// Judged from the reviews alone, with none of the machine's own bookkeeping.
 fn was_passed(job: &Job) -> bool {
-    let is_adversarial =
-        |name| job.service.position(name).is_some_and(|at| job.service.steps[at].kind() == TaskKind::Adversarial);
-    let last = job.reviews.iter().rfind(|review| is_adversarial(&review.step));
+    let is_adversarial = |name| {
+        job.service
+            .position(name)
+            .is_some_and(|at| job.service.steps[at].kind() == TaskKind::Adversarial)
+    };
+    let last = job
+        .reviews
+        .iter()
+        .rfind(|review| is_adversarial(&review.step));
     last.is_some_and(|review| {
         review.verdict == Some(Verdict::Pass)
             && review.result_digest.as_ref().or(review.digest.as_ref()) == Some(&job.state.digest)
@@ -110,7 +157,11 @@ fn play(service: Service, rng: &mut Rng, mut at_signing: impl FnMut(&Job)) -> Jo
     let mut unattended = 0;
     for _ in 0..400 {
         job.dice = rng.f64();
-        unattended = if matches!(job.next, Next::Effect(_)) { unattended + 1 } else { 0 };
+        unattended = if matches!(job.next, Next::Effect(_)) {
+            unattended + 1
+        } else {
+            0
+        };
         assert!(unattended < 150, "it runs on by itself: {}", story(&job));
         match (&job.next, job.state.job_state) {
             (Next::Effect(_), JobState::Working) => carry_out(&mut job, rng),
@@ -120,7 +171,9 @@ fn play(service: Service, rng: &mut Rng, mut at_signing: impl FnMut(&Job)) -> Jo
                 }
                 decide(&mut job, rng);
             }
-            (Next::Rest, JobState::Returned) => job.resubmits(order(&text(rng), &some_findings(rng))).unwrap(),
+            (Next::Rest, JobState::Returned) => job
+                .resubmits(order(&text(rng), &some_findings(rng)))
+                .unwrap(),
             (Next::Rest, JobState::Done | JobState::Stopped) => break,
             other => panic!("{other:?}: {}", story(&job)),
         }
@@ -134,7 +187,10 @@ fn story(job: &Job) -> String {
 
 /// The machine's own guard, behind `check`.
 fn was_stopped_before_signing(job: &Job) -> bool {
-    job.state.why.as_ref().is_some_and(|why| why.contains("no review has passed"))
+    job.state
+        .why
+        .as_ref()
+        .is_some_and(|why| why.contains("no review has passed"))
 }
 
 #[test]
@@ -142,21 +198,48 @@ fn every_job_ends_or_waits_and_nobody_signs_what_no_review_passed() {
     let mut seen = BTreeMap::<_, usize>::new();
     let mut count = |what: &'static str| *seen.entry(what).or_default() += 1;
     for rng in &mut (0..3_000).map(Rng::with_seed).collect::<Vec<_>>() {
-        let Ok(service) = Service::parse(&random_service(rng, "name = 't'; price = 5")) else { continue };
+        let Ok(service) = Service::parse(&random_service(rng, "name = 't'; price = 5")) else {
+            continue;
+        };
         let job = play(service, rng, |job| {
             assert!(was_passed(job), "{}", story(job));
-            count(if job.path().contains("redo") { "signing after a redo" } else { "signing" });
+            count(if job.path().contains("redo") {
+                "signing after a redo"
+            } else {
+                "signing"
+            });
         });
         let done = job.state.job_state == JobState::Done;
         count(job.state.job_state.name());
-        assert_eq!(job.state.charged_usd, if done { 5.0 } else { 0.0 }, "{}", story(&job));
-        assert!(!was_stopped_before_signing(&job), "`check` let this through: {}", story(&job));
+        assert_eq!(
+            job.state.charged_usd,
+            if done { 5.0 } else { 0.0 },
+            "{}",
+            story(&job)
+        );
+        assert!(
+            !was_stopped_before_signing(&job),
+            "`check` let this through: {}",
+            story(&job)
+        );
         let paths = job.state.review_paths();
-        assert_eq!(paths.iter().collect::<HashSet<_>>().len(), job.reviews.len(), "{}", story(&job));
+        assert_eq!(
+            paths.iter().collect::<HashSet<_>>().len(),
+            job.reviews.len(),
+            "{}",
+            story(&job)
+        );
         if done && job.state.why.is_none() {
             let path = job.path();
-            let ran = |name: &String| path.split(", ").any(|entry| entry.split(' ').next() == Some(name));
-            let all_ran = job.service.steps.iter().all(|step| step.when.is_some() || ran(&step.name));
+            let ran = |name: &String| {
+                path.split(", ")
+                    .any(|entry| entry.split(' ').next() == Some(name))
+            };
+            let all_ran = job
+                .service
+                .steps
+                .iter()
+                .all(|step| step.when.is_some() || ran(&step.name));
             assert!(all_ran, "a step was jumped: {}", story(&job));
         }
     }
@@ -171,8 +254,9 @@ fn a_service_that_got_round_check_still_cannot_have_unreviewed_work_signed() {
     for rng in &mut (0..600).map(Rng::with_seed).collect::<Vec<_>>() {
         let text = random_service(rng, "name = 't'");
         if Service::parse(&text).is_err_and(|faults| faults[0].code == "review_after_attest") {
-            let job =
-                play(toml::from_str(&text).unwrap(), rng, |job| assert!(was_passed(job), "{text}\n{}", job.path()));
+            let job = play(toml::from_str(&text).unwrap(), rng, |job| {
+                assert!(was_passed(job), "{text}\n{}", job.path())
+            });
             stopped += usize::from(was_stopped_before_signing(&job));
         }
     }

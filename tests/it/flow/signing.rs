@@ -32,8 +32,11 @@ fn claim(person: &Api, job: &str, shop: &Api) -> Packet {
 }
 
 fn pass(person: &Api, packet: &Packet, mut more: Value) -> Reply {
-    (more["id"], more["digest"], more["verdict"]) =
-        (new_id("verdict").into(), packet.digest.clone().into(), "pass".into());
+    (more["id"], more["digest"], more["verdict"]) = (
+        new_id("verdict").into(),
+        packet.digest.clone().into(),
+        "pass".into(),
+    );
     person.post(&format!("/tasks/{}/verdict", packet.task.id), &more)
 }
 
@@ -48,11 +51,26 @@ impl Office {
         home.write("services/deal.toml", service_text("name = 'deal'", &steps));
         home.write("sam.pub", key.public());
         let server = Server::start_in(home, &["--services", "services"]);
-        let token = server.home.ok(&["token", "add", "Sam Lee", "--role", "signer", "--key", "sam.pub"]);
-        let (shop, reviewer) = (server.person("shop", &["submitter"]), server.person("rae", &["reviewer"]));
+        let token = server.home.ok(&[
+            "token", "add", "Sam Lee", "--role", "signer", "--key", "sam.pub",
+        ]);
+        let (shop, reviewer) = (
+            server.person("shop", &["submitter"]),
+            server.person("rae", &["reviewer"]),
+        );
         let home = shop.home();
-        home.write("signers", server.home.ok(&["token", "list", "--signers"]) + "\n");
-        Self { signer: Api::new(&server.url, &token), server, home, shop, reviewer, key }
+        home.write(
+            "signers",
+            server.home.ok(&["token", "list", "--signers"]) + "\n",
+        );
+        Self {
+            signer: Api::new(&server.url, &token),
+            server,
+            home,
+            shop,
+            reviewer,
+            key,
+        }
     }
 
     fn order(&self) -> String {
@@ -62,12 +80,19 @@ impl Office {
     }
 
     fn up_to_the_signer(&self, job: &str) -> Packet {
-        pass(&self.reviewer, &claim(&self.reviewer, job, &self.shop), json!({})).is(200);
+        pass(
+            &self.reviewer,
+            &claim(&self.reviewer, job, &self.shop),
+            json!({}),
+        )
+        .is(200);
         claim(&self.signer, job, &self.shop)
     }
 
     fn attest(&self, packet: &Packet) -> Attestation {
-        self.key.attest(packet, "Sam Lee", &["a scan".into()], Timestamp::now()).unwrap()
+        self.key
+            .attest(packet, "Sam Lee", &["a scan".into()], Timestamp::now())
+            .unwrap()
     }
 
     fn sign(&self, job: &str) {
@@ -78,15 +103,23 @@ impl Office {
 
     #[track_caller]
     fn fails(&self, export: &str, reason: &str) {
-        let printed = self.home.run(&["verify", export, "--signers", "signers"]).exits(1).stdout;
-        assert!(printed.contains(reason) && !printed.contains("verified"), "{reason}:\n{printed}");
+        let printed = self
+            .home
+            .run(&["verify", export, "--signers", "signers"])
+            .exits(1)
+            .stdout;
+        assert!(
+            printed.contains(reason) && !printed.contains("verified"),
+            "{reason}:\n{printed}"
+        );
     }
 }
 
 #[test]
 fn verify_accepts_an_export_and_names_each_way_that_it_was_changed() {
     let office = Office::new();
-    let (home, job, twin, unsigned) = (&office.home, office.order(), office.order(), office.order());
+    let (home, job, twin, unsigned) =
+        (&office.home, office.order(), office.order(), office.order());
     office.sign(&job);
     office.sign(&twin);
     home.ok(&["export", &job, "good"]);
@@ -106,8 +139,12 @@ fn verify_accepts_an_export_and_names_each_way_that_it_was_changed() {
         office.fails(&export, reason);
     };
     let replace = |name: &str, old: &str, new: &str, reason: &str| {
-        let change =
-            |export: &Path| drop(home.write(export.join(name), home.read(export.join(name)).replacen(old, new, 1)));
+        let change = |export: &Path| {
+            drop(home.write(
+                export.join(name),
+                home.read(export.join(name)).replacen(old, new, 1),
+            ))
+        };
         changed(&change, reason);
     };
     let copy = |export: &Path, names: &[&str]| {
@@ -115,41 +152,97 @@ fn verify_accepts_an_export_and_names_each_way_that_it_was_changed() {
             home.write(export.join(name), home.read(format!("twin/{name}")));
         }
     };
-    replace("work/docs/deal.md", ".", "!", "work/docs/deal.md has changed");
+    replace(
+        "work/docs/deal.md",
+        ".",
+        "!",
+        "work/docs/deal.md has changed",
+    );
     replace("work/terms.md", ".", "!", "work/terms.md has changed");
-    replace("review/review.0.json", "rae", "roe", "review/review.0.json has changed");
-    replace("review/review.json", "rae", "roe", "review/review.json has changed");
-    replace("attestation/sign.json", "Fit", "Fat", "does not match its signature");
+    replace(
+        "review/review.0.json",
+        "rae",
+        "roe",
+        "review/review.0.json has changed",
+    );
+    replace(
+        "review/review.json",
+        "rae",
+        "roe",
+        "review/review.json has changed",
+    );
+    replace(
+        "attestation/sign.json",
+        "Fit",
+        "Fat",
+        "does not match its signature",
+    );
     replace("attestation/sign.txt", "Fit", "Fat", "sign.txt has changed");
-    changed(&|export| drop(home.write(export.join("work/docs/.rider"), "")), "work/docs/.rider was added");
-    changed(&|export| drop(home.write(export.join("review/review.1.json"), "{}")), "review/review.1.json was added");
-    changed(&|export| std::fs::remove_file(export.join("work/terms.md")).unwrap(), "work/terms.md is missing");
+    changed(
+        &|export| drop(home.write(export.join("work/docs/.rider"), "")),
+        "work/docs/.rider was added",
+    );
+    changed(
+        &|export| drop(home.write(export.join("review/review.1.json"), "{}")),
+        "review/review.1.json was added",
+    );
+    changed(
+        &|export| std::fs::remove_file(export.join("work/terms.md")).unwrap(),
+        "work/terms.md is missing",
+    );
     changed(
         &|export| std::fs::remove_file(export.join("attestation/sign.json.sig")).unwrap(),
         "sign.json.sig is missing",
     );
-    changed(&|export| copy(export, &["attestation/sign.json.sig"]), "does not match its signature");
     changed(
-        &|export| copy(export, &["attestation/sign.json", "attestation/sign.json.sig", "attestation/sign.txt"]),
+        &|export| copy(export, &["attestation/sign.json.sig"]),
+        "does not match its signature",
+    );
+    changed(
+        &|export| {
+            copy(
+                export,
+                &[
+                    "attestation/sign.json",
+                    "attestation/sign.json.sig",
+                    "attestation/sign.txt",
+                ],
+            )
+        },
         "another job",
     );
 
     home.ok(&["export", &unsigned, "unsigned"]);
     office.fails("unsigned", "no attestation");
-    for line in [signer_line("Sam Lee", &new_key().public()), signer_line("rae", &office.key.public()), String::new()] {
+    for line in [
+        signer_line("Sam Lee", &new_key().public()),
+        signer_line("rae", &office.key.public()),
+        String::new(),
+    ] {
         home.write("signers", line);
         office.fails("good", "unknown signer");
     }
     home.write("signers", "# ours\nsam\n");
-    home.run(&["verify", "good", "--signers", "signers"]).exits(2).says("line 2");
+    home.run(&["verify", "good", "--signers", "signers"])
+        .exits(2)
+        .says("line 2");
 }
 
 #[test]
 fn the_server_takes_only_the_right_signature() {
     let office = Office::new();
-    let (packet, other) = (office.up_to_the_signer(&office.order()), office.up_to_the_signer(&office.order()));
+    let (packet, other) = (
+        office.up_to_the_signer(&office.order()),
+        office.up_to_the_signer(&office.order()),
+    );
     let refusal = |person: &Api, checklist: Value, attestation: Attestation| {
-        pass(person, &packet, json!({"checklist": checklist, "attestation": attestation})).is(422)["code"].clone()
+        pass(
+            person,
+            &packet,
+            json!({"checklist": checklist, "attestation": attestation}),
+        )
+        .is(422)["code"]
+            .clone()
     };
     let refused = |attestation| refusal(&office.signer, json!(["Names", "Dates"]), attestation);
     let altered = |change: &dyn Fn(&mut Packet)| {
@@ -158,38 +251,91 @@ fn the_server_takes_only_the_right_signature() {
         office.attest(&packet)
     };
     let good = office.attest(&packet);
-    assert_eq!(refused(new_key().sign(good.statement.clone()).unwrap()), "wrong_key");
-    assert_eq!(refusal(&office.signer, json!(["Names"]), good.clone()), "checklist_unticked");
-    assert_eq!(refused(altered(&|packet| packet.task.checklist.truncate(1))), "checklist_unticked");
-    assert_eq!(refused(Attestation { statement: good.statement.clone() + " ", ..good.clone() }), "bad_signature");
+    assert_eq!(
+        refused(new_key().sign(good.statement.clone()).unwrap()),
+        "wrong_key"
+    );
+    assert_eq!(
+        refusal(&office.signer, json!(["Names"]), good.clone()),
+        "checklist_unticked"
+    );
+    assert_eq!(
+        refused(altered(&|packet| packet.task.checklist.truncate(1))),
+        "checklist_unticked"
+    );
+    assert_eq!(
+        refused(Attestation {
+            statement: good.statement.clone() + " ",
+            ..good.clone()
+        }),
+        "bad_signature"
+    );
     assert_eq!(refused(office.attest(&other)), "wrong_statement");
-    assert_eq!(refused(altered(&|packet| packet.attest = Some("I saw it.".into()))), "wrong_statement");
-    assert_eq!(refused(altered(&|packet| packet.review_hashes.clear())), "wrong_statement");
-    assert_eq!(refused(office.key.attest(&packet, "rae", &[], Timestamp::now()).unwrap()), "wrong_statement");
+    assert_eq!(
+        refused(altered(&|packet| packet.attest = Some("I saw it.".into()))),
+        "wrong_statement"
+    );
+    assert_eq!(
+        refused(altered(&|packet| packet.review_hashes.clear())),
+        "wrong_statement"
+    );
+    assert_eq!(
+        refused(
+            office
+                .key
+                .attest(&packet, "rae", &[], Timestamp::now())
+                .unwrap()
+        ),
+        "wrong_statement"
+    );
 
-    office.signer.post(&format!("/tasks/{}/release", packet.task.id), &json!({})).is(204);
+    office
+        .signer
+        .post(&format!("/tasks/{}/release", packet.task.id), &json!({}))
+        .is(204);
     let keyless = office.server.person("kim", &["signer"]);
-    let by_kim = new_key().attest(&packet, "kim", &[], Timestamp::now()).unwrap();
+    let by_kim = new_key()
+        .attest(&packet, "kim", &[], Timestamp::now())
+        .unwrap();
     assert_eq!(refusal(&keyless, json!([true, true]), by_kim), "no_key");
-    pass(&office.signer, &packet, json!({"checklist": [true, true], "attestation": good})).is(200);
+    pass(
+        &office.signer,
+        &packet,
+        json!({"checklist": [true, true], "attestation": good}),
+    )
+    .is(200);
 }
 
 fn some_packet() -> Packet {
-    let steps = ["look review = 'adversarial'; by = 'a'", "sign by = 'b'; attest = 'Fit.'"];
+    let steps = [
+        "look review = 'adversarial'; by = 'a'",
+        "sign by = 'b'; attest = 'Fit.'",
+    ];
     let mut job = Job::start(&steps, super::job::order("text", &[]));
     job.decides(signoff::packet::Verdict::Pass, json!({}));
     job.packet()
 }
 
 fn open(attestation: &Attestation) -> Signed {
-    Signed::open(attestation.statement.as_bytes(), attestation.signature.as_bytes()).unwrap()
+    Signed::open(
+        attestation.statement.as_bytes(),
+        attestation.signature.as_bytes(),
+    )
+    .unwrap()
 }
 
 #[test]
 fn a_signers_file_is_read_as_openssh_reads_it() {
     let key = new_key();
-    let signed =
-        open(&key.attest(&some_packet(), "sam@example.com", &[], "2027-03-01T12:00:00Z".parse().unwrap()).unwrap());
+    let signed = open(
+        &key.attest(
+            &some_packet(),
+            "sam@example.com",
+            &[],
+            "2027-03-01T12:00:00Z".parse().unwrap(),
+        )
+        .unwrap(),
+    );
     for (head, allowed) in [
         ("sam@example.com", true),
         ("rae,*@example.com\t", true),
@@ -198,12 +344,18 @@ fn a_signers_file_is_read_as_openssh_reads_it() {
         ("\"s?m@example.com\" NAMESPACES=\"git,signoff\"", true),
         ("* namespaces=\"git\"", false),
         ("* cert-authority", false),
-        ("* valid-after=\"20270101\",valid-before=\"202703011201Z\"", true),
+        (
+            "* valid-after=\"20270101\",valid-before=\"202703011201Z\"",
+            true,
+        ),
         ("* valid-before=\"20270301115959Z\"", false),
         ("* valid-after=\"20270303\"", false),
     ] {
-        let signers =
-            AllowedSigners::parse(&format!("# Sam's\r\n\r\n{head} {} Sam's laptop\r\n", key.public())).unwrap();
+        let signers = AllowedSigners::parse(&format!(
+            "# Sam's\r\n\r\n{head} {} Sam's laptop\r\n",
+            key.public()
+        ))
+        .unwrap();
         assert_eq!(signers.refusal(&signed).is_none(), allowed, "{head}");
     }
 }
@@ -213,14 +365,33 @@ fn our_key_is_found_again_and_never_overwritten() {
     let home = Home::new();
     let made = Signer::create(&home.data()).unwrap();
     assert!(Signer::create(&home.data()).is_err());
-    assert_eq!(Signer::find(None, &home.data(), Some(&made.public())).unwrap().unwrap().public(), made.public());
+    assert_eq!(
+        Signer::find(None, &home.data(), Some(&made.public()))
+            .unwrap()
+            .unwrap()
+            .public(),
+        made.public()
+    );
     let path = home.data().join("signing_key");
     let pasted = home.write("pasted", home.read(&path).replace('\n', "  \r\n"));
-    assert_eq!(Signer::find(Some(&pasted), &home.data(), None).unwrap().unwrap().public(), made.public());
+    assert_eq!(
+        Signer::find(Some(&pasted), &home.data(), None)
+            .unwrap()
+            .unwrap()
+            .public(),
+        made.public()
+    );
     let wrong = Signer::find(Some(&path), &home.data(), Some(&new_key().public())).unwrap_err();
-    assert!(wrong.to_string().contains("not the key that the service has"));
+    assert!(
+        wrong
+            .to_string()
+            .contains("not the key that the service has")
+    );
     #[cfg(unix)]
-    assert_eq!(std::os::unix::fs::PermissionsExt::mode(&path.metadata().unwrap().permissions()) & 0o777, 0o600);
+    assert_eq!(
+        std::os::unix::fs::PermissionsExt::mode(&path.metadata().unwrap().permissions()) & 0o777,
+        0o600
+    );
 
     let mut swapped = some_packet();
     swapped.files[0].bytes = "other".into();
@@ -232,13 +403,27 @@ fn our_key_is_found_again_and_never_overwritten() {
 fn openssh(home: &Home, program: &str, args: &[&str], input: &str) -> String {
     let mut command = home.program(Path::new(&required("SIGNOFF_TEST_OPENSSH")).join(program));
     command.args(args);
-    Process::start(command, input.as_bytes()).finish().exits(0).stdout
+    Process::start(command, input.as_bytes())
+        .finish()
+        .exits(0)
+        .stdout
 }
 
 #[track_caller]
 fn stock_verify(home: &Home, name: &str, attestation: &Attestation) {
     home.write("stock.sig", &attestation.signature);
-    let args = ["-Y", "verify", "-n", "signoff", "-f", "signers", "-I", name, "-s", "stock.sig"];
+    let args = [
+        "-Y",
+        "verify",
+        "-n",
+        "signoff",
+        "-f",
+        "signers",
+        "-I",
+        name,
+        "-s",
+        "stock.sig",
+    ];
     assert!(openssh(home, "ssh-keygen", &args, &attestation.statement).starts_with("Good"));
 }
 
@@ -247,18 +432,33 @@ fn stock_verify(home: &Home, name: &str, attestation: &Attestation) {
 fn real_agreements_are_signed_and_stock_tools_accept_the_export() {
     let office = Office::new();
     let home = &office.home;
-    let jobs = home.ok(&["submit", "--order", corpus("orders/ndas.jsonl").to_str().unwrap()]);
+    let jobs = home.ok(&[
+        "submit",
+        "--order",
+        corpus("orders/ndas.jsonl").to_str().unwrap(),
+    ]);
     assert_eq!(jobs.lines().count(), 8);
     for job in jobs.lines() {
         office.sign(job);
         home.ok(&["export", job, job]);
         home.ok(&["verify", job, "--signers", "signers"]);
         let read = |name: &str| home.read(format!("{job}/attestation/{name}"));
-        stock_verify(home, "Sam Lee", &Attestation { statement: read("sign.json"), signature: read("sign.json.sig") });
+        stock_verify(
+            home,
+            "Sam Lee",
+            &Attestation {
+                statement: read("sign.json"),
+                signature: read("sign.json.sig"),
+            },
+        );
         let mut sums = home.program("sha256sum");
-        sums.args(["-c", "attestation/sign.txt"]).current_dir(home.path(job));
+        sums.args(["-c", "attestation/sign.txt"])
+            .current_dir(home.path(job));
         let checked = Process::start(sums, b"").finish().exits(0).stdout;
-        assert_eq!(checked, "review/attack.0.json: OK\nreview/review.0.json: OK\nwork/nda.txt: OK\n");
+        assert_eq!(
+            checked,
+            "review/attack.0.json: OK\nreview/review.0.json: OK\nwork/nda.txt: OK\n"
+        );
     }
 }
 
@@ -266,25 +466,61 @@ fn real_agreements_are_signed_and_stock_tools_accept_the_export() {
 #[ignore = "needs OpenSSH"]
 fn each_kind_of_key_file_signs_and_is_verified_both_ways() {
     let (home, packet) = (Home::new(), some_packet());
-    for (kind, bits, passphrase) in
-        [("ed25519", "256", "open sesame"), ("ecdsa", "256", ""), ("ecdsa", "521", ""), ("rsa", "2048", "")]
-    {
+    for (kind, bits, passphrase) in [
+        ("ed25519", "256", "open sesame"),
+        ("ecdsa", "256", ""),
+        ("ecdsa", "521", ""),
+        ("rsa", "2048", ""),
+    ] {
         let name = format!("{kind}{bits}");
-        openssh(&home, "ssh-keygen", &["-q", "-t", kind, "-b", bits, "-a", "1", "-N", passphrase, "-f", &name], "");
-        home.write("signers", signer_line("sam", &home.read(format!("{name}.pub"))));
-        let signer = Signer::find(Some(&home.path(&name)), &home.data(), None).unwrap().unwrap();
+        openssh(
+            &home,
+            "ssh-keygen",
+            &[
+                "-q", "-t", kind, "-b", bits, "-a", "1", "-N", passphrase, "-f", &name,
+            ],
+            "",
+        );
+        home.write(
+            "signers",
+            signer_line("sam", &home.read(format!("{name}.pub"))),
+        );
+        let signer = Signer::find(Some(&home.path(&name)), &home.data(), None)
+            .unwrap()
+            .unwrap();
         assert_eq!(signer.needs_passphrase(), !passphrase.is_empty());
         if signer.needs_passphrase() {
-            assert!(signer.attest(&packet, "sam", &[], Timestamp::now()).is_err() && signer.unlock("wrong").is_err());
+            assert!(
+                signer
+                    .attest(&packet, "sam", &[], Timestamp::now())
+                    .is_err()
+                    && signer.unlock("wrong").is_err()
+            );
         } else {
             let statement = Statement::new(&packet, "sam", &[], Timestamp::now()).text();
-            let signature = openssh(&home, "ssh-keygen", &["-Y", "sign", "-n", "signoff", "-f", &name], &statement);
-            assert_eq!(open(&Attestation { statement, signature }).fingerprint(), signer.fingerprint());
+            let signature = openssh(
+                &home,
+                "ssh-keygen",
+                &["-Y", "sign", "-n", "signoff", "-f", &name],
+                &statement,
+            );
+            assert_eq!(
+                open(&Attestation {
+                    statement,
+                    signature
+                })
+                .fingerprint(),
+                signer.fingerprint()
+            );
         }
         stock_verify(
             &home,
             "sam",
-            &signer.unlock(passphrase).unwrap().attest(&packet, "sam", &[], Timestamp::now()).unwrap(),
+            &signer
+                .unlock(passphrase)
+                .unwrap()
+                .attest(&packet, "sam", &[], Timestamp::now())
+                .unwrap(),
         );
     }
 }
@@ -294,8 +530,12 @@ fn each_kind_of_key_file_signs_and_is_verified_both_ways() {
 #[ignore = "needs OpenSSH"]
 fn a_key_that_only_the_agent_holds_signs() {
     if let Ok(registered) = std::env::var("SIGNOFF_TEST_AGENT_KEY") {
-        let signer = Signer::find(None, Path::new("."), Some(&registered)).unwrap().unwrap();
-        let attestation = signer.attest(&some_packet(), "sam", &[], Timestamp::now()).unwrap();
+        let signer = Signer::find(None, Path::new("."), Some(&registered))
+            .unwrap()
+            .unwrap();
+        let attestation = signer
+            .attest(&some_packet(), "sam", &[], Timestamp::now())
+            .unwrap();
         return std::fs::write("signed.json", json!(attestation).to_string()).unwrap();
     }
     let home = Home::new();
@@ -306,7 +546,12 @@ fn a_key_that_only_the_agent_holds_signs() {
     let mut agent = Process::start(agent, b"");
     wait_until("the agent", || socket.exists() || agent.has_ended());
     for name in ["other", "mine"] {
-        openssh(&home, "ssh-keygen", &["-q", "-t", "ed25519", "-N", "", "-f", name], "");
+        openssh(
+            &home,
+            "ssh-keygen",
+            &["-q", "-t", "ed25519", "-N", "", "-f", name],
+            "",
+        );
         openssh(&home, "ssh-add", &[name], "");
         std::fs::remove_file(home.path(name)).unwrap();
     }
@@ -316,5 +561,9 @@ fn a_key_that_only_the_agent_holds_signs() {
         .env("SIGNOFF_TEST_AGENT_KEY", home.read("mine.pub").trim());
     Process::start(again, b"").finish().exits(0);
     home.write("signers", signer_line("sam", &home.read("mine.pub")));
-    stock_verify(&home, "sam", &serde_json::from_str(&home.read("signed.json")).unwrap());
+    stock_verify(
+        &home,
+        "sam",
+        &serde_json::from_str(&home.read("signed.json")).unwrap(),
+    );
 }

@@ -46,16 +46,31 @@ impl Mock {
     }
 
     pub fn start(reply: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
-        let (requests, most_at_once) = (Arc::new(Mutex::new(Vec::new())), Arc::new(AtomicUsize::new(0)));
-        let shared = Arc::new((requests.clone(), most_at_once.clone(), AtomicUsize::new(0), reply));
+        let (requests, most_at_once) = (
+            Arc::new(Mutex::new(Vec::new())),
+            Arc::new(AtomicUsize::new(0)),
+        );
+        let shared = Arc::new((
+            requests.clone(),
+            most_at_once.clone(),
+            AtomicUsize::new(0),
+            reply,
+        ));
         let handle = move |uri: Uri, headers: HeaderMap, body: String| async move {
             let (requests, most, at_once, reply) = &*shared;
             most.fetch_max(at_once.fetch_add(1, SeqCst) + 1, SeqCst);
             let request = {
                 let mut requests = requests.lock().unwrap();
-                let authorization = headers.get("authorization").map(|value| value.to_str().unwrap().to_owned());
+                let authorization = headers
+                    .get("authorization")
+                    .map(|value| value.to_str().unwrap().to_owned());
                 let body = serde_json::from_str(&body).unwrap();
-                let request = Request { path: uri.path().into(), authorization, body, number: requests.len() };
+                let request = Request {
+                    path: uri.path().into(),
+                    authorization,
+                    body,
+                    number: requests.len(),
+                };
                 requests.push(request.clone());
                 request
             };
@@ -80,7 +95,11 @@ impl Mock {
             tokio::spawn(axum::serve(listener, axum::Router::new().fallback(handle)).into_future());
             address
         });
-        Self { url: format!("http://{address}"), requests, most_at_once }
+        Self {
+            url: format!("http://{address}"),
+            requests,
+            most_at_once,
+        }
     }
 
     pub fn requests(&self) -> Vec<Request> {
@@ -101,20 +120,27 @@ impl Request {
     pub fn state(&self) -> Value {
         match self.is_jev() {
             true => self.body["state"].clone(),
-            false => serde_json::from_str(self.body["messages"][1]["content"].as_str().unwrap()).unwrap(),
+            false => {
+                serde_json::from_str(self.body["messages"][1]["content"].as_str().unwrap()).unwrap()
+            }
         }
     }
 
     /// For a chat model, the name of the reply's schema; empty for free text.
     pub fn asks_for(&self) -> &str {
-        self.body["response_format"]["json_schema"]["name"].as_str().unwrap_or_default()
+        self.body["response_format"]["json_schema"]["name"]
+            .as_str()
+            .unwrap_or_default()
     }
 
     pub fn menu(&self) -> Vec<String> {
-        let jev =
-            self.body["questions"]["where"]["criteria"].as_object().map(|options| options.keys().cloned().collect());
-        let chat = &self.body["response_format"]["json_schema"]["schema"]["properties"]["segment"]["enum"];
-        jev.or_else(|| serde_json::from_value(chat.clone()).ok()).unwrap_or_default()
+        let jev = self.body["questions"]["where"]["criteria"]
+            .as_object()
+            .map(|options| options.keys().cloned().collect());
+        let chat =
+            &self.body["response_format"]["json_schema"]["schema"]["properties"]["segment"]["enum"];
+        jev.or_else(|| serde_json::from_value(chat.clone()).ok())
+            .unwrap_or_default()
     }
 
     pub fn has(&self, words: &str) -> bool {
@@ -129,7 +155,10 @@ impl Request {
             .filter(|(_, text)| text.to_string().contains("FAULT"))
             .map(|(label, _)| label.as_str())
             .collect();
-        let sure = if [&state["segments"], &state["work"]].iter().any(|part| part.to_string().contains("FAULT")) {
+        let sure = if [&state["segments"], &state["work"]]
+            .iter()
+            .any(|part| part.to_string().contains("FAULT"))
+        {
             0.9
         } else {
             0.1
@@ -153,11 +182,20 @@ impl Request {
                 "where": {"type": "choice", "choice": pick, "confidence": 0.6, "probabilities": self.menu().into_iter().map(odds).collect::<Map<_, _>>()},
                 "harm": {"type": "score", "score": 1.7, "confidence": 0.5, "legend": {"0": "low", "1": "medium", "2": "high"}, "probabilities": {"0": 0.1, "1": 0.1, "2": 0.8}},
             });
-            answers.as_object_mut().unwrap().retain(|name, _| self.body["questions"].get(name).is_some());
+            answers
+                .as_object_mut()
+                .unwrap()
+                .retain(|name, _| self.body["questions"].get(name).is_some());
             return json!({"model": "jev-1.14.7", "usage": {"input_tokens": 1000, "output_tokens": 10}, "answers": answers});
         }
         let translated = |(label, item): (&String, &Value)| {
-            (label.clone(), json!(format!("DE {}", item["source"].as_str().unwrap_or_default())))
+            (
+                label.clone(),
+                json!(format!(
+                    "DE {}",
+                    item["source"].as_str().unwrap_or_default()
+                )),
+            )
         };
         chat(match self.asks_for() {
             "check" => json!({"probability": sure}).to_string(),
@@ -173,6 +211,7 @@ impl Request {
 }
 
 pub fn chat(content: String) -> Value {
-    let choice = json!({"finish_reason": "stop", "message": {"role": "assistant", "content": content}});
+    let choice =
+        json!({"finish_reason": "stop", "message": {"role": "assistant", "content": content}});
     json!({"model": "chat-1", "usage": {"prompt_tokens": 1000, "completion_tokens": 10}, "choices": [choice]})
 }

@@ -25,28 +25,57 @@ fn file(name: &str, text: &str) -> File {
 }
 
 fn made_from(source: &str, work: File) -> File {
-    File { source: Some(source.into()), ..work }
+    File {
+        source: Some(source.into()),
+        ..work
+    }
 }
 
 fn reference(name: &str, text: &str) -> File {
-    File { reference: true, ..file(name, text) }
+    File {
+        reference: true,
+        ..file(name, text)
+    }
 }
 
 /// What `--lens` gives; with no names, what `show` runs by itself.
 fn review(names: &[&str], files: Vec<File>) -> Review {
-    let mut intake = signoff::work::intake(Order { files, ..Order::default() }, Severity::Medium, 1).unwrap();
+    let mut intake = signoff::work::intake(
+        Order {
+            files,
+            ..Order::default()
+        },
+        Severity::Medium,
+        1,
+    )
+    .unwrap();
     let names: Vec<_> = names.iter().map(|name| name.to_string()).collect();
     lens::review_order(&mut intake, &names, &Settings::default()).unwrap();
     let review = intake.order.reviews.pop().unwrap();
-    assert!(review.findings.iter().all(|finding| finding.placed.is_some()), "{review:#?}");
+    assert!(
+        review
+            .findings
+            .iter()
+            .all(|finding| finding.placed.is_some()),
+        "{review:#?}"
+    );
     review
 }
 
 /// Each finding as `severity «quote» says → suggest`.
 fn brief(review: &Review) -> Vec<String> {
     let line = |finding: &signoff::packet::Finding| {
-        let suggest = finding.suggest.as_ref().map(|fix| format!(" → {fix}")).unwrap_or_default();
-        format!("{} «{}» {}{suggest}", finding.severity.name(), finding.quote().unwrap_or_default(), finding.says)
+        let suggest = finding
+            .suggest
+            .as_ref()
+            .map(|fix| format!(" → {fix}"))
+            .unwrap_or_default();
+        format!(
+            "{} «{}» {}{suggest}",
+            finding.severity.name(),
+            finding.quote().unwrap_or_default(),
+            finding.says
+        )
     };
     review.findings.iter().map(line).collect()
 }
@@ -67,10 +96,16 @@ struct Bench {
 
 impl Bench {
     fn new(service: &str, files: Vec<File>) -> Self {
-        let service =
-            Service::parse(&format!("name = 'test'\n{service}")).unwrap_or_else(|faults| panic!("{faults:#?}"));
+        let service = Service::parse(&format!("name = 'test'\n{service}"))
+            .unwrap_or_else(|faults| panic!("{faults:#?}"));
         let environment = BTreeMap::from([("PATH".into(), std::env::var("PATH").unwrap())]);
-        Self { budget: Allowance::new(service.budget), service, files, environment, ..Self::default() }
+        Self {
+            budget: Allowance::new(service.budget),
+            service,
+            files,
+            environment,
+            ..Self::default()
+        }
     }
 
     /// A submitter's work, reviewed by the step `qa`. `tables` follow that step's own lines.
@@ -80,11 +115,34 @@ impl Bench {
     }
 
     fn perform(&self, step: &str, action: Action) -> Outcome {
-        let Self { service, files, previous, reviews, input, budget, .. } = self;
-        let job = Job { service, files, previous, reviews, input, budget, progress: &|_| {} };
-        let effect = Effect { step: service.position(step).unwrap(), round: self.round, action, sandbox: self.sandbox };
+        let Self {
+            service,
+            files,
+            previous,
+            reviews,
+            input,
+            budget,
+            ..
+        } = self;
+        let job = Job {
+            service,
+            files,
+            previous,
+            reviews,
+            input,
+            budget,
+            progress: &|_| {},
+        };
+        let effect = Effect {
+            step: service.position(step).unwrap(),
+            round: self.round,
+            action,
+            sandbox: self.sandbox,
+        };
         block_on(
-            Lenses::with_environment(&Settings::default(), self.environment.clone()).unwrap().perform(job, &effect),
+            Lenses::with_environment(&Settings::default(), self.environment.clone())
+                .unwrap()
+                .perform(job, &effect),
         )
     }
 
@@ -97,7 +155,10 @@ impl Bench {
 
     /// A redo, if the bench has reviews.
     fn make(&self, step: &str, made: &[&str]) -> Result<Vec<File>, String> {
-        let (answer, made) = ((0..self.reviews.len()).collect(), made.iter().map(|name| name.to_string()).collect());
+        let (answer, made) = (
+            (0..self.reviews.len()).collect(),
+            made.iter().map(|name| name.to_string()).collect(),
+        );
         match self.perform(step, Action::Make { answer, made }) {
             Outcome::Made { files } => Ok(files),
             Outcome::Failed { why, .. } => Err(why),

@@ -23,7 +23,10 @@ for request, reply in json.load(sys.stdin):
 fn jev_requests_and_the_mocks_replies_fit_the_sdks_schema() {
     let mock = Mock::honest();
     let files = vec![
-        made_from("en.json", file("de.json", r#"{"a": "a FAULT", "b": "gut"}"#)),
+        made_from(
+            "en.json",
+            file("de.json", r#"{"a": "a FAULT", "b": "gut"}"#),
+        ),
         file("en.json", r#"{"a": "right", "b": "good"}"#),
         reference("notes.txt", "Be brief.\n"),
     ];
@@ -32,15 +35,27 @@ fn jev_requests_and_the_mocks_replies_fit_the_sdks_schema() {
         mock.table("jev")
     );
     let mut bench = Bench::reviewing("model = 'm'", &tables, files);
-    assert!(bench.review().signals.values().all(|&signal| signal == Some(true)));
+    assert!(
+        bench
+            .review()
+            .signals
+            .values()
+            .all(|&signal| signal == Some(true))
+    );
     bench.previous = vec![file("de.json", r#"{"a": "older", "b": "gut"}"#)];
     bench.perform("work", Action::Compare);
-    let mut exchanges: Vec<_> = mock.requests().iter().map(|request| json!([request.body, request.answer()])).collect();
+    let mut exchanges: Vec<_> = mock
+        .requests()
+        .iter()
+        .map(|request| json!([request.body, request.answer()]))
+        .collect();
     assert_eq!(exchanges.len(), 13);
 
     let validate = |exchanges: &[_]| {
         let mut python = Home::new().program(required("SIGNOFF_TEST_JEV_PYTHON"));
-        python.args(["-B", "-c", VALIDATE]).current_dir(std::env::temp_dir());
+        python
+            .args(["-B", "-c", VALIDATE])
+            .current_dir(std::env::temp_dir());
         Process::start(python, json!(exchanges).to_string().as_bytes()).finish()
     };
     validate(&exchanges).exits(0);
@@ -53,7 +68,12 @@ fn jev_requests_and_the_mocks_replies_fit_the_sdks_schema() {
 #[ignore = "needs llama.cpp and a model"]
 fn a_job_is_drafted_reviewed_and_redone_by_llama_cpp() {
     let home = Home::new().with("LLAMA_KEY", "a-key-for-this-test");
-    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string();
+    let port = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port()
+        .to_string();
     let mut llama = home.program(required("SIGNOFF_TEST_LLAMA_SERVER"));
     llama.args([
         "-m",
@@ -65,11 +85,23 @@ fn a_job_is_drafted_reviewed_and_redone_by_llama_cpp() {
         "--port",
         &port,
     ]);
-    llama.args(["-c", "2048", "-np", "1", "-t", "1", "--offline", "--no-ui", "--api-key", "a-key-for-this-test"]);
+    llama.args([
+        "-c",
+        "2048",
+        "-np",
+        "1",
+        "-t",
+        "1",
+        "--offline",
+        "--no-ui",
+        "--api-key",
+        "a-key-for-this-test",
+    ]);
     let _llama = Process::start(llama, b"");
     let url = format!("http://127.0.0.1:{port}");
     wait_until("the model has loaded", || {
-        http::send(Api::new(&url, "").request("GET", "/health")).is_ok_and(|reply| reply.status == 200)
+        http::send(Api::new(&url, "").request("GET", "/health"))
+            .is_ok_and(|reply| reply.status == 200)
     });
 
     let service = format!(
@@ -83,16 +115,36 @@ fn a_job_is_drafted_reviewed_and_redone_by_llama_cpp() {
     let server = Server::start_in(home, &["--services", "services"]);
     let owner = server.person("owner", &["owner"]);
     let order = json!({"service": "strings", "files": [{"name": "en.json", "text": r#"{"hello": "Good morning"}"#}]});
-    let path = format!("/jobs/{}", owner.post("/jobs", &order).is(201)["id"].as_str().unwrap());
-    let job = wait_for("the job has ended", || Some(owner.get(&path).is(200)).filter(|job| job["state"] != "working"));
+    let path = format!(
+        "/jobs/{}",
+        owner.post("/jobs", &order).is(201)["id"].as_str().unwrap()
+    );
+    let job = wait_for("the job has ended", || {
+        Some(owner.get(&path).is(200)).filter(|job| job["state"] != "working")
+    });
 
     let record = job["record"].as_str().unwrap();
     assert!(
-        record.starts_with("draft · ai | qa · ai · adversarial · 2 lenses · flagged | draft · ai · redo"),
+        record.starts_with(
+            "draft · ai | qa · ai · adversarial · 2 lenses · flagged | draft · ai · redo"
+        ),
         "{job:#}"
     );
-    assert!(!record.contains("failed") && job["spent_usd"].as_f64().unwrap() > 0.0, "{job:#}");
+    assert!(
+        !record.contains("failed") && job["spent_usd"].as_f64().unwrap() > 0.0,
+        "{job:#}"
+    );
     let review = &job["reviews"][0];
-    assert!(review["models"]["tone"] == "smol" && review["errors"].is_null(), "{job:#}");
-    assert!(review["findings"].as_array().unwrap().iter().any(|finding| finding["lens"] == "tone"), "{job:#}");
+    assert!(
+        review["models"]["tone"] == "smol" && review["errors"].is_null(),
+        "{job:#}"
+    );
+    assert!(
+        review["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|finding| finding["lens"] == "tone"),
+        "{job:#}"
+    );
 }

@@ -19,10 +19,27 @@ step = [{ name = "make", run = ["sh", "-c", 'while [ -e "$1" ]; do echo >> "$1";
 
 /// A store with a job in every state, and what was answered from it.
 fn make() -> (Vec<u8>, Value) {
-    let mut team = Team::at(Server::start_on(None, home_with(&[BLIND, HELD]), &["--lease-seconds", "1"]));
-    let Team { server, submitter, reviewer, owner } = &team;
+    let mut team = Team::at(Server::start_on(
+        None,
+        home_with(&[BLIND, HELD]),
+        &["--lease-seconds", "1"],
+    ));
+    let Team {
+        server,
+        submitter,
+        reviewer,
+        owner,
+    } = &team;
     let key = signoff::attest::Signer::create(&server.home.path("keys")).unwrap();
-    let signer = server.home.ok(&["token", "add", "sid", "--role", "signer", "--key", "keys/signing_key.pub"]);
+    let signer = server.home.ok(&[
+        "token",
+        "add",
+        "sid",
+        "--role",
+        "signer",
+        "--key",
+        "keys/signing_key.pub",
+    ]);
     let signer = Api::new(&server.url, &signer);
     let mut repeats = Vec::new();
     let mut repeatable = |role: &str, person: &Api, path: String, body: Value| {
@@ -31,27 +48,62 @@ fn make() -> (Vec<u8>, Value) {
         answer
     };
 
-    let signed = submitter.order(&and(flagged("high"), json!({"service": "attest", "key": "k", "to": "日本語"})));
+    let signed = submitter.order(&and(
+        flagged("high"),
+        json!({"service": "attest", "key": "k", "to": "日本語"}),
+    ));
     let edits = json!([{"file": "a.txt", "start": 4, "end": 7, "text": "2"}]);
-    let fix = and(decision(&signed, "pass"), json!({"rulings": {"f1": "confirmed"}, "edits": edits}));
+    let fix = and(
+        decision(&signed, "pass"),
+        json!({"rulings": {"f1": "confirmed"}, "edits": edits}),
+    );
     let signed = repeatable("reviewer", reviewer, task_path(&signed, "/verdict"), fix);
     let packet = serde_json::from_value(signer.get(&task_path(&signed, "")).is(200)).unwrap();
-    let attestation = key.attest(&packet, "sid", &[], jiff::Timestamp::now()).unwrap();
-    decide(&signer, &signed, "pass", json!({"attestation": attestation, "checklist": packet.task.checklist}));
-    let send_back = || decide(reviewer, &submitter.order(&flagged("low")), "flagged", json!({"note": "Shorter"}));
+    let attestation = key
+        .attest(&packet, "sid", &[], jiff::Timestamp::now())
+        .unwrap();
+    decide(
+        &signer,
+        &signed,
+        "pass",
+        json!({"attestation": attestation, "checklist": packet.task.checklist}),
+    );
+    let send_back = || {
+        decide(
+            reviewer,
+            &submitter.order(&flagged("low")),
+            "flagged",
+            json!({"note": "Shorter"}),
+        )
+    };
     let (returned, again) = (send_back(), send_back());
     let round = json!({"id": "r", "digest": again["digest"], "files": [{"name": "a.bin", "base64": "AP/+AA=="}]});
     let second_round = repeatable("submitter", submitter, job_path(&again, "/work"), round);
-    let stopped = decide(reviewer, &submitter.order(&order(json!({}))), "rejected", json!({}));
+    let stopped = decide(
+        reviewer,
+        &submitter.order(&order(json!({}))),
+        "rejected",
+        json!({}),
+    );
     let blind = submitter.order(&and(flagged("high"), json!({"service": "blind"})));
-    reviewer.post(&task_path(&blind, "/first-look"), &decision(&blind, "flagged")).is(200);
+    reviewer
+        .post(
+            &task_path(&blind, "/first-look"),
+            &decision(&blind, "flagged"),
+        )
+        .is(200);
     server.home.write("hold", "");
     let working = submitter.post("/held", &json!({})).is(201);
     wait_until("the step to start", || !server.home.read("hold").is_empty());
 
-    let mut paths = ["/me", "/tasks", "/decided?all=true", "/owner/lenses"].map(String::from).to_vec();
+    let mut paths = ["/me", "/tasks", "/decided?all=true", "/owner/lenses"]
+        .map(String::from)
+        .to_vec();
     paths.extend([&signed, &returned, &second_round, &stopped, &blind].map(export_path));
-    paths.extend([task_path(&second_round, ""), format!("/decided/{}", text(&signed["task"]))]);
+    paths.extend([
+        task_path(&second_round, ""),
+        format!("/decided/{}", text(&signed["task"])),
+    ]);
     let events = Events::open(owner, Some(0)).until(|event| event.data["job"] == working["id"]);
     let then = json!({
         "tokens": {"owner": owner.token, "submitter": submitter.token, "reviewer": reviewer.token},
@@ -65,7 +117,11 @@ fn make() -> (Vec<u8>, Value) {
     block_on(async {
         let url = format!("sqlite:{}", home.data().join("signoff.db").display());
         let mut connection = sqlx::SqliteConnection::connect(&url).await.unwrap();
-        sqlx::query("VACUUM INTO $1").bind(copy.to_str()).execute(&mut connection).await.unwrap();
+        sqlx::query("VACUUM INTO $1")
+            .bind(copy.to_str())
+            .execute(&mut connection)
+            .await
+            .unwrap();
     });
     (std::fs::read(copy).unwrap(), then)
 }
@@ -73,7 +129,9 @@ fn make() -> (Vec<u8>, Value) {
 /// Whether `now` has all that `then` had. A later release may add fields.
 fn keeps(then: &Value, now: &Value) -> bool {
     match (then, now) {
-        (Value::Object(then), _) => then.iter().all(|(name, then)| now.get(name).is_some_and(|now| keeps(then, now))),
+        (Value::Object(then), _) => then
+            .iter()
+            .all(|(name, then)| now.get(name).is_some_and(|now| keeps(then, now))),
         (Value::Array(then), Value::Array(now)) => {
             then.len() == now.len() && then.iter().zip(now).all(|(then, now)| keeps(then, now))
         }
@@ -86,28 +144,56 @@ fn opens_whole(store: &[u8], then: &Value) {
     home.write(home.data().join("signoff.db"), store);
     let server = Server::start_on(None, home, &[]);
     let person = |role: &str| Api::new(&server.url, text(&then["tokens"][role]));
-    let ([owner, submitter, reviewer], jobs) = (["owner", "submitter", "reviewer"].map(person), &then["jobs"]);
+    let ([owner, submitter, reviewer], jobs) = (
+        ["owner", "submitter", "reviewer"].map(person),
+        &then["jobs"],
+    );
 
     let mut events = Events::open(&owner, Some(0));
     for then in then["events"].as_array().unwrap() {
         let now = events.next().unwrap();
-        assert!(keeps(then, &json!({"id": now.id, "data": now.data})), "{then} became {now:?}");
+        assert!(
+            keeps(then, &json!({"id": now.id, "data": now.data})),
+            "{then} became {now:?}"
+        );
     }
     for (path, then) in then["answers"].as_object().unwrap() {
         let now = owner.get(path).is(200);
         assert!(keeps(then, &now), "{path} was {then:#} and is {now:#}");
     }
     for repeat in then["repeats"].as_array().unwrap() {
-        let now = person(text(&repeat["role"])).post(text(&repeat["path"]), &repeat["body"]).is(200);
+        let now = person(text(&repeat["role"]))
+            .post(text(&repeat["path"]), &repeat["body"])
+            .is(200);
         assert!(keeps(&repeat["answer"], &now), "{repeat} became {now}");
     }
 
-    assert_eq!(decide(&reviewer, &jobs["second_round"], "pass", json!({}))["state"], "done");
-    assert_eq!(reviewer.get(&task_path(&jobs["blind"], "")).is(200)["first_look"]["verdict"], "flagged");
-    assert_eq!(decide(&reviewer, &jobs["blind"], "pass", json!({}))["state"], "done");
-    let round = and(decision(&jobs["returned"], "pass"), json!({"files": [{"name": "a.txt", "text": "new"}]}));
-    assert_eq!(submitter.post(&job_path(&jobs["returned"], "/work"), &round).is(200)["state"], "waiting");
-    assert_eq!(owner.get(&job_path(&jobs["working"], "?wait=80")).is(200)["state"], "done");
+    assert_eq!(
+        decide(&reviewer, &jobs["second_round"], "pass", json!({}))["state"],
+        "done"
+    );
+    assert_eq!(
+        reviewer.get(&task_path(&jobs["blind"], "")).is(200)["first_look"]["verdict"],
+        "flagged"
+    );
+    assert_eq!(
+        decide(&reviewer, &jobs["blind"], "pass", json!({}))["state"],
+        "done"
+    );
+    let round = and(
+        decision(&jobs["returned"], "pass"),
+        json!({"files": [{"name": "a.txt", "text": "new"}]}),
+    );
+    assert_eq!(
+        submitter
+            .post(&job_path(&jobs["returned"], "/work"), &round)
+            .is(200)["state"],
+        "waiting"
+    );
+    assert_eq!(
+        owner.get(&job_path(&jobs["working"], "?wait=80")).is(200)["state"],
+        "done"
+    );
 }
 
 #[test]
@@ -124,8 +210,12 @@ fn a_store_that_is_made_now_opens_whole() {
 fn the_store_that_was_kept_of_each_format_opens_whole() {
     let project = Path::new(env!("CARGO_MANIFEST_DIR"));
     for migration in project.join("assets/migrations").read_dir().unwrap() {
-        let kept = project.join("tests/it/server/stores").join(migration.unwrap().file_name());
-        let read = |extension| std::fs::read(kept.with_extension(extension)).expect("every format has a kept store");
+        let kept = project
+            .join("tests/it/server/stores")
+            .join(migration.unwrap().file_name());
+        let read = |extension| {
+            std::fs::read(kept.with_extension(extension)).expect("every format has a kept store")
+        };
         opens_whole(&read("db"), &serde_json::from_slice(&read("json")).unwrap());
     }
 }

@@ -45,9 +45,18 @@ impl Team {
     }
 
     fn at(server: Server) -> Self {
-        let [submitter, reviewer, owner] = [("sam", "submitter"), ("rita", "reviewer"), ("olga", "owner")]
-            .map(|(name, role)| server.person(name, &[role]));
-        Self { server, submitter, reviewer, owner }
+        let [submitter, reviewer, owner] = [
+            ("sam", "submitter"),
+            ("rita", "reviewer"),
+            ("olga", "owner"),
+        ]
+        .map(|(name, role)| server.person(name, &[role]));
+        Self {
+            server,
+            submitter,
+            reviewer,
+            owner,
+        }
     }
 }
 
@@ -61,12 +70,17 @@ fn home_with(services: &[&str]) -> Home {
 
 /// `base`, with the fields of `more`.
 fn and(mut base: Value, more: Value) -> Value {
-    base.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    base.as_object_mut()
+        .unwrap()
+        .extend(more.as_object().unwrap().clone());
     base
 }
 
 fn order(more: Value) -> Value {
-    and(json!({"files": [{"name": "a.txt", "text": "one\ntwo\nthree\nfour\n"}]}), more)
+    and(
+        json!({"files": [{"name": "a.txt", "text": "one\ntwo\nthree\nfour\n"}]}),
+        more,
+    )
 }
 
 fn finding(lens: &str, severity: &str, line: usize) -> Value {
@@ -79,13 +93,19 @@ fn flagged(severity: &str) -> Value {
 
 #[track_caller]
 fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_else(|| panic!("{value} is not a string"))
+    value
+        .as_str()
+        .unwrap_or_else(|| panic!("{value} is not a string"))
 }
 
 /// One field of each item.
 #[track_caller]
 fn each(list: &Value, field: &str) -> Vec<Value> {
-    list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[field].clone())
+        .collect()
 }
 
 fn job_path(job: &Value, rest: &str) -> String {
@@ -107,12 +127,21 @@ fn decision(job: &Value, verdict: &str) -> Value {
 
 #[track_caller]
 fn decide(person: &Api, job: &Value, verdict: &str, more: Value) -> Value {
-    person.post(&task_path(job, "/verdict"), &and(decision(job, verdict), more)).is(200)
+    person
+        .post(
+            &task_path(job, "/verdict"),
+            &and(decision(job, verdict), more),
+        )
+        .is(200)
 }
 
 #[track_caller]
 fn refused(reply: Reply, status: u16, code: &str) -> String {
-    assert_eq!(reply.headers["content-type"], "application/problem+json", "{}", reply.text);
+    assert_eq!(
+        reply.headers["content-type"], "application/problem+json",
+        "{}",
+        reply.text
+    );
     let problem = reply.is(status);
     assert_eq!(problem["code"], code, "{problem}");
     text(&problem["detail"]).into()
@@ -134,18 +163,28 @@ struct Events {
 
 impl Events {
     fn open(person: &Api, after: Option<i64>) -> Self {
-        let request =
-            after.iter().fold(person.request("GET", "/events"), |request, id| request.header("Last-Event-ID", *id));
+        let request = after
+            .iter()
+            .fold(person.request("GET", "/events"), |request, id| {
+                request.header("Last-Event-ID", *id)
+            });
         let response = block_on(async { request.send().await }).unwrap();
         assert_eq!(response.status(), 200);
-        Self { response, unread: String::new(), position: after.unwrap_or_default() }
+        Self {
+            response,
+            unread: String::new(),
+            position: after.unwrap_or_default(),
+        }
     }
 
     /// Up to the first that `last` accepts, and with it.
     fn until(&mut self, mut last: impl FnMut(&Event) -> bool) -> Vec<Event> {
         let mut events = Vec::new();
         while !events.last().is_some_and(&mut last) {
-            events.push(self.next().unwrap_or_else(|| panic!("the stream ended after {events:#?}")));
+            events.push(
+                self.next()
+                    .unwrap_or_else(|| panic!("the stream ended after {events:#?}")),
+            );
         }
         events
     }
@@ -164,7 +203,11 @@ impl Iterator for Events {
             let field = |name| block.lines().find_map(|line| line.strip_prefix(name));
             self.position = field("id: ").map_or(self.position, |id| id.parse().unwrap());
             if let Some(data) = field("data: ") {
-                return Some(Event { id: self.position, name: field("event: ")?.into(), data: data.parse().unwrap() });
+                return Some(Event {
+                    id: self.position,
+                    name: field("event: ")?.into(),
+                    data: data.parse().unwrap(),
+                });
             }
         }
     }

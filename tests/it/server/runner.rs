@@ -36,9 +36,14 @@ fn has_ended(process: &str) -> bool {
 fn finish(team: &Team, owner: &Api, job: &Value) -> String {
     team.server.home.write("go", "");
     let job = owner.get(&job_path(job, "?wait=80")).is(200);
-    assert_eq!((&job["state"], &job["record"]), (&json!("waiting"), &json!("make · code")));
+    assert_eq!(
+        (&job["state"], &job["record"]),
+        (&json!("waiting"), &json!("make · code"))
+    );
     assert_eq!(owner.get("/tasks").is(200)["total"], 1);
-    text(&owner.get(&task_path(&job, "")).is(200)["files"][0]["text"]).trim().into()
+    text(&owner.get(&task_path(&job, "")).is(200)["files"][0]["text"])
+        .trim()
+        .into()
 }
 
 #[test]
@@ -61,9 +66,14 @@ fn another_server_takes_over_from_one_that_stalls_and_the_late_result_is_not_com
     // Stalled in the middle of a write, it would keep SQLite's lock, so a write must be seen to get through.
     wait_until("a stall between writes", || {
         team.server.process.signal(Signal::STOP);
-        let mut writing = team.server.home.spawn(&["token", "add", "probe", "--role", "owner"]);
+        let mut writing = team
+            .server
+            .home
+            .spawn(&["token", "add", "probe", "--role", "owner"]);
         let start = std::time::Instant::now();
-        wait_until("a write to end or stick", || writing.has_ended() || start.elapsed().as_secs() > 5);
+        wait_until("a write to end or stick", || {
+            writing.has_ended() || start.elapsed().as_secs() > 5
+        });
         writing.has_ended() || (team.server.process.signal(Signal::CONT), false).1
     });
     let twin = team.server.twin();
@@ -92,7 +102,10 @@ fn cancelling_a_job_ends_its_program() {
     let team = Team::with(&[SLOW], &["--lease-seconds", "0.5"]);
     let job = team.submitter.post("/slow", &json!({})).is(201);
     let runs = started(&team, 1);
-    let stopped = team.submitter.post(&job_path(&job, "/cancel"), &json!({})).is(200);
+    let stopped = team
+        .submitter
+        .post(&job_path(&job, "/cancel"), &json!({}))
+        .is(200);
     wait_until("the program to end", || has_ended(runs.last().unwrap()));
     assert_eq!(team.submitter.get(&job_path(&job, "")).is(200), stopped);
 }
@@ -102,12 +115,17 @@ fn more_jobs_than_run_at_once_each_take_their_steps_once_on_two_servers() {
     let service = "name = \"copy\"\n[[step]]\nname = \"draft\"\nby = \"ai\"\nprompt = \"Write.\"";
     let team = Team::with(&[service], &["--sandbox"]);
     let _twin = team.server.twin();
-    let jobs: Vec<_> = (0..60).map(|_| team.submitter.post("/copy", &json!({})).is(201)).collect();
+    let jobs: Vec<_> = (0..60)
+        .map(|_| team.submitter.post("/copy", &json!({})).is(201))
+        .collect();
     for job in jobs {
         let job = team.submitter.get(&job_path(&job, "?wait=80")).is(200);
         assert_eq!(
             (&job["record"], &job["spent_usd"]),
-            (&json!("draft · ai | review · ai · adversarial · pass"), &json!(0.02))
+            (
+                &json!("draft · ai | review · ai · adversarial · pass"),
+                &json!(0.02)
+            )
         );
     }
 }
@@ -129,7 +147,10 @@ fn lenses_that_run_together_cannot_pass_the_budget() {
     "#;
     let team = Team::with(&[service], &["--sandbox"]);
     let job = team.submitter.order(&json!({"service": "tight"}));
-    assert_eq!([&job["state"], &job["spent_usd"], &job["charged_usd"]], [&json!("stopped"), &json!(0.04), &json!(0.0)]);
+    assert_eq!(
+        [&job["state"], &job["spent_usd"], &job["charged_usd"]],
+        [&json!("stopped"), &json!(0.04), &json!(0.0)]
+    );
 }
 
 /// A service whose AI step calls a model that counts its calls in the first semaphore, and answers when the second
@@ -140,8 +161,11 @@ fn held_model() -> (String, [Arc<Semaphore>; 2]) {
     let reply = move |_: String| async move {
         called.add_permits(1);
         answer.acquire().await.unwrap().forget();
-        let choice = json!({"message": {"role": "assistant", "content": "Words."}, "finish_reason": "stop"});
-        axum::Json(json!({"model": "m", "choices": [choice], "usage": {"prompt_tokens": 1, "completion_tokens": 2}}))
+        let choice =
+            json!({"message": {"role": "assistant", "content": "Words."}, "finish_reason": "stop"});
+        axum::Json(
+            json!({"model": "m", "choices": [choice], "usage": {"prompt_tokens": 1, "completion_tokens": 2}}),
+        )
     };
     let address = block_on(async {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -162,7 +186,9 @@ fn held_model() -> (String, [Arc<Semaphore>; 2]) {
 }
 
 fn spent(team: &Team, job: &Value) -> f64 {
-    team.owner.get(&job_path(job, "")).is(200)["spent_usd"].as_f64().unwrap()
+    team.owner.get(&job_path(job, "")).is(200)["spent_usd"]
+        .as_f64()
+        .unwrap()
 }
 
 #[test]
@@ -171,11 +197,20 @@ fn a_late_result_records_only_what_it_spent() {
     let team = Team::with(&[&service], &["--lease-seconds", "0.3"]);
     let job = team.submitter.post("/paid", &json!({})).is(201);
     wait_until("the call", || called.available_permits() == 1);
-    assert!(spent(&team, &job) >= 0.5, "the worst case is reserved first");
-    let stopped = team.submitter.post(&job_path(&job, "/cancel"), &json!({})).is(200);
+    assert!(
+        spent(&team, &job) >= 0.5,
+        "the worst case is reserved first"
+    );
+    let stopped = team
+        .submitter
+        .post(&job_path(&job, "/cancel"), &json!({}))
+        .is(200);
     answer.add_permits(1);
     wait_until("the call to be settled", || spent(&team, &job) == 0.003);
-    assert_eq!(team.owner.get(&job_path(&job, "")).is(200), and(stopped, json!({"spent_usd": 0.003})));
+    assert_eq!(
+        team.owner.get(&job_path(&job, "")).is(200),
+        and(stopped, json!({"spent_usd": 0.003}))
+    );
 }
 
 #[test]
@@ -187,7 +222,10 @@ fn a_call_that_a_kill_cut_off_counts_as_spent() {
     let reserved = spent(&team, &job);
     team.server.restart();
     answer.add_permits(2);
-    assert_eq!(team.owner.get(&job_path(&job, "?wait=80")).is(200)["record"], "draft · ai");
+    assert_eq!(
+        team.owner.get(&job_path(&job, "?wait=80")).is(200)["record"],
+        "draft · ai"
+    );
     assert!(reserved >= 0.5 && (spent(&team, &job) - reserved - 0.003).abs() < 1e-9);
 }
 
@@ -196,7 +234,10 @@ fn an_embedded_service_finishes_its_own_steps_and_takes_over_others_only_for_a_c
     use signoff::server::{Options, start};
     let home = home_with(&[]);
     let [started, go] = ["started", "go"].map(|name| home.path(name).display().to_string());
-    home.write(home.data().join("services/slow.toml"), SLOW.replace("./started", &started).replace("./go", &go));
+    home.write(
+        home.data().join("services/slow.toml"),
+        SLOW.replace("./started", &started).replace("./go", &go),
+    );
     let embed = || {
         let running = block_on(start(Options::embedded(&home.settings()))).unwrap();
         (Api::new(&running.url, &running.token), running)
@@ -212,6 +253,9 @@ fn an_embedded_service_finishes_its_own_steps_and_takes_over_others_only_for_a_c
     let states = || each(&api.get("/jobs").is(200)["jobs"], "state");
     wait_until("its own step to end", || states()[1] == "waiting");
     assert_eq!(states()[0], "working");
-    assert_eq!(api.get(&job_path(&left, "?wait=80")).is(200)["state"], "waiting");
+    assert_eq!(
+        api.get(&job_path(&left, "?wait=80")).is(200)["state"],
+        "waiting"
+    );
     block_on(running.shutdown());
 }

@@ -23,14 +23,20 @@ pub struct Home {
 
 impl Home {
     pub fn new() -> Self {
-        let mut home = Self { root: tempfile::tempdir().unwrap(), env: BTreeMap::new() };
+        let mut home = Self {
+            root: tempfile::tempdir().unwrap(),
+            env: BTreeMap::new(),
+        };
         for name in ["PATH", "SYSTEMROOT", "LLVM_PROFILE_FILE"] {
-            home.env.extend(std::env::var_os(name).map(|value| (name.into(), value)));
+            home.env
+                .extend(std::env::var_os(name).map(|value| (name.into(), value)));
         }
         let (root, data) = (home.root.path().to_owned(), home.data());
         fs::create_dir(home.dir()).unwrap();
         // No model is ever reached by default: nothing listens on port 1.
-        home.with("HOME", root).with("SIGNOFF_HOME", data).with("TYPESAFE_BASE_URL", "http://127.0.0.1:1")
+        home.with("HOME", root)
+            .with("SIGNOFF_HOME", data)
+            .with("TYPESAFE_BASE_URL", "http://127.0.0.1:1")
     }
 
     pub fn with(mut self, variable: &str, value: impl AsRef<OsStr>) -> Self {
@@ -50,7 +56,11 @@ impl Home {
 
     /// For code that runs inside the test.
     pub fn settings(&self) -> Settings {
-        Settings { config_dir: self.data(), data_dir: self.data(), ..Settings::default() }
+        Settings {
+            config_dir: self.data(),
+            data_dir: self.data(),
+            ..Settings::default()
+        }
     }
 
     /// `name` is relative to `dir`, or absolute.
@@ -107,7 +117,10 @@ impl Home {
     pub fn shell(&self, script: &str) -> Ran {
         let folder = Path::new(BINARY).parent().unwrap().display();
         let mut shell = self.program("sh");
-        shell.args(["-ec", script]).env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()));
+        shell.args(["-ec", script]).env(
+            "PATH",
+            format!("{folder}:{}", std::env::var("PATH").unwrap()),
+        );
         Process::start(shell, b"").finish().exits(0)
     }
 
@@ -130,10 +143,22 @@ impl Process {
     pub fn start(mut command: Command, input: &[u8]) -> Self {
         let (stdout, stderr) = (NamedTempFile::new().unwrap(), NamedTempFile::new().unwrap());
         let mut stdin: File = tempfile::tempfile().unwrap();
-        stdin.write_all(input).and_then(|()| stdin.rewind()).unwrap();
+        stdin
+            .write_all(input)
+            .and_then(|()| stdin.rewind())
+            .unwrap();
         let line = format!("{:?}", command.get_args().collect::<Vec<_>>());
-        let child = command.stdin(stdin).stdout(stdout.reopen().unwrap()).stderr(stderr.reopen().unwrap()).spawn();
-        Self { child: child.unwrap(), line, stdout, stderr }
+        let child = command
+            .stdin(stdin)
+            .stdout(stdout.reopen().unwrap())
+            .stderr(stderr.reopen().unwrap())
+            .spawn();
+        Self {
+            child: child.unwrap(),
+            line,
+            stdout,
+            stderr,
+        }
     }
 
     /// So far.
@@ -153,16 +178,31 @@ impl Process {
     pub fn first_line(&mut self) -> String {
         wait_for("a first line", || {
             let ended = self.has_ended();
-            let line = self.stdout().split_once('\n').map(|(line, _)| line.to_owned());
-            assert!(line.is_some() || !ended, "{} ended without a line:\n{}", self.line, self.stderr());
+            let line = self
+                .stdout()
+                .split_once('\n')
+                .map(|(line, _)| line.to_owned());
+            assert!(
+                line.is_some() || !ended,
+                "{} ended without a line:\n{}",
+                self.line,
+                self.stderr()
+            );
             line
         })
     }
 
     #[track_caller]
     pub fn finish(&mut self) -> Ran {
-        let status = wait_for(&format!("{} to end", self.line), || self.child.try_wait().unwrap());
-        Ran { line: self.line.clone(), code: status.code().unwrap_or(-1), stdout: self.stdout(), stderr: self.stderr() }
+        let status = wait_for(&format!("{} to end", self.line), || {
+            self.child.try_wait().unwrap()
+        });
+        Ran {
+            line: self.line.clone(),
+            code: status.code().unwrap_or(-1),
+            stdout: self.stdout(),
+            stderr: self.stderr(),
+        }
     }
 
     /// With SIGKILL.
@@ -173,7 +213,8 @@ impl Process {
 
     #[cfg(unix)]
     pub fn signal(&self, signal: rustix::process::Signal) {
-        rustix::process::kill_process(rustix::process::Pid::from_child(&self.child), signal).unwrap();
+        rustix::process::kill_process(rustix::process::Pid::from_child(&self.child), signal)
+            .unwrap();
     }
 }
 
@@ -195,14 +236,23 @@ pub struct Ran {
 impl Ran {
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "{}\nstdout: {}\nstderr: {}", self.line, self.stdout, self.stderr);
+        assert_eq!(
+            self.code, code,
+            "{}\nstdout: {}\nstderr: {}",
+            self.line, self.stdout, self.stderr
+        );
         self
     }
 
     /// Its standard error has these words.
     #[track_caller]
     pub fn says(self, words: &str) -> Self {
-        assert!(self.stderr.contains(words), "{} did not say {words:?}:\n{}", self.line, self.stderr);
+        assert!(
+            self.stderr.contains(words),
+            "{} did not say {words:?}:\n{}",
+            self.line,
+            self.stderr
+        );
         self
     }
 

@@ -35,7 +35,10 @@ impl Reply {
 
 impl Api {
     pub fn new(url: &str, token: &str) -> Self {
-        Self { url: url.into(), token: token.into() }
+        Self {
+            url: url.into(),
+            token: token.into(),
+        }
     }
 
     #[track_caller]
@@ -52,18 +55,26 @@ impl Api {
     pub fn request(&self, method: &str, path: &str) -> reqwest::RequestBuilder {
         // No connection is kept, since tests kill servers and start others on the same port.
         static HTTP: LazyLock<reqwest::Client> = LazyLock::new(|| {
-            let builder = reqwest::Client::builder().no_proxy().tls_certs_only([]).pool_max_idle_per_host(0);
+            let builder = reqwest::Client::builder()
+                .no_proxy()
+                .tls_certs_only([])
+                .pool_max_idle_per_host(0);
             builder.timeout(DEADLINE).build().unwrap()
         });
         let request = HTTP.request(method.parse().unwrap(), format!("{}{path}", self.url));
-        if self.token.is_empty() { request } else { request.bearer_auth(&self.token) }
+        if self.token.is_empty() {
+            request
+        } else {
+            request.bearer_auth(&self.token)
+        }
     }
 
     /// Orders a job, and gives it once it is no longer `working`.
     #[track_caller]
     pub fn order(&self, order: &Value) -> Value {
         let job = self.post("/jobs", order).is(201);
-        self.get(&format!("/jobs/{}?wait=60", job["id"].as_str().unwrap())).is(200)
+        self.get(&format!("/jobs/{}?wait=60", job["id"].as_str().unwrap()))
+            .is(200)
     }
 
     pub fn client(&self) -> signoff::client::Client {
@@ -76,6 +87,11 @@ pub fn send(request: reqwest::RequestBuilder) -> reqwest::Result<Reply> {
         let response = request.send().await?;
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
         let text = String::from_utf8_lossy(&response.bytes().await?).into_owned();
-        Ok(Reply { status, headers, json: serde_json::from_str(&text).unwrap_or_default(), text })
+        Ok(Reply {
+            status,
+            headers,
+            json: serde_json::from_str(&text).unwrap_or_default(),
+            text,
+        })
     })
 }

@@ -1,6 +1,10 @@
 //! What the tests share: a sealed home that runs the real binary, real servers, and plain HTTP.
 
-#![allow(dead_code, unused_imports, reason = "which of these are in use depends on the platform")]
+#![allow(
+    dead_code,
+    unused_imports,
+    reason = "which of these are in use depends on the platform"
+)]
 
 mod home;
 pub mod http;
@@ -26,7 +30,9 @@ pub fn wait_for<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
             return answer;
         }
         assert!(start.elapsed() < DEADLINE, "gave up waiting for {what}");
-        std::thread::sleep((start.elapsed() / 4).clamp(Duration::from_millis(5), Duration::from_millis(200)));
+        std::thread::sleep(
+            (start.elapsed() / 4).clamp(Duration::from_millis(5), Duration::from_millis(200)),
+        );
     }
 }
 
@@ -44,12 +50,16 @@ pub fn required(variable: &str) -> String {
 #[track_caller]
 pub fn corpus(path: &str) -> PathBuf {
     let path = PathBuf::from(required("SIGNOFF_TEST_CORPUS")).join(path);
-    path.canonicalize().unwrap_or_else(|why| panic!("{}: {why}", path.display()))
+    path.canonicalize()
+        .unwrap_or_else(|why| panic!("{}: {why}", path.display()))
 }
 
 /// A page's fenced examples in one language.
 pub fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
-    page.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split_once("```").unwrap().0).collect()
+    page.split(&format!("```{language}\n"))
+        .skip(1)
+        .map(|rest| rest.split_once("```").unwrap().0)
+        .collect()
 }
 
 /// Runs async code from a plain test. Tasks that it spawns go on running afterwards.

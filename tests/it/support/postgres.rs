@@ -18,7 +18,10 @@ impl Database {
         administer(format!("CREATE DATABASE {name}")).unwrap();
         let mut url = url::Url::parse(&required(VARIABLE)).unwrap();
         url.set_path(&name);
-        Self { url: url.into(), name }
+        Self {
+            url: url.into(),
+            name,
+        }
     }
 }
 
@@ -32,7 +35,9 @@ pub fn administer(sql: String) -> sqlx::Result<()> {
     let url = required(VARIABLE);
     block_on(async {
         let mut connection = PgConnection::connect(&url).await?;
-        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut connection).await?;
+        sqlx::raw_sql(AssertSqlSafe(sql))
+            .execute(&mut connection)
+            .await?;
         connection.close().await
     })
 }

@@ -22,7 +22,11 @@ impl Server {
 
     /// In a home that has been given service files, settings or variables.
     pub fn start_in(home: Home, flags: &[&str]) -> Self {
-        Self::start_on(std::env::var_os(postgres::VARIABLE).map(|_| Database::create()), home, flags)
+        Self::start_on(
+            std::env::var_os(postgres::VARIABLE).map(|_| Database::create()),
+            home,
+            flags,
+        )
     }
 
     /// With no database, on SQLite.
@@ -30,7 +34,11 @@ impl Server {
         if let Some(database) = &database {
             home = home.with("SIGNOFF_DATABASE_URL", &database.url);
         }
-        Self::launch(home.into(), database.map(Arc::new), flags.iter().map(|&flag| flag.into()).collect())
+        Self::launch(
+            home.into(),
+            database.map(Arc::new),
+            flags.iter().map(|&flag| flag.into()).collect(),
+        )
     }
 
     /// Another server on the same store.
@@ -40,8 +48,18 @@ impl Server {
 
     fn launch(home: Arc<Home>, database: Option<Arc<Database>>, flags: Vec<String>) -> Self {
         let mut process = serve(&home, "127.0.0.1:0", &flags);
-        let url = process.first_line().strip_prefix("listening on ").expect("it names its address").into();
-        Self { url, process, database, home, flags }
+        let url = process
+            .first_line()
+            .strip_prefix("listening on ")
+            .expect("it names its address")
+            .into();
+        Self {
+            url,
+            process,
+            database,
+            home,
+            flags,
+        }
     }
 
     /// With SIGKILL.
@@ -54,12 +72,20 @@ impl Server {
         self.kill();
         // Another test's connection may have the port for a moment.
         self.process = wait_for("the server's port", || {
-            let mut process = serve(&self.home, self.url.trim_start_matches("http://"), &self.flags);
+            let mut process = serve(
+                &self.home,
+                self.url.trim_start_matches("http://"),
+                &self.flags,
+            );
             let started = wait_for("the server to start", || match process.has_ended() {
                 true => Some(false),
                 false => process.stdout().contains('\n').then_some(true),
             });
-            assert!(started || process.stderr().contains("in use"), "{}", process.stderr());
+            assert!(
+                started || process.stderr().contains("in use"),
+                "{}",
+                process.stderr()
+            );
             started.then_some(process)
         });
     }
@@ -67,7 +93,10 @@ impl Server {
     #[track_caller]
     pub fn token(&self, name: &str, roles: &[&str]) -> String {
         let roles = roles.iter().flat_map(|&role| ["--role", role]);
-        self.home.ok(&["token", "add", name].into_iter().chain(roles).collect::<Vec<_>>())
+        self.home.ok(&["token", "add", name]
+            .into_iter()
+            .chain(roles)
+            .collect::<Vec<_>>())
     }
 
     /// A new person, over plain HTTP.
@@ -80,7 +109,9 @@ impl Server {
 impl Api {
     /// A machine of this person's own, whose commands use this service.
     pub fn home(&self) -> Home {
-        Home::new().with("SIGNOFF_URL", &self.url).with("SIGNOFF_TOKEN", &self.token)
+        Home::new()
+            .with("SIGNOFF_URL", &self.url)
+            .with("SIGNOFF_TOKEN", &self.token)
     }
 }
 

@@ -18,7 +18,10 @@ fn two_packets() -> Driven {
 
 /// A keyboard repeats a held key after a pause, and then quickly.
 fn hold(ui: &mut Driven, key: &str, gap: u64) {
-    ui.keys(key).keys_at(500, key).keys_at(gap, &key.repeat(30)).wait(LATER);
+    ui.keys(key)
+        .keys_at(500, key)
+        .keys_at(gap, &key.repeat(30))
+        .wait(LATER);
 }
 
 #[test]
@@ -40,7 +43,10 @@ fn holding_enter_decides_nothing() {
         // The finder's Enter opens the sheet, and its repeats arrive there.
         ui.keys(":pass");
         hold(&mut ui, "<enter>", gap);
-        ui.sees("Esc not yet").keys("<esc>a").keys_at(gap.min(33), &"<enter>".repeat(20)).wait(LATER);
+        ui.sees("Esc not yet")
+            .keys("<esc>a")
+            .keys_at(gap.min(33), &"<enter>".repeat(20))
+            .wait(LATER);
         assert!(ui.verdicts.is_empty(), "at {gap} ms");
     }
 }
@@ -57,8 +63,12 @@ fn enter_held_on_a_sheet_decides_only_that_packet() {
 fn a_paste_decides_nothing_whether_or_not_the_terminal_marks_it() {
     let mut ui = two_packets();
     ui.paste("a\r").sees("ignored").lacks("Esc not yet");
-    ui.keys_at(0, "a<enter>").wait(LATER).sees("decides nothing");
-    ui.paste("looks fine\r").keys_at(0, "to me<enter>").wait(LATER);
+    ui.keys_at(0, "a<enter>")
+        .wait(LATER)
+        .sees("decides nothing");
+    ui.paste("looks fine\r")
+        .keys_at(0, "to me<enter>")
+        .wait(LATER);
     assert!(ui.verdicts.is_empty());
 }
 
@@ -68,8 +78,19 @@ fn enter_at_any_pace_of_a_person_decides() {
         let mut ui = two_packets();
         ui.keys_at(gap, "yya<enter>").wait(LATER);
         ui.keys_at(gap, "rsee the notes<enter>").wait(LATER);
-        let verdicts: Vec<_> = ui.verdicts.iter().map(|sent| (sent.verdict, sent.note.as_deref())).collect();
-        assert_eq!(verdicts, [(Verdict::Pass, None), (Verdict::Flagged, Some("see the notes"))], "at {gap} ms");
+        let verdicts: Vec<_> = ui
+            .verdicts
+            .iter()
+            .map(|sent| (sent.verdict, sent.note.as_deref()))
+            .collect();
+        assert_eq!(
+            verdicts,
+            [
+                (Verdict::Pass, None),
+                (Verdict::Flagged, Some("see the notes"))
+            ],
+            "at {gap} ms"
+        );
     }
 }
 
@@ -120,7 +141,10 @@ fn keys_that_open_a_field_are_never_refused() {
     unchangeable.editable = false;
     for opening in ["c", "vc", "e"] {
         let mut ui = Driven::open(unchangeable.clone(), (80, 24));
-        ui.keys(opening).keys("a real fault<enter>").wait(LATER).lacks("Esc not yet");
+        ui.keys(opening)
+            .keys("a real fault<enter>")
+            .wait(LATER)
+            .lacks("Esc not yet");
         assert!(ui.verdicts.is_empty());
     }
 }
@@ -128,17 +152,25 @@ fn keys_that_open_a_field_are_never_refused() {
 #[test]
 fn an_unmarked_paste_of_several_lines_stays_in_its_field() {
     let mut ui = two_packets();
-    ui.keys("c").keys_at(0, "first<enter>a<enter>last").keys("<enter>r<enter>");
+    ui.keys("c")
+        .keys_at(0, "first<enter>a<enter>last")
+        .keys("<enter>r<enter>");
     assert_eq!(ui.verdicts[0].findings[0].says, "first\na\nlast");
 }
 
 #[test]
 fn a_verdict_can_be_undone_only_in_its_undo_time() {
     let mut ui = two_packets();
-    ui.keys("ya<enter>").sees("u undo (5 s)").sees("0 more waiting");
+    ui.keys("ya<enter>")
+        .sees("u undo (5 s)")
+        .sees("0 more waiting");
     ui.keys("u").sees("1 of 5 ruled").sees("1 more waiting");
     assert!(ui.verdicts.is_empty());
-    ui.keys("a<enter>").wait(Duration::from_secs(6)).lacks("u undo").keys("u").sees("nothing to undo");
+    ui.keys("a<enter>")
+        .wait(Duration::from_secs(6))
+        .lacks("u undo")
+        .keys("u")
+        .sees("nothing to undo");
     assert_eq!(ui.verdicts.len(), 1);
 }
 
@@ -146,7 +178,9 @@ fn a_verdict_can_be_undone_only_in_its_undo_time() {
 fn commands_work_under_a_russian_layout() {
     // н, ч and ф are on the keys of y, x and a.
     let mut ui = two_packets();
-    ui.keys("нчф").sees("1 confirmed · 1 dismissed").keys("да<enter>");
+    ui.keys("нчф")
+        .sees("1 confirmed · 1 dismissed")
+        .keys("да<enter>");
     assert_eq!(ui.verdicts[0].note.as_deref(), Some("да"));
 }
 
@@ -154,13 +188,20 @@ fn commands_work_under_a_russian_layout() {
 fn altgr_characters_are_typed() {
     let mut ui = two_packets();
     ui.keys("c")
-        .key(KeyEvent::new(KeyCode::Char('@'), KeyModifiers::CONTROL | KeyModifiers::ALT))
+        .key(KeyEvent::new(
+            KeyCode::Char('@'),
+            KeyModifiers::CONTROL | KeyModifiers::ALT,
+        ))
         .keys("<enter>r<enter>");
     assert_eq!(ui.verdicts[0].findings[0].says, "@");
 }
 
 #[test]
 fn a_released_key_does_nothing() {
-    let release = KeyEvent::new_with_kind(KeyCode::Char('y'), KeyModifiers::NONE, KeyEventKind::Release);
+    let release = KeyEvent::new_with_kind(
+        KeyCode::Char('y'),
+        KeyModifiers::NONE,
+        KeyEventKind::Release,
+    );
     two_packets().keys("y").key(release).sees("1 of 5 ruled");
 }

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crossterm::event::{self, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{
+    self, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
 use signoff::client::Notice;
@@ -29,14 +31,37 @@ pub struct Driven {
 
 impl Driven {
     pub fn queue(packets: &[Packet], size: (u16, u16)) -> Self {
-        Self::with(packets, size, &Settings::default(), &[("COLORTERM", "truecolor")])
+        Self::with(
+            packets,
+            size,
+            &Settings::default(),
+            &[("COLORTERM", "truecolor")],
+        )
     }
 
-    pub fn with(packets: &[Packet], (width, height): (u16, u16), settings: &Settings, env: &[(&str, &str)]) -> Self {
-        let now = Now { instant: Instant::now(), wall: NOON.parse().unwrap() };
-        let variable = |name: &str| env.iter().find(|set| set.0 == name).map(|set| set.1.to_owned());
+    pub fn with(
+        packets: &[Packet],
+        (width, height): (u16, u16),
+        settings: &Settings,
+        env: &[(&str, &str)],
+    ) -> Self {
+        let now = Now {
+            instant: Instant::now(),
+            wall: NOON.parse().unwrap(),
+        };
+        let variable = |name: &str| {
+            env.iter()
+                .find(|set| set.0 == name)
+                .map(|set| set.1.to_owned())
+        };
         let mut driven = Self {
-            app: App::new(settings, Theme::new(config::Theme::Auto, variable), None, now).unwrap(),
+            app: App::new(
+                settings,
+                Theme::new(config::Theme::Auto, variable),
+                None,
+                now,
+            )
+            .unwrap(),
             buffer: Buffer::empty(Rect::new(0, 0, width, height)),
             pace: Duration::from_millis(150),
             verdicts: Vec::new(),
@@ -45,7 +70,11 @@ impl Driven {
             packets: packets.to_vec(),
             now,
         };
-        driven.send(Event::Connected(Me { name: "sample".into(), embedded: true, ..Me::default() }));
+        driven.send(Event::Connected(Me {
+            name: "sample".into(),
+            embedded: true,
+            ..Me::default()
+        }));
         driven.list();
         driven
     }
@@ -67,8 +96,16 @@ impl Driven {
     }
 
     fn list(&mut self) {
-        let tasks = self.packets.iter().map(|packet| packet.task.clone()).collect();
-        self.notice(Notice::Queue { tasks, first: true, last: true });
+        let tasks = self
+            .packets
+            .iter()
+            .map(|packet| packet.task.clone())
+            .collect();
+        self.notice(Notice::Queue {
+            tasks,
+            first: true,
+            last: true,
+        });
     }
 
     pub fn notice(&mut self, notice: Notice) -> &mut Self {
@@ -90,9 +127,19 @@ impl Driven {
         match effect {
             Effect::Compute(computation) => return computation.run(|| false),
             Effect::Load(task) => {
-                let packet = self.packets.iter().find(|packet| packet.task.id == task)?.clone();
-                let saved = self.drafts.get(&task).map(|json| serde_json::from_str::<Saved>(json).unwrap());
-                return Some(Event::Loaded(task, Ok(Box::new(Reading::load(Arc::new(packet), saved)))));
+                let packet = self
+                    .packets
+                    .iter()
+                    .find(|packet| packet.task.id == task)?
+                    .clone();
+                let saved = self
+                    .drafts
+                    .get(&task)
+                    .map(|json| serde_json::from_str::<Saved>(json).unwrap());
+                return Some(Event::Loaded(
+                    task,
+                    Ok(Box::new(Reading::load(Arc::new(packet), saved))),
+                ));
             }
             Effect::Post(verdict) => {
                 self.verdicts.push(verdict.1);
@@ -102,7 +149,11 @@ impl Driven {
                 let was_there = self.verdicts.pop_if(|verdict| verdict.id == id).is_some();
                 return Some(Event::Undone(id, Ok(was_there)));
             }
-            Effect::Save { task, saved, .. } => _ = self.drafts.insert(task, serde_json::to_string(&saved).unwrap()),
+            Effect::Save { task, saved, .. } => {
+                _ = self
+                    .drafts
+                    .insert(task, serde_json::to_string(&saved).unwrap())
+            }
             other => self.effects.push(other),
         }
         None
@@ -119,7 +170,8 @@ impl Driven {
     }
 
     pub fn key(&mut self, key: KeyEvent) -> &mut Self {
-        self.wait(self.pace).send(Event::Terminal(event::Event::Key(key)))
+        self.wait(self.pace)
+            .send(Event::Terminal(event::Event::Key(key)))
     }
 
     /// Characters, and names such as `<enter>`.
@@ -141,7 +193,10 @@ impl Driven {
         ];
         while let Some(c) = keys.chars().next() {
             let known = named.iter().find(|named| keys.starts_with(named.0));
-            let (name, code, modifiers) = known.copied().unwrap_or((&keys[..c.len_utf8()], KeyCode::Char(c), plain));
+            let (name, code, modifiers) =
+                known
+                    .copied()
+                    .unwrap_or((&keys[..c.len_utf8()], KeyCode::Char(c), plain));
             self.key(KeyEvent::new(code, modifiers));
             keys = &keys[name.len()..];
         }
@@ -156,11 +211,17 @@ impl Driven {
     }
 
     pub fn paste(&mut self, text: &str) -> &mut Self {
-        self.wait(self.pace).send(Event::Terminal(event::Event::Paste(text.into())))
+        self.wait(self.pace)
+            .send(Event::Terminal(event::Event::Paste(text.into())))
     }
 
     pub fn mouse(&mut self, kind: MouseEventKind, (column, row): (u16, u16)) -> &mut Self {
-        self.send(Event::Terminal(event::Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE })))
+        self.send(Event::Terminal(event::Event::Mouse(MouseEvent {
+            kind,
+            column,
+            row,
+            modifiers: KeyModifiers::NONE,
+        })))
     }
 
     #[track_caller]
@@ -178,46 +239,84 @@ impl Driven {
     }
 
     pub fn screen(&self) -> String {
-        self.rows().map(|row| row.iter().map(Cell::symbol).collect::<String>().trim_end().to_owned() + "\n").collect()
+        self.rows()
+            .map(|row| {
+                row.iter()
+                    .map(Cell::symbol)
+                    .collect::<String>()
+                    .trim_end()
+                    .to_owned()
+                    + "\n"
+            })
+            .collect()
     }
 
     #[track_caller]
     pub fn sees(&mut self, words: &str) -> &mut Self {
-        assert!(self.screen().contains(words), "no {words:?} on:\n{}", self.screen());
+        assert!(
+            self.screen().contains(words),
+            "no {words:?} on:\n{}",
+            self.screen()
+        );
         self
     }
 
     #[track_caller]
     pub fn lacks(&mut self, words: &str) -> &mut Self {
-        assert!(!self.screen().contains(words), "{words:?} is on:\n{}", self.screen());
+        assert!(
+            !self.screen().contains(words),
+            "{words:?} is on:\n{}",
+            self.screen()
+        );
         self
     }
 
     /// The column and row at which `words` first stand.
     #[track_caller]
     pub fn find(&self, words: &str) -> (u16, u16) {
-        let starts = |cells: &[Cell]| cells.iter().map(Cell::symbol).collect::<String>().starts_with(words);
-        let column = |row: &[Cell]| {
-            (0..row.len())
-                .rfind(|&x| starts(&row[x..]) && (0..x).all(|x| !starts(&row[x..]) || row[x].symbol().is_empty()))
+        let starts = |cells: &[Cell]| {
+            cells
+                .iter()
+                .map(Cell::symbol)
+                .collect::<String>()
+                .starts_with(words)
         };
-        let found = self.rows().zip(0..).find_map(|(row, y)| Some((column(row)? as u16, y)));
+        let column = |row: &[Cell]| {
+            (0..row.len()).rfind(|&x| {
+                starts(&row[x..])
+                    && (0..x).all(|x| !starts(&row[x..]) || row[x].symbol().is_empty())
+            })
+        };
+        let found = self
+            .rows()
+            .zip(0..)
+            .find_map(|(row, y)| Some((column(row)? as u16, y)));
         found.unwrap_or_else(|| panic!("no {words:?} on:\n{}", self.screen()))
     }
 
     /// The words of the current finding, which are the only bold ones on a coloured ground below the header.
     pub fn marked(&self) -> String {
         use ratatui::style::{Color, Modifier};
-        let is_marked =
-            |cell: &&Cell| cell.modifier.contains(Modifier::BOLD) && matches!(cell.fg, Color::Rgb(30, 30, 30));
-        self.rows().skip(1).flatten().filter(is_marked).map(Cell::symbol).collect()
+        let is_marked = |cell: &&Cell| {
+            cell.modifier.contains(Modifier::BOLD) && matches!(cell.fg, Color::Rgb(30, 30, 30))
+        };
+        self.rows()
+            .skip(1)
+            .flatten()
+            .filter(is_marked)
+            .map(Cell::symbol)
+            .collect()
     }
 
     /// Passes the open packet, and gives the text of its last file as the verdict leaves it.
     #[track_caller]
     pub fn passed_text(&mut self) -> String {
         self.keys("a<enter>");
-        let files = apply_edits(&self.packets[0].files, &self.verdicts.last().expect("a verdict").edits).unwrap();
+        let files = apply_edits(
+            &self.packets[0].files,
+            &self.verdicts.last().expect("a verdict").edits,
+        )
+        .unwrap();
         String::from_utf8(files.last().unwrap().bytes.to_vec()).unwrap()
     }
 }

@@ -8,39 +8,85 @@ use super::samples::{packet, strings, text};
 use crate::support::{Api, Home, Server, corpus, wait_for};
 
 fn jobs(home: &Home) -> Vec<Value> {
-    home.run(&["jobs", "--json"]).exits(0).json().as_array().unwrap().clone()
+    home.run(&["jobs", "--json"])
+        .exits(0)
+        .json()
+        .as_array()
+        .unwrap()
+        .clone()
 }
 
 pub fn job_in(api: &Api, job: &Value, state: &str) -> Value {
     let path = format!("/jobs/{}", job["id"].as_str().unwrap());
-    wait_for(state, || Some(api.get(&path).is(200)).filter(|job| job["state"] == state))
+    wait_for(state, || {
+        Some(api.get(&path).is(200)).filter(|job| job["state"] == state)
+    })
 }
 
 fn people(job: &Value) -> Vec<&Value> {
-    job["reviews"].as_array().unwrap().iter().filter(|review| review["by"].is_string()).collect()
+    job["reviews"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|review| review["by"].is_string())
+        .collect()
 }
 
 #[test]
 fn from_the_queue_to_a_verdict_in_the_service() {
     let server = Server::start(&[]);
-    let (submitter, reviewer) = (server.person("pipeline", &["submitter"]), server.person("linguist", &["reviewer"]));
+    let (submitter, reviewer) = (
+        server.person("pipeline", &["submitter"]),
+        server.person("linguist", &["reviewer"]),
+    );
     let home = reviewer.home();
     let mut terminal = Terminal::start(&home, &[]);
     terminal.sees("Nothing is waiting");
-    let (first, second) = (submitter.order(&strings()), submitter.order(&text("next.txt", "The next packet\n", &[])));
-    terminal.sees("2 waiting").enter().sees("0 of 5 ruled").send("tx").sees("2 of 5 ruled");
-    terminal.decide("r", "see the rulings").sees("The next packet").decide("R", "").sees("Nothing is waiting");
-    assert!(terminal.bytes().contains(&7), "no bell rang for the first job");
+    let (first, second) = (
+        submitter.order(&strings()),
+        submitter.order(&text("next.txt", "The next packet\n", &[])),
+    );
+    terminal
+        .sees("2 waiting")
+        .enter()
+        .sees("0 of 5 ruled")
+        .send("tx")
+        .sees("2 of 5 ruled");
+    terminal
+        .decide("r", "see the rulings")
+        .sees("The next packet")
+        .decide("R", "")
+        .sees("Nothing is waiting");
+    assert!(
+        terminal.bytes().contains(&7),
+        "no bell rang for the first job"
+    );
     assert_eq!(terminal.send("q").exit_code(), 0);
 
     let review = people(&job_in(&submitter, &first, "returned"))[0].clone();
-    assert_eq!((&review["by"], &review["note"]), (&json!("linguist"), &json!("see the rulings")));
-    assert_eq!(review["rulings"], json!({"f1": "confirmed", "f2": "dismissed"}));
+    assert_eq!(
+        (&review["by"], &review["note"]),
+        (&json!("linguist"), &json!("see the rulings"))
+    );
+    assert_eq!(
+        review["rulings"],
+        json!({"f1": "confirmed", "f2": "dismissed"})
+    );
     job_in(&submitter, &second, "stopped");
 
     let mut terminal = Terminal::start(&home, &[]);
-    terminal.sees("● live").send("H").sees("sent back Checkout").send("check").sees("check").enter();
-    terminal.sees("sent back by linguist · read only").sees("see the rulings").send("a").sees("can only be read");
+    terminal
+        .sees("● live")
+        .send("H")
+        .sees("sent back Checkout")
+        .send("check")
+        .sees("check")
+        .enter();
+    terminal
+        .sees("sent back by linguist · read only")
+        .sees("see the rulings")
+        .send("a")
+        .sees("can only be read");
 }
 
 #[test]
@@ -57,8 +103,15 @@ fn held_keys_and_pastes_decide_nothing() {
         }
         terminal.sees("0 of 5 ruled");
     }
-    terminal.sees("Esc not yet").send("\x1b").no_longer_sees("Esc not yet");
-    terminal.send("\x1b[200~a\r\x1b[201~").sees("ignored").send("a\r").sees("decides nothing");
+    terminal
+        .sees("Esc not yet")
+        .send("\x1b")
+        .no_longer_sees("Esc not yet");
+    terminal
+        .send("\x1b[200~a\r\x1b[201~")
+        .sees("ignored")
+        .send("a\r")
+        .sees("decides nothing");
     assert_eq!(terminal.send("\x03").exit_code(), 0);
     assert_eq!(jobs(&home)[0]["state"], "waiting");
 }
@@ -66,15 +119,28 @@ fn held_keys_and_pastes_decide_nothing() {
 #[test]
 fn a_verdict_just_before_a_kill_arrives_once_after_the_next_start() {
     let server = Server::start(&[]);
-    let (submitter, home) =
-        (server.person("pipeline", &["submitter"]), server.person("linguist", &["reviewer"]).home());
+    let (submitter, home) = (
+        server.person("pipeline", &["submitter"]),
+        server.person("linguist", &["reviewer"]).home(),
+    );
     let job = submitter.order(&strings());
     home.configure("undo_seconds = 600\n");
     // Dropping it kills the program.
-    Terminal::start(&home, &[]).sees("1 waiting").enter().sees("0 of 5").decide("a", "").sees("You passed");
+    Terminal::start(&home, &[])
+        .sees("1 waiting")
+        .enter()
+        .sees("0 of 5")
+        .decide("a", "")
+        .sees("You passed");
     job_in(&submitter, &job, "waiting");
     for _ in 0..2 {
-        assert_eq!(Terminal::start(&home, &[]).sees("Nothing is waiting").send("q").exit_code(), 0);
+        assert_eq!(
+            Terminal::start(&home, &[])
+                .sees("Nothing is waiting")
+                .send("q")
+                .exit_code(),
+            0
+        );
     }
     assert_eq!(people(&job_in(&submitter, &job, "done")).len(), 1);
 }
@@ -85,11 +151,19 @@ fn rulings_survive_a_kill() {
     home.write("order.json", strings().to_string());
     home.ok(&["submit", "--order", "order.json"]);
     let mut terminal = Terminal::start(&home, &[]);
-    terminal.sees("1 waiting").enter().sees("0 of 5").send("yx").sees("2 of 5");
-    let has_both =
-        |path: &std::path::Path| std::fs::read_to_string(path).is_ok_and(|text| text.contains("\"dismissed\""));
+    terminal
+        .sees("1 waiting")
+        .enter()
+        .sees("0 of 5")
+        .send("yx")
+        .sees("2 of 5");
+    let has_both = |path: &std::path::Path| {
+        std::fs::read_to_string(path).is_ok_and(|text| text.contains("\"dismissed\""))
+    };
     fn any_file(folder: &std::path::Path, holds: &dyn Fn(&std::path::Path) -> bool) -> bool {
-        let is_kept = |path: &std::path::Path| path.extension().is_some_and(|ending| ending == "json") && holds(path);
+        let is_kept = |path: &std::path::Path| {
+            path.extension().is_some_and(|ending| ending == "json") && holds(path)
+        };
         std::fs::read_dir(folder)
             .into_iter()
             .flatten()
@@ -98,7 +172,10 @@ fn rulings_survive_a_kill() {
     }
     crate::support::wait_until("the draft", || any_file(&home.data(), &has_both));
     drop(terminal);
-    Terminal::start(&home, &[]).sees("1 waiting").enter().sees("2 of 5");
+    Terminal::start(&home, &[])
+        .sees("1 waiting")
+        .enter()
+        .sees("2 of 5");
 }
 
 #[test]
@@ -108,25 +185,52 @@ fn two_windows_take_turns_with_one_draft() {
     home.ok(&["submit", "--order", "order.json"]);
     let [mut first, mut second] = [(); 2].map(|()| Terminal::start(&home, &[]));
     second.sees("became");
-    first.sees("1 waiting").enter().sees("0 of 5").send("y").sees("1 of 5");
-    second.enter().sees("open in another window").send("x").sees("Go on in the other window").send("q").sees("Preview");
+    first
+        .sees("1 waiting")
+        .enter()
+        .sees("0 of 5")
+        .send("y")
+        .sees("1 of 5");
+    second
+        .enter()
+        .sees("open in another window")
+        .send("x")
+        .sees("Go on in the other window")
+        .send("q")
+        .sees("Preview");
     assert_eq!(first.send("qq").exit_code(), 0);
-    second.enter().sees("1 of 5").send("x").sees("2 of 5").decide("r", "").sees("Nothing is waiting");
+    second
+        .enter()
+        .sees("1 of 5")
+        .send("x")
+        .sees("2 of 5")
+        .decide("r", "")
+        .sees("Nothing is waiting");
     assert_eq!(second.send("q").exit_code(), 0);
-    assert_eq!(people(&jobs(&home)[0])[0]["rulings"], json!({"f1": "confirmed", "f2": "dismissed"}));
+    assert_eq!(
+        people(&jobs(&home)[0])[0]["rulings"],
+        json!({"f1": "confirmed", "f2": "dismissed"})
+    );
 }
 
 #[test]
 fn packets_at_hand_are_decided_offline_and_sent_later() {
     let mut server = Server::start(&[]);
-    let (submitter, home) =
-        (server.person("pipeline", &["submitter"]), server.person("linguist", &["reviewer"]).home());
+    let (submitter, home) = (
+        server.person("pipeline", &["submitter"]),
+        server.person("linguist", &["reviewer"]).home(),
+    );
     home.configure("undo_seconds = 0\n");
     let job = submitter.order(&strings());
     let mut terminal = Terminal::start(&home, &[]);
     terminal.sees("became");
     server.kill();
-    terminal.sees("offline").enter().sees("0 of 5").decide("a", "").sees("1 unsent");
+    terminal
+        .sees("offline")
+        .enter()
+        .sees("0 of 5")
+        .decide("a", "")
+        .sees("1 unsent");
     server.restart();
     terminal.sees("● live").no_longer_sees("unsent");
     job_in(&submitter, &job, "done");
@@ -135,21 +239,58 @@ fn packets_at_hand_are_decided_offline_and_sent_later() {
 #[test]
 fn a_verdict_that_lost_a_race_is_shown_with_the_winners_and_can_be_recovered() {
     let server = Server::start(&[]);
-    let (submitter, rival) = (server.person("pipeline", &["submitter"]), server.person("rival", &["reviewer"]));
+    let (submitter, rival) = (
+        server.person("pipeline", &["submitter"]),
+        server.person("rival", &["reviewer"]),
+    );
     let home = server.person("linguist", &["reviewer"]).home();
     home.configure("undo_seconds = 0\n");
     submitter.order(&strings());
     let packet = rival.post("/tasks/claim", &json!({})).is(200);
     let mut terminal = Terminal::start(&home, &[]);
-    terminal.sees("held by rival").enter().sees("0 of 5").send("t").sees("1 of 5");
+    terminal
+        .sees("held by rival")
+        .enter()
+        .sees("0 of 5")
+        .send("t")
+        .sees("1 of 5");
     let verdict = json!({"id": "first", "digest": packet["digest"], "verdict": "rejected", "note": "out of date"});
-    rival.post(&format!("/tasks/{}/verdict", packet["task"]["id"].as_str().unwrap()), &verdict).is(200);
-    terminal.sees("closed elsewhere").decide("a", "my own note").sees("1 refused");
-    terminal.send("U").sees("my own note").send("1").sees("Saved in");
-    let saved = std::fs::read_dir(home.data().join("recovered")).unwrap().next().unwrap().unwrap().path();
-    assert!(home.read(saved.join("work/de.json")).contains("{count} Artikel"));
-    terminal.send("U").sees("See the verdict").send("2").sees("rejected by rival").sees("out of date");
-    terminal.send("U").sees("Discard").send("3").no_longer_sees("1 refused");
+    rival
+        .post(
+            &format!("/tasks/{}/verdict", packet["task"]["id"].as_str().unwrap()),
+            &verdict,
+        )
+        .is(200);
+    terminal
+        .sees("closed elsewhere")
+        .decide("a", "my own note")
+        .sees("1 refused");
+    terminal
+        .send("U")
+        .sees("my own note")
+        .send("1")
+        .sees("Saved in");
+    let saved = std::fs::read_dir(home.data().join("recovered"))
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
+    assert!(
+        home.read(saved.join("work/de.json"))
+            .contains("{count} Artikel")
+    );
+    terminal
+        .send("U")
+        .sees("See the verdict")
+        .send("2")
+        .sees("rejected by rival")
+        .sees("out of date");
+    terminal
+        .send("U")
+        .sees("Discard")
+        .send("3")
+        .no_longer_sees("1 refused");
 }
 
 #[test]
@@ -161,7 +302,14 @@ fn a_blind_packet_shows_the_findings_only_after_a_first_look_and_can_be_handed_o
     home.write("order.json", strings().to_string());
     home.ok(&["submit", "--order", "order.json", "--service", "blind"]);
     let mut terminal = Terminal::start(&home, &[]);
-    assert!(!terminal.sees("◐ blind").enter().sees("Blind first look").text().contains("became"));
+    assert!(
+        !terminal
+            .sees("◐ blind")
+            .enter()
+            .sees("Blind first look")
+            .text()
+            .contains("became")
+    );
     terminal
         .send("jc")
         .sees("Your finding")
@@ -169,7 +317,11 @@ fn a_blind_packet_shows_the_findings_only_after_a_first_look_and_can_be_handed_o
         .sees("Wrong name")
         .enter()
         .no_longer_sees("Your finding");
-    terminal.decide("r", "").sees("Your first look is kept").sees("became").sees("you marked this too");
+    terminal
+        .decide("r", "")
+        .sees("Your first look is kept")
+        .sees("became")
+        .sees("you marked this too");
     terminal
         .send("h")
         .sees("Hand off to")
@@ -187,8 +339,17 @@ fn a_document_amended_elsewhere_is_swapped_in() {
     home.write("terms.txt", "twelve months\n");
     home.write("my copy.txt", "three months\n");
     let mut terminal = Terminal::start(&home, &["review", "terms.txt"]);
-    terminal.sees("● live").send(":replace gone.txt").sees("gone.txt").enter().sees("cannot read gone.txt");
-    terminal.send(":replace my copy.txt").sees("my copy.txt").enter().sees("three months");
+    terminal
+        .sees("● live")
+        .send(":replace gone.txt")
+        .sees("gone.txt")
+        .enter()
+        .sees("cannot read gone.txt");
+    terminal
+        .send(":replace my copy.txt")
+        .sees("my copy.txt")
+        .enter()
+        .sees("three months");
     terminal
         .send("u")
         .sees("twelve months")
@@ -205,17 +366,38 @@ fn the_work_is_read_while_a_slow_lens_looks_and_a_pass_waits_for_its_findings() 
     let home = Home::new();
     home.configure("[lens.slow]\nrun = [\"sh\", \"./slow.sh\"]\n");
     let found = r#"{"findings": [{"says": "Too vague", "at": {"line": 1}}]}"#;
-    home.write("slow.sh", format!("until [ -e '{}' ]; do sleep 0.05; done; echo '{found}'", home.path("go").display()));
+    home.write(
+        "slow.sh",
+        format!(
+            "until [ -e '{}' ]; do sleep 0.05; done; echo '{found}'",
+            home.path("go").display()
+        ),
+    );
     home.write("a.txt", "Some words\n");
     let mut terminal = Terminal::start(&home, &["review", "a.txt", "--lens", "slow"]);
-    terminal.sees("Some words").sees("still looking: running").decide("a", "").sees("Waiting for the lenses");
+    terminal
+        .sees("Some words")
+        .sees("still looking: running")
+        .decide("a", "")
+        .sees("Waiting for the lenses");
     home.write("go", "");
-    terminal.sees("just finished, with 1 finding").no_longer_sees("still looking").send("\x1b").sees("Too vague");
-    assert_eq!(terminal.no_longer_sees("Esc not yet").send("q").exit_code(), 3);
+    terminal
+        .sees("just finished, with 1 finding")
+        .no_longer_sees("still looking")
+        .send("\x1b")
+        .sees("Too vague");
+    assert_eq!(
+        terminal.no_longer_sees("Esc not yet").send("q").exit_code(),
+        3
+    );
 }
 
 fn orders(name: &str) -> Vec<Value> {
-    std::fs::read_to_string(corpus(name)).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    std::fs::read_to_string(corpus(name))
+        .unwrap()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 #[test]
@@ -226,11 +408,18 @@ fn every_real_finding_is_marked_on_its_words() {
     for order in orders("orders/ted-en-de.jsonl") {
         let packet = packet(order, 1);
         let findings = &packet.reviews[0].findings;
-        let mut wanted: Vec<_> = findings.iter().filter_map(|finding| finding.quote()).map(squeezed).collect();
+        let mut wanted: Vec<_> = findings
+            .iter()
+            .filter_map(|finding| finding.quote())
+            .map(squeezed)
+            .collect();
         let mut ui = Driven::open(packet.clone(), (120, 30));
         for _ in findings {
             let marked = squeezed(&ui.keys("n").marked());
-            wanted.iter().position(|quote| *quote == marked).map(|found| wanted.swap_remove(found));
+            wanted
+                .iter()
+                .position(|quote| *quote == marked)
+                .map(|found| wanted.swap_remove(found));
         }
         assert!(wanted.is_empty(), "{}: {wanted:?}", packet.task.title);
         seen += findings.len();
@@ -242,25 +431,46 @@ fn every_real_finding_is_marked_on_its_words() {
 #[ignore = "needs the corpus"]
 fn real_translations_are_worked_through_here_and_on_a_server() {
     let server = Server::start(&[]);
-    let shared = (server.person("pipeline", &["submitter"]).home(), server.person("linguist", &["reviewer"]).home());
+    let shared = (
+        server.person("pipeline", &["submitter"]).home(),
+        server.person("linguist", &["reviewer"]).home(),
+    );
     let alone = Home::new();
     for (submitter, reviewer) in [(&alone, &alone), (&shared.0, &shared.1)] {
-        let ids = submitter.ok(&["submit", "--order", corpus("orders/ted-en-de.jsonl").to_str().unwrap()]);
+        let ids = submitter.ok(&[
+            "submit",
+            "--order",
+            corpus("orders/ted-en-de.jsonl").to_str().unwrap(),
+        ]);
         let mut terminal = Terminal::start(reviewer, &[]);
         terminal.sees("65 waiting").enter();
         for left in (0..65).rev() {
-            terminal.sees(&format!(" {left} more waiting")).sees("Findings").send("xYYYYYY").decide("r", "ruled");
+            terminal
+                .sees(&format!(" {left} more waiting"))
+                .sees("Findings")
+                .send("xYYYYYY")
+                .decide("r", "ruled");
         }
         assert_eq!(terminal.sees("Nothing is waiting").send("q").exit_code(), 0);
         let jobs = jobs(submitter);
         assert!(jobs.iter().all(|job| job["state"] == "returned"));
-        let rulings = jobs.iter().map(|job| people(job)[0]["rulings"].as_object().map_or(0, |rulings| rulings.len()));
+        let rulings = jobs.iter().map(|job| {
+            people(job)[0]["rulings"]
+                .as_object()
+                .map_or(0, |rulings| rulings.len())
+        });
         assert_eq!(rulings.sum::<usize>(), 3_824);
         submitter.ok(&["export", ids.lines().next().unwrap(), "out"]);
-        let exported: Value = serde_json::from_str(&submitter.read("out/review/review.json")).unwrap();
+        let exported: Value =
+            serde_json::from_str(&submitter.read("out/review/review.json")).unwrap();
         assert_eq!(exported["verdict"], "flagged");
         assert_eq!(
-            exported["rulings"].as_object().unwrap().values().filter(|ruling| *ruling == "dismissed").count(),
+            exported["rulings"]
+                .as_object()
+                .unwrap()
+                .values()
+                .filter(|ruling| *ruling == "dismissed")
+                .count(),
             1
         );
     }

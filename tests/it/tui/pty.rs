@@ -30,7 +30,9 @@ impl Terminal {
 
     /// A shell script, in which `$SIGNOFF` is the binary and `$STDOUT` the file that `stdout` reads.
     pub fn shell(home: &Home, script: &str, args: &[&str]) -> Self {
-        let pty = portable_pty::native_pty_system().openpty(size(120, 36)).unwrap();
+        let pty = portable_pty::native_pty_system()
+            .openpty(size(120, 36))
+            .unwrap();
         let stdout = tempfile::NamedTempFile::new().unwrap();
         let mut command = CommandBuilder::new("/bin/sh");
         command.args(["-c", script, "sh"].iter().chain(args));
@@ -39,10 +41,15 @@ impl Terminal {
         command.env("TERM", "xterm-256color");
         command.env("SIGNOFF", BINARY);
         command.env("STDOUT", stdout.path());
-        home.env.iter().for_each(|(name, value)| command.env(name, value));
+        home.env
+            .iter()
+            .for_each(|(name, value)| command.env(name, value));
         let child = pty.slave.spawn_command(command).unwrap();
         let parser = vt100::Parser::new(36.try_into().unwrap(), 120.try_into().unwrap(), 0);
-        let output = Arc::new(Mutex::new(Output { parser, bytes: Vec::new() }));
+        let output = Arc::new(Mutex::new(Output {
+            parser,
+            bytes: Vec::new(),
+        }));
         let (mut reader, shared) = (pty.master.try_clone_reader().unwrap(), output.clone());
         std::thread::spawn(move || {
             let mut chunk = [0; 1 << 16];
@@ -52,7 +59,13 @@ impl Terminal {
                 output.bytes.extend(&chunk[..length]);
             }
         });
-        Self { keyboard: pty.master.take_writer().unwrap(), master: pty.master, child, output, stdout }
+        Self {
+            keyboard: pty.master.take_writer().unwrap(),
+            master: pty.master,
+            child,
+            output,
+            stdout,
+        }
     }
 
     pub fn screen(&self) -> vt100::Screen {
@@ -76,7 +89,11 @@ impl Terminal {
     pub fn until(&mut self, what: &str, holds: impl Fn(&str) -> bool) -> &mut Self {
         let start = Instant::now();
         while !holds(&self.text()) {
-            assert!(start.elapsed() < DEADLINE, "gave up waiting for {what}:\n{}", self.text());
+            assert!(
+                start.elapsed() < DEADLINE,
+                "gave up waiting for {what}:\n{}",
+                self.text()
+            );
             std::thread::sleep(Duration::from_millis(5));
         }
         self
@@ -89,7 +106,9 @@ impl Terminal {
 
     #[track_caller]
     pub fn no_longer_sees(&mut self, words: &str) -> &mut Self {
-        self.until(&format!("{words:?} to go"), |screen| !screen.contains(words))
+        self.until(&format!("{words:?} to go"), |screen| {
+            !screen.contains(words)
+        })
     }
 
     /// All at once, as a paste or a burst of keys.
@@ -107,11 +126,20 @@ impl Terminal {
     /// Opens the sheet with `key`, types `note` (where a space ticks the checklist), and decides.
     #[track_caller]
     pub fn decide(&mut self, key: &str, note: &str) -> &mut Self {
-        self.send(key).sees("Esc not yet").send(note).sees(note.trim()).enter()
+        self.send(key)
+            .sees("Esc not yet")
+            .send(note)
+            .sees(note.trim())
+            .enter()
     }
 
     pub fn resize(&mut self, columns: u16, rows: u16) -> &mut Self {
-        self.output.lock().unwrap().parser.screen_mut().set_size(rows.try_into().unwrap(), columns.try_into().unwrap());
+        self.output
+            .lock()
+            .unwrap()
+            .parser
+            .screen_mut()
+            .set_size(rows.try_into().unwrap(), columns.try_into().unwrap());
         self.master.resize(size(columns, rows)).unwrap();
         self
     }
@@ -141,5 +169,9 @@ impl Drop for Terminal {
 }
 
 fn size(cols: u16, rows: u16) -> PtySize {
-    PtySize { cols, rows, ..PtySize::default() }
+    PtySize {
+        cols,
+        rows,
+        ..PtySize::default()
+    }
 }

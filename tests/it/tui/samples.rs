@@ -23,7 +23,8 @@ pub fn strings() -> Value {
 /// One file, and findings given as (quote, suggestion).
 pub fn text(name: &str, text: &str, findings: &[(&str, Option<&str>)]) -> Value {
     let finding = |(quote, suggest): &(&str, Option<&str>)| json!({"lens": "check", "severity": "high", "says": "This is wrong", "suggest": suggest, "at": {"file": name, "quote": quote}});
-    let reviews = (!findings.is_empty()).then(|| json!({"findings": findings.iter().map(finding).collect::<Vec<_>>()}));
+    let reviews = (!findings.is_empty())
+        .then(|| json!({"findings": findings.iter().map(finding).collect::<Vec<_>>()}));
     json!({"title": name, "files": [{"name": name, "text": text}], "reviews": Vec::from_iter(reviews)})
 }
 
@@ -36,14 +37,25 @@ pub fn diff() -> Value {
 }
 
 pub fn table(rows: usize, columns: usize) -> Value {
-    let header: Vec<_> = (0..columns).map(|column| format!("Heading {column}")).collect();
+    let header: Vec<_> = (0..columns)
+        .map(|column| format!("Heading {column}"))
+        .collect();
     let row = |row: usize| {
         (0..columns)
-            .map(|column| if column == 0 { format!("Item {row}") } else { (row * 1000 + column).to_string() })
+            .map(|column| {
+                if column == 0 {
+                    format!("Item {row}")
+                } else {
+                    (row * 1000 + column).to_string()
+                }
+            })
             .collect::<Vec<_>>()
             .join(",")
     };
-    let lines: Vec<_> = [header.join(",")].into_iter().chain((1..=rows).map(row)).collect();
+    let lines: Vec<_> = [header.join(",")]
+        .into_iter()
+        .chain((1..=rows).map(row))
+        .collect();
     let mut order = text("table.csv", &lines.join("\n"), &[("2002", Some("2020"))]);
     order["reviews"][0]["findings"][0]["at"]["line"] = 3.into();
     order
@@ -51,10 +63,26 @@ pub fn table(rows: usize, columns: usize) -> Value {
 
 /// As the built-in `review` service would hand it over, as the nth task of the queue.
 pub fn packet(order: Value, nth: usize) -> Packet {
-    let intake = signoff::work::intake(serde_json::from_value(order).unwrap(), Severity::Medium, 1).unwrap();
-    let (order, findings) = (&intake.order, intake.order.reviews.iter().flat_map(|review| &review.findings));
-    let fired = order.reviews.iter().flat_map(|review| &review.signals).filter(|(_, signal)| **signal == Some(true));
-    let visit = |step: &str, when| Visit { step: step.into(), when, ..Visit::default() };
+    let intake =
+        signoff::work::intake(serde_json::from_value(order).unwrap(), Severity::Medium, 1).unwrap();
+    let (order, findings) = (
+        &intake.order,
+        intake
+            .order
+            .reviews
+            .iter()
+            .flat_map(|review| &review.findings),
+    );
+    let fired = order
+        .reviews
+        .iter()
+        .flat_map(|review| &review.signals)
+        .filter(|(_, signal)| **signal == Some(true));
+    let visit = |step: &str, when| Visit {
+        step: step.into(),
+        when,
+        ..Visit::default()
+    };
     let task = Task {
         id: format!("task_{nth}"),
         job: format!("job_{nth}"),

@@ -41,10 +41,17 @@ fn every_screen_at_both_sizes() {
         ("long_line", "G<enter>G"),
     ];
     for size in [(80, 24), (160, 48)] {
-        let screens =
-            visits.map(|(name, keys)| format!("=== {name}\n{}", Driven::queue(&packets, size).keys(keys).screen()));
+        let screens = visits.map(|(name, keys)| {
+            format!(
+                "=== {name}\n{}",
+                Driven::queue(&packets, size).keys(keys).screen()
+            )
+        });
         let empty = Driven::queue(&[], size).screen();
-        assert_snapshot!(format!("{}x{}", size.0, size.1), format!("{}=== empty\n{empty}", screens.concat()));
+        assert_snapshot!(
+            format!("{}x{}", size.0, size.1),
+            format!("{}=== empty\n{empty}", screens.concat())
+        );
     }
 }
 
@@ -56,7 +63,13 @@ fn what_would_act_on_the_terminal_or_vanish_is_a_mark() {
     let mut ui = Driven::queue(&[packet(order, 1)], (200, 48));
     for (keys, least) in [("", 2), ("<enter>", 3), ("a", 1)] {
         let screen = ui.keys(keys).screen();
-        assert!(screen.matches("a␛[2Jb␍c‹RLO›d‹ZWSP›e‹U+009B›f‹ZWJ›g‹U+E0041›").count() >= least, "{screen}");
+        assert!(
+            screen
+                .matches("a␛[2Jb␍c‹RLO›d‹ZWSP›e‹U+009B›f‹ZWJ›g‹U+E0041›")
+                .count()
+                >= least,
+            "{screen}"
+        );
         assert!(!screen.contains(['\x1b', '\r', '\u{202e}', '\u{200b}', '\u{9b}']));
     }
 }
@@ -76,39 +89,91 @@ fn wide_characters_never_move_the_border_or_break_a_cut() {
     let mut ui = Driven::open(packet(order, 1), (100, 24));
     for width in 100..130 {
         let border = usize::from(ui.resize(width, 24).find("┬").0);
-        assert!(ui.rows().take(22).skip(3).all(|row| row[border].symbol() == "│"), "{}", ui.screen());
+        assert!(
+            ui.rows()
+                .take(22)
+                .skip(3)
+                .all(|row| row[border].symbol() == "│"),
+            "{}",
+            ui.screen()
+        );
     }
 }
 
 #[test]
 fn without_colour_every_meaning_has_a_sign() {
-    let mut ui = Driven::with(&[packet(diff(), 1)], (160, 48), &Settings::default(), &[("NO_COLOR", "1")]);
-    ui.keys("<enter>").sees("-    return \"within twelve").sees("+    return \"within three");
-    assert!(ui.buffer.content.iter().all(|cell| (cell.fg, cell.bg) == (Color::Reset, Color::Reset)));
+    let mut ui = Driven::with(
+        &[packet(diff(), 1)],
+        (160, 48),
+        &Settings::default(),
+        &[("NO_COLOR", "1")],
+    );
+    ui.keys("<enter>")
+        .sees("-    return \"within twelve")
+        .sees("+    return \"within three");
+    assert!(
+        ui.buffer
+            .content
+            .iter()
+            .all(|cell| (cell.fg, cell.bg) == (Color::Reset, Color::Reset))
+    );
     let style = |words| ui.buffer[ui.find(words)].modifier;
-    assert!(style("three").contains(Modifier::REVERSED), "the current finding");
-    assert!(style("twelve months").contains(Modifier::BOLD) && style("months").is_empty(), "only the changed word");
+    assert!(
+        style("three").contains(Modifier::REVERSED),
+        "the current finding"
+    );
+    assert!(
+        style("twelve months").contains(Modifier::BOLD) && style("months").is_empty(),
+        "only the changed word"
+    );
 }
 
 /// WCAG's contrast ratio.
 fn contrast(a: [u8; 3], b: [u8; 3]) -> f64 {
     let linear = |channel: u8| ((f64::from(channel) / 255.0 + 0.055) / 1.055).powf(2.4);
-    let [a, b] =
-        [a, b].map(|[red, green, blue]| 0.2126 * linear(red) + 0.7152 * linear(green) + 0.0722 * linear(blue) + 0.05);
+    let [a, b] = [a, b].map(|[red, green, blue]| {
+        0.2126 * linear(red) + 0.7152 * linear(green) + 0.0722 * linear(blue) + 0.05
+    });
     a.max(b) / a.min(b)
 }
 
 #[test]
 fn words_can_be_read_on_common_backgrounds() {
-    let rgb = |colour| if let Color::Rgb(red, green, blue) = colour { Some([red, green, blue]) } else { None };
-    for paper in [[0, 0, 0], [30, 30, 30], [0, 43, 54], [48, 10, 36], [46, 52, 64], [255, 255, 255], [253, 246, 227]] {
-        for (order, keys) in [(strings(), ""), (strings(), "<enter>tv"), (diff(), "<enter>"), (table(5, 5), "<enter>")]
-        {
+    let rgb = |colour| {
+        if let Color::Rgb(red, green, blue) = colour {
+            Some([red, green, blue])
+        } else {
+            None
+        }
+    };
+    for paper in [
+        [0, 0, 0],
+        [30, 30, 30],
+        [0, 43, 54],
+        [48, 10, 36],
+        [46, 52, 64],
+        [255, 255, 255],
+        [253, 246, 227],
+    ] {
+        for (order, keys) in [
+            (strings(), ""),
+            (strings(), "<enter>tv"),
+            (diff(), "<enter>"),
+            (table(5, 5), "<enter>"),
+        ] {
             let mut ui = Driven::queue(&[packet(order, 1)], (160, 48));
             ui.send(Event::Background(paper)).keys(keys);
-            for cell in ui.buffer.content.iter().filter(|cell| cell.symbol().contains(char::is_alphanumeric)) {
+            for cell in ui
+                .buffer
+                .content
+                .iter()
+                .filter(|cell| cell.symbol().contains(char::is_alphanumeric))
+            {
                 let ratio = rgb(cell.fg).map(|ink| contrast(ink, rgb(cell.bg).unwrap_or(paper)));
-                assert!(ratio.is_none_or(|ratio| ratio >= 3.0), "{cell:?} on {paper:?} has {ratio:?}");
+                assert!(
+                    ratio.is_none_or(|ratio| ratio >= 3.0),
+                    "{cell:?} on {paper:?} has {ratio:?}"
+                );
             }
         }
     }
@@ -116,13 +181,20 @@ fn words_can_be_read_on_common_backgrounds() {
 
 #[test]
 fn a_revision_marks_the_words_that_differ_from_its_source() {
-    let clauses =
-        "The term of this agreement is twelve months.\nEach party keeps the terms secret.\nNotices are in writing.\n";
+    let clauses = "The term of this agreement is twelve months.\nEach party keeps the terms secret.\nNotices are in writing.\n";
     let revised = format!("{}Nobody is liable.\n", clauses.replace("twelve", "three"));
     let files = serde_json::json!([{"name": "old.txt", "text": clauses}, {"name": "new.txt", "text": revised, "source": "old.txt"}]);
     let packets = [packet(serde_json::json!({"files": files}), 1)];
-    let mut ui = Driven::with(&packets, (160, 48), &Settings::default(), &[("NO_COLOR", "1")]);
+    let mut ui = Driven::with(
+        &packets,
+        (160, 48),
+        &Settings::default(),
+        &[("NO_COLOR", "1")],
+    );
     ui.keys("<enter>");
     let is_marked = |words| ui.buffer[ui.find(words)].modifier.contains(Modifier::BOLD);
-    assert_eq!(["twelve", "three", "Nobody", "months", "Each"].map(is_marked), [true, true, true, false, false]);
+    assert_eq!(
+        ["twelve", "three", "Nobody", "months", "Each"].map(is_marked),
+        [true, true, true, false, false]
+    );
 }

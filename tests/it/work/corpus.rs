@@ -8,7 +8,10 @@ use serde_json::Value;
 use crate::support::{Home, Process, corpus, required};
 
 fn show(arguments: &[&str]) -> Value {
-    Home::new().run(&[&["show", "--json"], arguments].concat()).exits(0).json()
+    Home::new()
+        .run(&[&["show", "--json"], arguments].concat())
+        .exits(0)
+        .json()
 }
 
 fn list(value: &Value) -> &[Value] {
@@ -21,14 +24,24 @@ fn files(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
         Some(extension) if extensions.contains(&extension) => vec![path],
         _ => Vec::new(),
     };
-    folder.read_dir().unwrap().flat_map(|entry| inside(entry.unwrap().path())).collect()
+    folder
+        .read_dir()
+        .unwrap()
+        .flat_map(|entry| inside(entry.unwrap().path()))
+        .collect()
 }
 
 /// The words that a finding's `placed` names, worked out from what `show --json` printed.
 pub fn placed_words(shown: &Value, finding: &Value) -> String {
-    let number =
-        |name: &str| finding["placed"][name].as_u64().unwrap_or_else(|| panic!("unplaced: {finding}")) as usize;
-    let file = list(&shown["files"]).iter().find(|file| file["name"] == finding["placed"]["file"]).unwrap();
+    let number = |name: &str| {
+        finding["placed"][name]
+            .as_u64()
+            .unwrap_or_else(|| panic!("unplaced: {finding}")) as usize
+    };
+    let file = list(&shown["files"])
+        .iter()
+        .find(|file| file["name"] == finding["placed"]["file"])
+        .unwrap();
     let segments = list(&file["segments"])[number("segment") - 1..].iter();
     segments
         .flat_map(|it| it["text"].as_str().unwrap().chars().chain(['\n']))
@@ -40,7 +53,12 @@ pub fn placed_words(shown: &Value, finding: &Value) -> String {
 fn referee(path: &Path) -> Value {
     let home = Home::new();
     let mut command = home.program(required("SIGNOFF_TEST_READERS_PYTHON"));
-    command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/work/referee.py")).arg(path);
+    command
+        .arg(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/tests/it/work/referee.py"
+        ))
+        .arg(path);
     Process::start(command, b"").finish().exits(0).json()
 }
 
@@ -48,14 +66,32 @@ fn referee(path: &Path) -> Value {
 #[ignore = "needs the corpus"]
 fn every_quoted_finding_sits_on_exactly_its_words() {
     for (orders, expected) in [("orders/ted-en-de.jsonl", 3824), ("orders/ndas.jsonl", 8)] {
-        let (printed, mut count) =
-            (Home::new().ok(&["show", "--json", "--order", corpus(orders).to_str().unwrap()]), 0);
-        for shown in printed.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
-            for finding in list(&shown["reviews"][0]["findings"]).iter().filter(|finding| finding["at"].is_object()) {
-                let (at, placed, words) = (&finding["at"], &finding["placed"], placed_words(&shown, finding));
+        let (printed, mut count) = (
+            Home::new().ok(&[
+                "show",
+                "--json",
+                "--order",
+                corpus(orders).to_str().unwrap(),
+            ]),
+            0,
+        );
+        for shown in printed
+            .lines()
+            .map(|line| serde_json::from_str::<Value>(line).unwrap())
+        {
+            for finding in list(&shown["reviews"][0]["findings"])
+                .iter()
+                .filter(|finding| finding["at"].is_object())
+            {
+                let (at, placed, words) = (
+                    &finding["at"],
+                    &finding["placed"],
+                    placed_words(&shown, finding),
+                );
                 assert!(at["quote"].is_null() || at["quote"] == words, "{finding}");
                 assert!(
-                    at["file"] == placed["file"] && (at["line"].is_null() || at["line"] == placed["segment"]),
+                    at["file"] == placed["file"]
+                        && (at["line"].is_null() || at["line"] == placed["segment"]),
                     "{finding}"
                 );
                 let mut line = finding.clone();
@@ -74,7 +110,10 @@ fn every_quoted_finding_sits_on_exactly_its_words() {
 #[test]
 #[ignore = "needs the corpus, and Python with other readers (SIGNOFF_TEST_READERS_PYTHON)"]
 fn every_key_and_value_of_every_table_agrees_with_another_reader() {
-    let paths = files(&corpus(""), &["json", "arb", "po", "xliff", "xml", "csv", "xlsx"]);
+    let paths = files(
+        &corpus(""),
+        &["json", "arb", "po", "xliff", "xml", "csv", "xlsx"],
+    );
     assert_eq!(paths.len(), 23);
     for path in paths {
         let (shown, expected) = (show(&[path.to_str().unwrap()]), referee(&path));
@@ -82,7 +121,9 @@ fn every_key_and_value_of_every_table_agrees_with_another_reader() {
             .iter()
             .map(|it| Value::from(vec![it["key"].clone(), it["text"].clone()]));
         assert_eq!(pairs.len(), list(&expected).len(), "{}", path.display());
-        pairs.zip(list(&expected)).for_each(|(ours, theirs)| assert_eq!(&ours, theirs, "{}", path.display()));
+        pairs
+            .zip(list(&expected))
+            .for_each(|(ours, theirs)| assert_eq!(&ours, theirs, "{}", path.display()));
     }
 }
 
@@ -93,27 +134,55 @@ fn documents_show_every_word_that_another_reader_finds() {
     assert_eq!(paths.len(), 5);
     let thousands = regex::Regex::new(r"(\d) (\d{3})\b").unwrap();
     for path in paths {
-        let (file, expected) = (show(&[path.to_str().unwrap()])["files"][0].take(), referee(&path));
-        let ours = Vec::from_iter(list(&file["segments"]).iter().map(|it| it["text"].as_str().unwrap())).join("\n");
+        let (file, expected) = (
+            show(&[path.to_str().unwrap()])["files"][0].take(),
+            referee(&path),
+        );
+        let ours = Vec::from_iter(
+            list(&file["segments"])
+                .iter()
+                .map(|it| it["text"].as_str().unwrap()),
+        )
+        .join("\n");
         let mut counts = BTreeMap::<_, isize>::new();
         for (text, sign) in [(&*ours, 1), (expected["text"].as_str().unwrap(), -1)] {
-            let words = text.replace("{+", "").replace("+}", "").replace("[-", "").replace("-]", "");
+            let words = text
+                .replace("{+", "")
+                .replace("+}", "")
+                .replace("[-", "")
+                .replace("-]", "");
             // Readers differ on whether a thin space between thousands is a space.
             let words = thousands.replace_all(&words, "$1$2");
-            for word in words.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+            for word in words
+                .split(|c: char| !c.is_alphanumeric())
+                .filter(|word| !word.is_empty())
+            {
                 *counts.entry(word.to_owned()).or_default() += sign;
             }
         }
         counts.retain(|_, count| *count < 0);
         assert!(counts.is_empty(), "{} lacks {counts:?}", path.display());
         for (name, value) in expected["fields"].as_object().unwrap() {
-            assert!(list(&file["segments"]).iter().any(|it| it["key"] == **name && it["text"] == *value), "{name}");
+            assert!(
+                list(&file["segments"])
+                    .iter()
+                    .any(|it| it["key"] == **name && it["text"] == *value),
+                "{name}"
+            );
         }
         for (signs, name) in [(["{+", "+}"], "inserted"), (["[-", "-]"], "deleted")] {
-            let marked =
-                String::from_iter(ours.split(signs[0]).skip(1).map(|rest| rest.split(signs[1]).next().unwrap()));
-            let letters = |text: &str| String::from_iter(text.chars().filter(|c| c.is_alphabetic()));
-            assert_eq!(letters(&marked.replace("[picture]", "")), letters(expected[name].as_str().unwrap()), "{name}");
+            let marked = String::from_iter(
+                ours.split(signs[0])
+                    .skip(1)
+                    .map(|rest| rest.split(signs[1]).next().unwrap()),
+            );
+            let letters =
+                |text: &str| String::from_iter(text.chars().filter(|c| c.is_alphabetic()));
+            assert_eq!(
+                letters(&marked.replace("[picture]", "")),
+                letters(expected[name].as_str().unwrap()),
+                "{name}"
+            );
         }
         assert_eq!(
             expected["text"].as_str().unwrap().trim().is_empty(),
@@ -132,17 +201,21 @@ fn every_result_of_every_sarif_log_is_a_finding() {
         let log: Value = serde_json::from_str(&signoff::work::decode(&bytes)).unwrap();
         let reviews = signoff::work::read_findings(&bytes, &Default::default()).unwrap();
         for (run, review) in log["runs"].as_array().into_iter().flatten().zip(&reviews) {
-            assert_eq!(review.findings.len(), run["results"].as_array().map_or(0, Vec::len));
+            assert_eq!(
+                review.findings.len(),
+                run["results"].as_array().map_or(0, Vec::len)
+            );
             assert!(
-                review
-                    .findings
-                    .iter()
-                    .all(|it| it.says != it.lens && !it.says.contains("{0}") && it.lens != review.step),
+                review.findings.iter().all(|it| it.says != it.lens
+                    && !it.says.contains("{0}")
+                    && it.lens != review.step),
                 "{}",
                 path.display()
             );
         }
-        let failed = ["No-runs", "no-results", "Catastrophic"].iter().any(|name| path.to_string_lossy().contains(name));
+        let failed = ["No-runs", "no-results", "Catastrophic"]
+            .iter()
+            .any(|name| path.to_string_lossy().contains(name));
         assert_eq!(!reviews[0].errors.is_empty(), failed, "{}", path.display());
     }
 }

@@ -94,8 +94,7 @@ pub const ANDROID: &str = r#"<resources xmlns:xliff="urn:oasis:names:tc:xliff:do
 </resources>
 "#;
 
-pub const CSV: &str =
-    "Report 2024\n\nName;Größe;Betrag\n\"Doe; \"\"J\"\"\";;1.234,50\nRoe;\"a\nb\";-7,00\nPoe;c;3,10\n";
+pub const CSV: &str = "Report 2024\n\nName;Größe;Betrag\n\"Doe; \"\"J\"\"\";;1.234,50\nRoe;\"a\nb\";-7,00\nPoe;c;3,10\n";
 
 pub const DIFF: &str = "\
 diff --git a/src/app.py b/src/app.py

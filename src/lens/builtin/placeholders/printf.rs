@@ -19,13 +19,25 @@ pub enum Percent<'a> {
 pub fn read<'a>(before: &str, text: &'a str, source: Option<&Message>) -> Percent<'a> {
     let rest = &text[1..];
     let expected = |family| source.is_none_or(|source| source.uses(family));
-    let token = |family, length, name| Percent::Token { family, length, name, takes: None };
-    if rest.starts_with('%') || rest.starts_with('n') && !rest[1..].starts_with(|c: char| c.is_ascii_lowercase()) {
+    let token = |family, length, name| Percent::Token {
+        family,
+        length,
+        name,
+        takes: None,
+    };
+    if rest.starts_with('%')
+        || rest.starts_with('n') && !rest[1..].starts_with(|c: char| c.is_ascii_lowercase())
+    {
         return Percent::Text(2);
     }
     if let Some(name) = rest.strip_prefix('{').map(name_at) {
-        let ruby = expected(Family::Ruby) && rest[1 + name.len()..].starts_with('}') && !name.is_empty();
-        return if ruby { token(Family::Ruby, name.len() + 3, name) } else { Percent::Text(1) };
+        let ruby =
+            expected(Family::Ruby) && rest[1 + name.len()..].starts_with('}') && !name.is_empty();
+        return if ruby {
+            token(Family::Ruby, name.len() + 3, name)
+        } else {
+            Percent::Text(1)
+        };
     }
     if is_url_escape(before, rest) {
         return Percent::Text(3);
@@ -36,21 +48,32 @@ pub fn read<'a>(before: &str, text: &'a str, source: Option<&Message>) -> Percen
     let after_number = before.ends_with(|c: char| c.is_ascii_digit());
     if let Some((length, name, takes)) = directive(rest) {
         // "100%ig" and "%50si" are words; "%ds" is a count of seconds.
-        let in_word = rest[length..].starts_with(|c: char| c.is_ascii_lowercase()) && !matches!(takes, 's' | 'd');
-        let plain = name.is_empty() && (after_number || in_word || !expected(Family::Printf) && length > 1);
+        let in_word = rest[length..].starts_with(|c: char| c.is_ascii_lowercase())
+            && !matches!(takes, 's' | 'd');
+        let plain =
+            name.is_empty() && (after_number || in_word || !expected(Family::Printf) && length > 1);
         if !plain || source.is_some_and(|source| source.uses(Family::Printf)) {
-            return Percent::Token { family: Family::Printf, length: length + 1, name, takes: Some(takes) };
+            return Percent::Token {
+                family: Family::Printf,
+                length: length + 1,
+                name,
+                takes: Some(takes),
+            };
         }
     }
     match rest.as_bytes() {
         [b'1'..=b'9', next @ ..]
-            if expected(Family::Qt) && !next.first().is_some_and(|next| next.is_ascii_digit() || *next == b'$') =>
+            if expected(Family::Qt)
+                && !next
+                    .first()
+                    .is_some_and(|next| next.is_ascii_digit() || *next == b'$') =>
         {
             token(Family::Qt, 2, &rest[..1])
         }
-        [b'Y' | b'y' | b'm' | b'B' | b'b' | b'H' | b'I' | b'M', next @ ..]
-            if expected(Family::Date) && !next.first().is_some_and(u8::is_ascii_alphabetic) =>
-        {
+        [
+            b'Y' | b'y' | b'm' | b'B' | b'b' | b'H' | b'I' | b'M',
+            next @ ..,
+        ] if expected(Family::Date) && !next.first().is_some_and(u8::is_ascii_alphabetic) => {
             token(Family::Date, 2, &rest[..1])
         }
         _ => Percent::Stray,
@@ -64,23 +87,31 @@ pub fn is_ordered(rest: &str) -> bool {
 
 /// The length after the sign, the name or position if it has one, and the kind of value that it takes.
 fn directive(rest: &str) -> Option<(usize, &str, char)> {
-    if let Some((name, _)) = rest.strip_prefix("#@").and_then(|rest| rest.split_once('@')) {
+    if let Some((name, _)) = rest
+        .strip_prefix("#@")
+        .and_then(|rest| rest.split_once('@'))
+    {
         return Some((name.len() + 3, name, '@'));
     }
     let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
     let (name, after_name) = match rest.strip_prefix('(').and_then(|rest| rest.split_once(')')) {
         Some((name, after)) if name == name_at(name) && !name.is_empty() => (name, after),
-        _ if digits > 0 && rest[digits..].starts_with('$') => (&rest[..digits], &rest[digits + 1..]),
+        _ if digits > 0 && rest[digits..].starts_with('$') => {
+            (&rest[..digits], &rest[digits + 1..])
+        }
         _ => ("", rest),
     };
     // The space flag is left out: "50% done" is far more common than "% d".
     let sized = after_name.trim_start_matches(['-', '+', '#', '0', ',', '\'']);
     let sized = sized.trim_start_matches(|c: char| c.is_ascii_digit() || c == '*');
-    let precision =
-        sized.strip_prefix('.').map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == '*'));
+    let precision = sized
+        .strip_prefix('.')
+        .map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == '*'));
     let sized = precision.unwrap_or(sized);
-    let conversion =
-        ["ll", "hh", "l", "h", "z", "q", "j", "L"].iter().find_map(|size| sized.strip_prefix(size)).unwrap_or(sized);
+    let conversion = ["ll", "hh", "l", "h", "z", "q", "j", "L"]
+        .iter()
+        .find_map(|size| sized.strip_prefix(size))
+        .unwrap_or(sized);
     let takes = match conversion.bytes().next()? {
         b's' | b'S' => 's',
         b'd' | b'i' | b'u' | b'x' | b'X' | b'o' | b'D' | b'U' => 'd',
@@ -97,10 +128,13 @@ fn directive(rest: &str) -> Option<(usize, &str, char)> {
 fn between_percents<'a>(rest: &'a str, source: Option<&Message>) -> Option<&'a str> {
     let (name, after) = rest.split_once('%')?;
     let expected = source.is_some_and(|source| source.uses(Family::Percents));
-    let is_name = name.starts_with(|c: char| c.is_alphabetic() || c == '_') && name == name_at(name);
+    let is_name =
+        name.starts_with(|c: char| c.is_alphabetic() || c == '_') && name == name_at(name);
     let could_be_printf = match directive(rest) {
         Some(_) if name.len() == 1 => name != "x" || after.starts_with(['%', 's', 'd']),
-        Some((length, ..)) => directive(after).is_some() || after.starts_with('%') && name.len() <= length + 1,
+        Some((length, ..)) => {
+            directive(after).is_some() || after.starts_with('%') && name.len() <= length + 1
+        }
         None => false,
     };
     let in_printf = source.is_some_and(|source| source.uses(Family::Printf));
@@ -109,7 +143,9 @@ fn between_percents<'a>(rest: &'a str, source: Option<&Message>) -> Option<&'a s
 
 fn is_url_escape(before: &str, rest: &str) -> bool {
     let hex = rest.len() >= 2
-        && rest.as_bytes()[..2].iter().all(|byte| byte.is_ascii_digit() || (b'A'..=b'F').contains(byte));
+        && rest.as_bytes()[..2]
+            .iter()
+            .all(|byte| byte.is_ascii_digit() || (b'A'..=b'F').contains(byte));
     let recent = &before[before.ceil_char_boundary(before.len().saturating_sub(200))..];
     hex && recent
         .rsplit(char::is_whitespace)

@@ -21,8 +21,13 @@ pub fn faults(
     if !text.contains(is_digit) && !source.contains(is_digit) {
         return Vec::new();
     }
-    let [ours, theirs] = [text, source]
-        .map(|text| Vec::from_iter(outside_placeholders(text).into_iter().filter(|figure| counts(text, figure))));
+    let [ours, theirs] = [text, source].map(|text| {
+        Vec::from_iter(
+            outside_placeholders(text)
+                .into_iter()
+                .filter(|figure| counts(text, figure)),
+        )
+    });
     let (mut added, mut lost) = (unmatched(&ours, &theirs), unmatched(&theirs, &ours));
     let (work, original) = (Side::new(text, &ours), Side::new(source, &theirs));
     added.retain(|figure| !supported(figure));
@@ -30,13 +35,24 @@ pub fn faults(
     original.drop_written_otherwise(&mut lost, &work);
     let mut faults = Vec::new();
     if ours.len() == theirs.len() {
-        for (figure, before) in ours.iter().zip(&theirs).filter(|(figure, before)| agree(figure, before)) {
+        for (figure, before) in ours
+            .iter()
+            .zip(&theirs)
+            .filter(|(figure, before)| agree(figure, before))
+        {
             let signed = |figure: &Figure| figure.minus || figure.bracketed;
-            if figure.minus != before.minus && signed(figure) != signed(before) && !figure.label && !before.label {
+            if figure.minus != before.minus
+                && signed(figure) != signed(before)
+                && !figure.label
+                && !before.label
+            {
                 let sign = if before.minus { "negative" } else { "positive" };
                 faults.push(
-                    Fault::new(High, format!("{} is {sign} in the source", &text[figure.range.clone()]))
-                        .on(figure.range.clone()),
+                    Fault::new(
+                        High,
+                        format!("{} is {sign} in the source", &text[figure.range.clone()]),
+                    )
+                    .on(figure.range.clone()),
                 );
             }
         }
@@ -64,18 +80,23 @@ pub fn faults(
         };
         faults.push(fault.on(figure.range.clone()));
     }
-    let needs_digits =
-        |figure: &&Figure| !figure.label && (figure.money || figure.percent || !figure.is_small() && !is_round(figure));
-    faults.extend(
-        lost.filter(needs_digits)
-            .map(|before| Fault::new(Medium, format!("the source's {} is missing", &source[before.range.clone()]))),
-    );
+    let needs_digits = |figure: &&Figure| {
+        !figure.label && (figure.money || figure.percent || !figure.is_small() && !is_round(figure))
+    };
+    faults.extend(lost.filter(needs_digits).map(|before| {
+        Fault::new(
+            Medium,
+            format!("the source's {} is missing", &source[before.range.clone()]),
+        )
+    }));
     faults
 }
 
 /// Such as 40 or 2,000, which a language that we cannot read may have in a word.
 fn is_round(figure: &Figure) -> bool {
-    figure.sizes().any(|size| size >= 1.0 && (size / 10f64.powf(size.log10().floor())).fract() == 0.0)
+    figure
+        .sizes()
+        .any(|size| size >= 1.0 && (size / 10f64.powf(size.log10().floor())).fract() == 0.0)
 }
 
 fn outside_placeholders(text: &str) -> Vec<Figure> {
@@ -95,16 +116,29 @@ fn outside_placeholders(text: &str) -> Vec<Figure> {
 }
 
 fn agree(a: &Figure, b: &Figure) -> bool {
-    a.sizes()
-        .any(|x| b.sizes().any(|y| same(x * a.scale, y * b.scale) || same(x, y) && (a.scale == 1.0 || b.scale == 1.0)))
+    a.sizes().any(|x| {
+        b.sizes().any(|y| {
+            same(x * a.scale, y * b.scale) || same(x, y) && (a.scale == 1.0 || b.scale == 1.0)
+        })
+    })
 }
 
 /// Those of `figures` that `others` lacks. One that is repeated need be there only once.
 fn unmatched<'a>(figures: &'a [Figure], others: &[Figure]) -> Vec<&'a Figure> {
     let is_matched = |(index, figure): &(usize, &Figure)| {
-        others.iter().skip(index.saturating_sub(MOST)).take(2 * MOST).any(|other| agree(figure, other))
+        others
+            .iter()
+            .skip(index.saturating_sub(MOST))
+            .take(2 * MOST)
+            .any(|other| agree(figure, other))
     };
-    figures.iter().enumerate().filter(|pair| !is_matched(pair)).map(|(_, figure)| figure).take(MOST).collect()
+    figures
+        .iter()
+        .enumerate()
+        .filter(|pair| !is_matched(pair))
+        .map(|(_, figure)| figure)
+        .take(MOST)
+        .collect()
 }
 
 /// A segment or its source.
@@ -135,17 +169,33 @@ impl<'a> Side<'a> {
             return;
         }
         let in_words = spelled(&other.lower);
-        let (ours_in_metric, theirs_in_metric) =
-            (converted(&self.lower, &other.lower), converted(&other.lower, &self.lower));
-        let their_conversions: Vec<_> =
-            other.sizes().chain(in_words.iter().copied()).flat_map(theirs_in_metric).collect();
+        let (ours_in_metric, theirs_in_metric) = (
+            converted(&self.lower, &other.lower),
+            converted(&other.lower, &self.lower),
+        );
+        let their_conversions: Vec<_> = other
+            .sizes()
+            .chain(in_words.iter().copied())
+            .flat_map(theirs_in_metric)
+            .collect();
         let rounds_to = |exact: f64, size: f64| (exact - size).abs() <= exact.abs() * ROUNDING;
-        let twelve_hour = ["pm", "p.m"].iter().any(|mark| self.lower.contains(mark) || other.lower.contains(mark));
-        let short_year = |long: f64, short: f64| (1900.0..2100.0).contains(&long) && long % 100.0 == short;
+        let twelve_hour = ["pm", "p.m"]
+            .iter()
+            .any(|mark| self.lower.contains(mark) || other.lower.contains(mark));
+        let short_year =
+            |long: f64, short: f64| (1900.0..2100.0).contains(&long) && long % 100.0 == short;
         let is_there = |own: f64| {
-            let related =
-                |size: f64| twelve_hour && (own - size).abs() == 12.0 || short_year(own, size) || short_year(size, own);
-            let is_given = |exact| other.sizes().chain(in_words.iter().copied()).any(|size| rounds_to(exact, size));
+            let related = |size: f64| {
+                twelve_hour && (own - size).abs() == 12.0
+                    || short_year(own, size)
+                    || short_year(size, own)
+            };
+            let is_given = |exact| {
+                other
+                    .sizes()
+                    .chain(in_words.iter().copied())
+                    .any(|size| rounds_to(exact, size))
+            };
             other.sizes().any(related)
                 || their_conversions.iter().any(|&exact| rounds_to(exact, own))
                 || ours_in_metric(own).into_iter().any(is_given)
@@ -162,12 +212,21 @@ impl<'a> Side<'a> {
     /// "5 100" may be two figures, and "3.30" a time.
     fn is_divided_otherwise(&self, figure: &Figure, other: &Self) -> bool {
         let written = &self.text[figure.range.clone()];
-        let parts: Vec<_> = written.split([' ', '.']).filter_map(|part| part.parse::<f64>().ok()).collect();
+        let parts: Vec<_> = written
+            .split([' ', '.'])
+            .filter_map(|part| part.parse::<f64>().ok())
+            .collect();
         let holds_it = |whole: &str| {
             (whole.contains(' ') || figure.label && whole.contains('.'))
                 && whole.split([' ', '.']).any(|part| part == written)
         };
-        parts.len() > 1 && parts.iter().all(|&part| other.sizes().any(|size| size == part))
-            || other.figures.iter().any(|whole| holds_it(&other.text[whole.range.clone()]))
+        parts.len() > 1
+            && parts
+                .iter()
+                .all(|&part| other.sizes().any(|size| size == part))
+            || other
+                .figures
+                .iter()
+                .any(|whole| holds_it(&other.text[whole.range.clone()]))
     }
 }

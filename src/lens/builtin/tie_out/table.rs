@@ -60,14 +60,18 @@ impl Cell<'_> {
 /// Whether a label starts or ends with a word for a total.
 pub fn is_total(label: &str) -> bool {
     if label.len() > 160
-        || label.ends_with(|c: char| c.is_ascii_digit()) && label.starts_with(|c: char| !c.is_alphabetic())
+        || label.ends_with(|c: char| c.is_ascii_digit())
+            && label.starts_with(|c: char| !c.is_alphabetic())
     {
         return false;
     }
-    let mut words = label.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    let mut words = label
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|word| !word.is_empty());
     let is_word = |word: &str| {
         TOTALS.iter().any(|total| {
-            word.eq_ignore_ascii_case(total) || !total.is_ascii() && !word.is_ascii() && word.to_lowercase() == *total
+            word.eq_ignore_ascii_case(total)
+                || !total.is_ascii() && !word.is_ascii() && word.to_lowercase() == *total
         })
     };
     words.next().is_some_and(is_word)
@@ -78,7 +82,8 @@ pub fn is_total(label: &str) -> bool {
 pub fn has_total(document: &Document) -> bool {
     let is_total_row = |segment| {
         let cells = cells(document, segment);
-        cells.iter().any(|cell| is_total(&cell.text)) && cells.iter().any(|cell| cell.figure().is_some())
+        cells.iter().any(|cell| is_total(&cell.text))
+            && cells.iter().any(|cell| cell.figure().is_some())
     };
     (0..document.len()).any(|segment| match document.layout {
         Layout::Grid => is_total(document.text(segment)),
@@ -89,9 +94,19 @@ pub fn has_total(document: &Document) -> bool {
 
 /// The tables that have a total.
 pub fn tables(document: &Document) -> Vec<Table<'_>> {
-    let has_total_cell = |sheet: &&Section| sheet.segments.clone().any(|cell| is_total(document.text(cell)));
+    let has_total_cell = |sheet: &&Section| {
+        sheet
+            .segments
+            .clone()
+            .any(|cell| is_total(document.text(cell)))
+    };
     match document.layout {
-        Layout::Grid => document.sections.iter().filter(has_total_cell).map(|it| sheet(document, it)).collect(),
+        Layout::Grid => document
+            .sections
+            .iter()
+            .filter(has_total_cell)
+            .map(|it| sheet(document, it))
+            .collect(),
         _ if has_total(document) => in_text(document),
         _ => Vec::new(),
     }
@@ -99,15 +114,30 @@ pub fn tables(document: &Document) -> Vec<Table<'_>> {
 
 fn sheet<'a>(document: &'a Document, sheet: &Section) -> Table<'a> {
     let cell = |segment: usize| {
-        let (text, column) = (document.text(segment), document.segments[segment].column as usize);
-        (!text.trim().is_empty()).then(|| Cell { segment, column, place: 0..text.len(), text: text.into() })
+        let (text, column) = (
+            document.text(segment),
+            document.segments[segment].column as usize,
+        );
+        (!text.trim().is_empty()).then(|| Cell {
+            segment,
+            column,
+            place: 0..text.len(),
+            text: text.into(),
+        })
     };
-    Table { rows: document.rows(sheet).map(|row| row.filter_map(cell).collect()).collect() }
+    Table {
+        rows: document
+            .rows(sheet)
+            .map(|row| row.filter_map(cell).collect())
+            .collect(),
+    }
 }
 
 fn in_text(document: &Document) -> Vec<Table<'_>> {
     let mut tables = vec![Table::default()];
-    for segment in (0..document.len()).filter(|&segment| document.text(segment).contains(char::is_alphanumeric)) {
+    for segment in (0..document.len())
+        .filter(|&segment| document.text(segment).contains(char::is_alphanumeric))
+    {
         let (row, last) = (cells(document, segment), tables.len() - 1);
         if row.len() > 1 || has_bars(document.text(segment)) {
             tables[last].rows.push(row);
@@ -141,7 +171,12 @@ fn cells(document: &Document, segment: usize) -> Vec<Cell<'_>> {
         let start = text.as_ptr().addr() - line.as_ptr().addr();
         let place = start..start + text.len();
         let text = document.accepted(segment, place.clone());
-        (!text.is_empty()).then_some(Cell { segment, column, place, text })
+        (!text.is_empty()).then_some(Cell {
+            segment,
+            column,
+            place,
+            text,
+        })
     };
     parts.into_iter().enumerate().filter_map(cell).collect()
 }
@@ -152,30 +187,52 @@ fn align(table: &mut Table, document: &Document) {
     let spans = |row: &[Cell]| -> Vec<Range<usize>> {
         let (mut bytes, mut characters) = (0, 0);
         let mut count = |cell: &Cell, byte: usize| {
-            characters += document.text(cell.segment)[std::mem::replace(&mut bytes, byte)..byte].chars().count();
+            characters += document.text(cell.segment)[std::mem::replace(&mut bytes, byte)..byte]
+                .chars()
+                .count();
             characters
         };
-        row.iter().map(|cell| count(cell, cell.place.start)..count(cell, cell.place.end)).collect()
+        row.iter()
+            .map(|cell| count(cell, cell.place.start)..count(cell, cell.place.end))
+            .collect()
     };
-    let columns = table.rows.iter().max_by_key(|row| row.len()).map(|row| spans(row)).unwrap_or_default();
-    for row in table.rows.iter_mut().filter(|row| (2..columns.len()).contains(&row.len())) {
+    let columns = table
+        .rows
+        .iter()
+        .max_by_key(|row| row.len())
+        .map(|row| spans(row))
+        .unwrap_or_default();
+    for row in table
+        .rows
+        .iter_mut()
+        .filter(|row| (2..columns.len()).contains(&row.len()))
+    {
         let line = document.text(row[0].segment);
         if has_bars(line) {
             continue;
         }
-        let (spare, mut column, mut fits) = (columns.len() - row.len(), 0, line.contains("  ") && !line.contains('\t'));
+        let (spare, mut column, mut fits) = (
+            columns.len() - row.len(),
+            0,
+            line.contains("  ") && !line.contains('\t'),
+        );
         for (nth, span) in spans(row).into_iter().enumerate().skip(1) {
-            let off_centre =
-                |column: usize| (columns[column].start + columns[column].end).abs_diff(span.start + span.end);
+            let off_centre = |column: usize| {
+                (columns[column].start + columns[column].end).abs_diff(span.start + span.end)
+            };
             column += 1;
             while column < nth + spare && off_centre(column + 1) < off_centre(column) {
                 column += 1;
             }
-            fits &= span.start <= columns[column].end + ASIDE && columns[column].start <= span.end + ASIDE;
+            fits &= span.start <= columns[column].end + ASIDE
+                && columns[column].start <= span.end + ASIDE;
             row[nth].column = column;
         }
         if !fits {
-            row.iter_mut().enumerate().skip(1).for_each(|(nth, cell)| cell.column = nth + spare);
+            row.iter_mut()
+                .enumerate()
+                .skip(1)
+                .for_each(|(nth, cell)| cell.column = nth + spare);
         }
     }
 }

@@ -28,7 +28,9 @@ const APART: [&str; 14] = [
     "margin %",
 ];
 /// Heads of columns whose figures name things.
-const NUMBERINGS: [&str; 9] = ["line", "no", "nr", "#", "id", "code", "account", "note", "notes"];
+const NUMBERINGS: [&str; 9] = [
+    "line", "no", "nr", "#", "id", "code", "account", "note", "notes",
+];
 const DEDUCTED: [&str; 5] = ["less", "minus", "discount", "abzüglich", "rabatt"];
 
 /// Each total that could be checked, by its segment, with what is wrong with it.
@@ -36,8 +38,12 @@ pub type Checked = Vec<(usize, Option<Fault>)>;
 
 pub fn check(table: &Table) -> Checked {
     let mut only = [false; 2];
-    for figure in
-        table.rows.iter().flatten().filter(|cell| cell.text.contains(['.', ',', '٫'])).filter_map(Cell::figure)
+    for figure in table
+        .rows
+        .iter()
+        .flatten()
+        .filter(|cell| cell.text.contains(['.', ',', '٫']))
+        .filter_map(Cell::figure)
     {
         only[0] |= figure.readings[1].is_none();
         only[1] |= figure.readings[0].is_none();
@@ -47,7 +53,11 @@ pub fn check(table: &Table) -> Checked {
     // Where every figure is like 1.234, the reading in which the table adds up is the right one.
     if only == [false; 2] && faults(&checked) > 0 {
         let other = Sheet::new(table, 1).check();
-        return if faults(&other) < faults(&checked) && other.len() >= checked.len() { other } else { checked };
+        return if faults(&other) < faults(&checked) && other.len() >= checked.len() {
+            other
+        } else {
+            checked
+        };
     }
     checked
 }
@@ -73,7 +83,10 @@ struct Row<'a> {
 
 impl<'a> Row<'a> {
     fn at(&self, column: usize) -> Option<&Amount<'a>> {
-        self.amounts.binary_search_by_key(&column, |amount| amount.cell.column).ok().map(|at| &self.amounts[at])
+        self.amounts
+            .binary_search_by_key(&column, |amount| amount.cell.column)
+            .ok()
+            .map(|at| &self.amounts[at])
     }
 }
 
@@ -86,13 +99,26 @@ struct Rule {
 
 impl Rule {
     const ALL: [Self; 3] = [
-        Self { skip_apart: false, deduct: false },
-        Self { skip_apart: true, deduct: false },
-        Self { skip_apart: true, deduct: true },
+        Self {
+            skip_apart: false,
+            deduct: false,
+        },
+        Self {
+            skip_apart: true,
+            deduct: false,
+        },
+        Self {
+            skip_apart: true,
+            deduct: true,
+        },
     ];
 
     fn share(self, row: &Row, value: f64) -> Option<f64> {
-        (!(self.skip_apart && row.apart)).then_some(if self.deduct && row.deducted { -value.abs() } else { value })
+        (!(self.skip_apart && row.apart)).then_some(if self.deduct && row.deducted {
+            -value.abs()
+        } else {
+            value
+        })
     }
 }
 
@@ -116,9 +142,9 @@ struct Sheet<'a> {
 
 fn is_apart(label: &str) -> bool {
     let has = |word: &&str| {
-        label
-            .match_indices(word)
-            .any(|(at, _)| *word == "%" || !label[..at].ends_with(char::is_alphabetic) || *word == "preis")
+        label.match_indices(word).any(|(at, _)| {
+            *word == "%" || !label[..at].ends_with(char::is_alphabetic) || *word == "preis"
+        })
     };
     APART.iter().filter(|word| label.contains(**word)).any(has)
 }
@@ -138,31 +164,50 @@ impl<'a> Sheet<'a> {
             for cell in cells {
                 match cell.figure() {
                     Some(figure) => amounts.extend(amount(cell, &figure, reading)),
-                    None if is_total(&cell.text) && cells.last().is_some_and(|last| last.figure().is_some()) => {
+                    None if is_total(&cell.text)
+                        && cells.last().is_some_and(|last| last.figure().is_some()) =>
+                    {
                         // A figure to the left of a total's label is the number of its line or account.
                         amounts.clear();
                         label = Some(&*cell.text);
                     }
                     None => {
-                        sheet.rounded |= cell.text.contains("ounding") || cell.text.contains("Rundung");
-                        label = label.filter(|_| !is_total(&cell.text) || !amounts.is_empty()).or(Some(&*cell.text));
+                        sheet.rounded |=
+                            cell.text.contains("ounding") || cell.text.contains("Rundung");
+                        label = label
+                            .filter(|_| !is_total(&cell.text) || !amounts.is_empty())
+                            .or(Some(&*cell.text));
                     }
                 }
             }
-            let is_year = |amount: &Amount| amount.cell.text.len() == 4 && (1990.0..2100.0).contains(&amount.value);
-            let mut years = amounts.windows(2).map(|pair| (pair[0].value - pair[1].value).abs());
+            let is_year = |amount: &Amount| {
+                amount.cell.text.len() == 4 && (1990.0..2100.0).contains(&amount.value)
+            };
+            let mut years = amounts
+                .windows(2)
+                .map(|pair| (pair[0].value - pair[1].value).abs());
             let is_header = !started
                 && amounts.iter().all(is_year)
                 && years.all(|step| step == 1.0)
                 && (amounts.len() != 1 || sheet.rows.is_empty());
             if is_header {
                 amounts.clear();
-                sheet.heads.extend(cells.iter().map(|cell| (cell.column, cell.text.to_lowercase())));
+                sheet.heads.extend(
+                    cells
+                        .iter()
+                        .map(|cell| (cell.column, cell.text.to_lowercase())),
+                );
             }
             started |= !is_header;
             let label = label.unwrap_or_default().trim().to_lowercase();
             let deducted = DEDUCTED.iter().any(|word| label.starts_with(word));
-            sheet.rows.push(Row { total: is_total(&label), apart: is_apart(&label), deducted, label, amounts });
+            sheet.rows.push(Row {
+                total: is_total(&label),
+                apart: is_apart(&label),
+                deducted,
+                label,
+                amounts,
+            });
         }
         sheet
     }
@@ -172,7 +217,11 @@ impl<'a> Sheet<'a> {
         let (mut open, mut run) = (Vec::new(), 0);
         for index in 0..self.rows.len() {
             if self.rows[index].amounts.is_empty() {
-                run = if self.rows[index].label.is_empty() { run } else { 0 };
+                run = if self.rows[index].label.is_empty() {
+                    run
+                } else {
+                    0
+                };
                 continue;
             }
             if self.rows[index].total {
@@ -195,7 +244,9 @@ impl<'a> Sheet<'a> {
         } else {
             10f64.powi(-total.decimals) / 2.0
         };
-        [sum.stated, sum.mended].iter().any(|sum| (sum - total.value).abs() < slack.max(total.value.abs() * 1e-13))
+        [sum.stated, sum.mended]
+            .iter()
+            .any(|sum| (sum - total.value).abs() < slack.max(total.value.abs() * 1e-13))
     }
 
     /// Checks the total in row `index`, and gives how many of the `open` rows it covers.
@@ -204,27 +255,59 @@ impl<'a> Sheet<'a> {
         let mut best: Option<(usize, usize, Vec<Sum>)> = None;
         let mut by_layout: Option<(f64, Vec<Sum>)> = None;
         // With one row or none of its own, a total adds up the totals before it.
-        let subtotals = open.iter().rev().skip(run).take(REACH).take_while(|&&row| self.rows[row].total).count();
+        let subtotals = open
+            .iter()
+            .rev()
+            .skip(run)
+            .take(REACH)
+            .take_while(|&&row| self.rows[row].total)
+            .count();
         let after_subtotal = self.rows[index].label.starts_with("grand")
             || subtotals > 0
-                && self.rows[open[open.len() - run - 1]].label.contains("subtotal")
+                && self.rows[open[open.len() - run - 1]]
+                    .label
+                    .contains("subtotal")
                 && !self.rows[index].label.contains("subtotal");
-        let natural = if run >= 2 && !after_subtotal { run } else { run + subtotals };
+        let natural = if run >= 2 && !after_subtotal {
+            run
+        } else {
+            run + subtotals
+        };
         for rule in Rule::ALL {
-            let mut sums = vec![Sum { decimals: i32::MAX, ..Sum::default() }; totals.len()];
-            for (row, count) in open.iter().rev().take(run + REACH).map(|&row| &self.rows[row]).zip(1..) {
-                for (sum, amount) in
-                    sums.iter_mut().zip(totals).filter_map(|(sum, total)| Some((sum, row.at(total.cell.column)?)))
+            let mut sums = vec![
+                Sum {
+                    decimals: i32::MAX,
+                    ..Sum::default()
+                };
+                totals.len()
+            ];
+            for (row, count) in open
+                .iter()
+                .rev()
+                .take(run + REACH)
+                .map(|&row| &self.rows[row])
+                .zip(1..)
+            {
+                for (sum, amount) in sums
+                    .iter_mut()
+                    .zip(totals)
+                    .filter_map(|(sum, total)| Some((sum, row.at(total.cell.column)?)))
                 {
                     sum.stated += rule.share(row, amount.value).unwrap_or(0.0);
                     sum.mended += rule.share(row, amount.mended).unwrap_or(0.0);
                     sum.terms += usize::from(rule.share(row, amount.value).is_some());
                     sum.decimals = sum.decimals.min(amount.decimals);
                 }
-                let agrees = |(sum, total): &(&Sum, &Amount)| total.value != 0.0 && self.adds_up(**sum, total);
+                let agrees = |(sum, total): &(&Sum, &Amount)| {
+                    total.value != 0.0 && self.adds_up(**sum, total)
+                };
                 let agreeing = sums.iter().zip(totals).filter(agrees).count();
-                let proves =
-                    agreeing == totals.len() || sums.iter().zip(totals).filter(agrees).any(|(sum, _)| sum.terms >= 2);
+                let proves = agreeing == totals.len()
+                    || sums
+                        .iter()
+                        .zip(totals)
+                        .filter(agrees)
+                        .any(|(sum, _)| sum.terms >= 2);
                 // Of two readings that agree as well, the one that the layout suggests.
                 if proves
                     && best.as_ref().is_none_or(|&(most, ..)| {
@@ -239,8 +322,14 @@ impl<'a> Sheet<'a> {
                 }
                 // Of the rules for the rows that the layout suggests, the one that comes nearest.
                 if count == natural && sums.iter().any(|sum| sum.terms >= 2) {
-                    let off: f64 = sums.iter().zip(totals).map(|(sum, total)| (sum.stated - total.value).abs()).sum();
-                    by_layout = by_layout.filter(|(least, _)| *least <= off).or_else(|| Some((off, sums.clone())));
+                    let off: f64 = sums
+                        .iter()
+                        .zip(totals)
+                        .map(|(sum, total)| (sum.stated - total.value).abs())
+                        .sum();
+                    by_layout = by_layout
+                        .filter(|(least, _)| *least <= off)
+                        .or_else(|| Some((off, sums.clone())));
                 }
             }
         }
@@ -251,13 +340,18 @@ impl<'a> Sheet<'a> {
         };
         for (at, sum) in sums.into_iter().enumerate() {
             let total = self.rows[index].amounts[at];
-            let is_no_sum = |head: &String| is_apart(head) || NUMBERINGS.contains(&head.trim_end_matches('.'));
-            let additive = !total.percent && !self.heads.get(&total.cell.column).is_some_and(is_no_sum);
+            let is_no_sum =
+                |head: &String| is_apart(head) || NUMBERINGS.contains(&head.trim_end_matches('.'));
+            let additive =
+                !total.percent && !self.heads.get(&total.cell.column).is_some_and(is_no_sum);
             if self.adds_up(sum, &total) {
                 self.checked.push((total.cell.segment, None));
             } else if additive && sum.terms >= 2 {
                 self.rows[index].amounts[at].mended = sum.stated;
-                self.checked.push((total.cell.segment, Some(self.fault(severity, &total, sum, "above"))));
+                self.checked.push((
+                    total.cell.segment,
+                    Some(self.fault(severity, &total, sum, "above")),
+                ));
             }
         }
         count
@@ -268,36 +362,63 @@ impl<'a> Sheet<'a> {
     fn is_plain_total(&self, index: usize, sums: &[Sum]) -> bool {
         let row = &self.rows[index];
         let bare = row.label.split_whitespace().count() == 1 || row.label.starts_with("grand");
-        let last = self.rows[index + 1..].iter().all(|row| row.amounts.is_empty());
-        let near = |(sum, total): (&Sum, &Amount)| (0.5..=2.0).contains(&(sum.stated / total.value));
+        let last = self.rows[index + 1..]
+            .iter()
+            .all(|row| row.amounts.is_empty());
+        let near =
+            |(sum, total): (&Sum, &Amount)| (0.5..=2.0).contains(&(sum.stated / total.value));
         !row.apart && (bare && last || sums.iter().zip(&row.amounts).all(near))
     }
 
     /// A column that is headed as a total, against those to its left. Most rows must bear the reading out.
     fn total_columns(&mut self) {
-        let columns: Vec<_> = self.heads.iter().filter(|(_, head)| is_total(head)).map(|(&column, _)| column).collect();
-        let faulted: HashSet<_> =
-            self.checked.iter().filter(|(_, fault)| fault.is_some()).map(|(segment, _)| *segment).collect();
+        let columns: Vec<_> = self
+            .heads
+            .iter()
+            .filter(|(_, head)| is_total(head))
+            .map(|(&column, _)| column)
+            .collect();
+        let faulted: HashSet<_> = self
+            .checked
+            .iter()
+            .filter(|(_, fault)| fault.is_some())
+            .map(|(segment, _)| *segment)
+            .collect();
         for column in columns {
             let across = |row: &Row<'a>, from: usize| {
-                let [start, end] = [from, column].map(|bound| row.amounts.partition_point(|it| it.cell.column < bound));
+                let [start, end] = [from, column]
+                    .map(|bound| row.amounts.partition_point(|it| it.cell.column < bound));
                 let parts = row.amounts[start..end].iter();
-                let sum = parts.fold(Sum { decimals: i32::MAX, ..Sum::default() }, |sum, amount| Sum {
-                    stated: sum.stated + amount.value,
-                    mended: sum.mended + amount.mended,
-                    terms: sum.terms + 1,
-                    decimals: sum.decimals.min(amount.decimals),
-                });
-                Some((sum, *row.at(column)?)).filter(|(sum, total)| sum.terms >= 2 && !total.percent && !row.apart)
+                let sum = parts.fold(
+                    Sum {
+                        decimals: i32::MAX,
+                        ..Sum::default()
+                    },
+                    |sum, amount| Sum {
+                        stated: sum.stated + amount.value,
+                        mended: sum.mended + amount.mended,
+                        terms: sum.terms + 1,
+                        decimals: sum.decimals.min(amount.decimals),
+                    },
+                );
+                Some((sum, *row.at(column)?))
+                    .filter(|(sum, total)| sum.terms >= 2 && !total.percent && !row.apart)
             };
             let agreeing = |from: usize| {
-                let sample = self.rows.iter().filter_map(|row| across(row, from)).take(4 * REACH);
-                sample
-                    .fold((0, 0), |(good, all), (sum, total)| (good + usize::from(self.adds_up(sum, &total)), all + 1))
+                let sample = self
+                    .rows
+                    .iter()
+                    .filter_map(|row| across(row, from))
+                    .take(4 * REACH);
+                sample.fold((0, 0), |(good, all), (sum, total)| {
+                    (good + usize::from(self.adds_up(sum, &total)), all + 1)
+                })
             };
-            let readings = (column.saturating_sub(REACH)..column).map(|from| (agreeing(from), from));
-            let Some((_, from)) =
-                readings.filter(|&((good, all), _)| good > 0 && 2 * good >= all).max_by_key(|&((good, _), _)| good)
+            let readings =
+                (column.saturating_sub(REACH)..column).map(|from| (agreeing(from), from));
+            let Some((_, from)) = readings
+                .filter(|&((good, all), _)| good > 0 && 2 * good >= all)
+                .max_by_key(|&((good, _), _)| good)
             else {
                 continue;
             };
@@ -310,7 +431,8 @@ impl<'a> Sheet<'a> {
                 .map(|(sum, total)| {
                     (
                         total.cell.segment,
-                        (!self.adds_up(sum, &total)).then(|| self.fault(High, &total, sum, "to its left")),
+                        (!self.adds_up(sum, &total))
+                            .then(|| self.fault(High, &total, sum, "to its left")),
                     )
                 })
                 .collect();
@@ -319,9 +441,13 @@ impl<'a> Sheet<'a> {
     }
 
     fn fault(&self, severity: Severity, total: &Amount, sum: Sum, side: &str) -> Fault {
-        let digits = total.cell.figure().map_or(0..total.cell.text.len(), |figure| figure.range);
+        let digits = total
+            .cell
+            .figure()
+            .map_or(0..total.cell.text.len(), |figure| figure.range);
         let written = &total.cell.text[digits.clone()];
-        let like = |value: f64| written_like(value, total.decimals.max(sum.decimals), written, self.point);
+        let like =
+            |value: f64| written_like(value, total.decimals.max(sum.decimals), written, self.point);
         let sign = |value: f64| if value < 0.0 { "-" } else { "" };
         let says = format!(
             "the total is {}{written}, but the {} figures {side} add up to {}{}, a difference of {}",
@@ -339,6 +465,16 @@ impl<'a> Sheet<'a> {
 fn amount<'a>(cell: &'a Cell<'a>, figure: &Figure, reading: usize) -> Option<Amount<'a>> {
     let reading = figure.readings[reading].or(figure.readings[1 - reading])?;
     let negative = figure.minus || figure.bracketed || cell.text.trim_end().ends_with('-');
-    let value = if negative { -reading.size } else { reading.size };
-    Some(Amount { cell, value, mended: value, decimals: reading.decimals, percent: figure.percent })
+    let value = if negative {
+        -reading.size
+    } else {
+        reading.size
+    };
+    Some(Amount {
+        cell,
+        value,
+        mended: value,
+        decimals: reading.decimals,
+        percent: figure.percent,
+    })
 }

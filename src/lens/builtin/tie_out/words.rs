@@ -16,21 +16,32 @@ const IMPERIAL: [(&str, &[f64]); 8] = [
     ("acre acres", &[0.4047]),
 ];
 const METRIC: &str = "m cm mm km g kg l ha °c м см км кг л";
-const METRIC_STEMS: [&str; 11] =
-    ["meter", "metr", "mètr", "метр", "kilo", "gram", "liter", "litr", "celsius", "hectar", "hektar"];
+const METRIC_STEMS: [&str; 11] = [
+    "meter", "metr", "mètr", "метр", "kilo", "gram", "liter", "litr", "celsius", "hectar", "hektar",
+];
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphabetic() && c != '°').filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_alphabetic() && c != '°')
+        .filter(|word| !word.is_empty())
 }
 
 /// What `size` comes to, for each imperial unit in `text`, if `other` has a metric unit. Both are in lower case.
 pub fn converted(text: &str, other: &str) -> impl Fn(f64) -> Vec<f64> + use<> {
-    let has = |text: &str, names: &str| words(text).any(|word| names.split(' ').any(|name| name == word));
+    let has =
+        |text: &str, names: &str| words(text).any(|word| names.split(' ').any(|name| name == word));
     let is_metric = has(other, METRIC) || METRIC_STEMS.iter().any(|stem| other.contains(stem));
-    let units = IMPERIAL.iter().filter(|(names, _)| is_metric && has(text, names));
+    let units = IMPERIAL
+        .iter()
+        .filter(|(names, _)| is_metric && has(text, names));
     let factors: Vec<_> = units.flat_map(|(_, factors)| *factors).collect();
     let fahrenheit = is_metric && has(text, "fahrenheit °f");
-    move |size| factors.iter().map(|&factor| size * factor).chain(fahrenheit.then_some((size - 32.0) / 1.8)).collect()
+    move |size| {
+        factors
+            .iter()
+            .map(|&factor| size * factor)
+            .chain(fahrenheit.then_some((size - 32.0) / 1.8))
+            .collect()
+    }
 }
 
 /// The numbers that English words in `text` name, whole and in part.
@@ -45,7 +56,10 @@ pub fn spelled(text: &str) -> Vec<f64> {
         let decade = word
             .strip_suffix("ies")
             .or(word.strip_suffix("ieth"))
-            .and_then(|stem| TENS.split(' ').position(|ten| ten.strip_suffix('y') == Some(stem)));
+            .and_then(|stem| {
+                TENS.split(' ')
+                    .position(|ten| ten.strip_suffix('y') == Some(stem))
+            });
         let power = [
             ("hundred", 1e2),
             ("thousand", 1e3),
@@ -54,7 +68,9 @@ pub fn spelled(text: &str) -> Vec<f64> {
             ("trillion", 1e12),
             ("dozen", 12.0),
         ];
-        if let Some(value) = among(UNITS).or(among(TENS).or(decade.map(|at| at as f64)).map(|tens| tens * 10.0 + 20.0))
+        if let Some(value) = among(UNITS).or(among(TENS)
+            .or(decade.map(|at| at as f64))
+            .map(|tens| tens * 10.0 + 20.0))
         {
             open += value;
             numbers.push(value);

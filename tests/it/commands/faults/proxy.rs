@@ -42,13 +42,20 @@ impl Proxy {
     pub fn start(servers: Vec<String>, seed: u64) -> (Arc<Self>, String) {
         let proxy = Arc::new(Self {
             servers,
-            http: reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap(),
+            http: reqwest::Client::builder()
+                .no_proxy()
+                .tls_certs_only([])
+                .build()
+                .unwrap(),
             dice: Mutex::new(fastrand::Rng::with_seed(seed)),
             calm: AtomicBool::new(false),
             exchanges: Mutex::default(),
             faults: Mutex::default(),
         });
-        (proxy.clone(), super::super::mock(axum::Router::new().fallback(relay).with_state(proxy)))
+        (
+            proxy.clone(),
+            super::super::mock(axum::Router::new().fallback(relay).with_state(proxy)),
+        )
     }
 
     fn roll(&self, below: u64) -> u64 {
@@ -67,9 +74,18 @@ impl Proxy {
         }
     }
 
-    async fn send(&self, Request(method, uri, headers, body): Request) -> Option<reqwest::Response> {
+    async fn send(
+        &self,
+        Request(method, uri, headers, body): Request,
+    ) -> Option<reqwest::Response> {
         let server = &self.servers[self.roll(self.servers.len() as u64) as usize];
-        self.http.request(method, format!("{server}{uri}")).headers(headers).body(body).send().await.ok()
+        self.http
+            .request(method, format!("{server}{uri}"))
+            .headers(headers)
+            .body(body)
+            .send()
+            .await
+            .ok()
     }
 
     async fn forward(self: Arc<Self>, request: Request) -> Option<(StatusCode, Bytes)> {
@@ -80,15 +96,32 @@ impl Proxy {
             Some((response.status(), response.bytes().await.ok()?))
         };
         let reply = reply.await;
-        if let Some((task, action)) = path.strip_prefix("/tasks/").and_then(|rest| rest.split_once('/')) {
+        if let Some((task, action)) = path
+            .strip_prefix("/tasks/")
+            .and_then(|rest| rest.split_once('/'))
+        {
             let success = reply.as_ref().filter(|(status, _)| status.is_success());
-            let lease =
-                success.filter(|_| action == "renew").map(|(_, body)| serde_json::from_slice::<Task>(body).unwrap());
+            let lease = success
+                .filter(|_| action == "renew")
+                .map(|(_, body)| serde_json::from_slice::<Task>(body).unwrap());
             // A database may still commit for a server that has just been killed.
-            let answered = Timestamp::now() + Duration::from_secs(if reply.is_some() { 0 } else { 5 });
+            let answered =
+                Timestamp::now() + Duration::from_secs(if reply.is_some() { 0 } else { 5 });
             let (action, held_until) = (action.into(), lease.and_then(|task| task.held_until));
-            let exchange = Exchange { token, action, sent, answered, succeeded: success.is_some(), held_until };
-            self.exchanges.lock().unwrap().entry(task.into()).or_default().push(exchange);
+            let exchange = Exchange {
+                token,
+                action,
+                sent,
+                answered,
+                succeeded: success.is_some(),
+                held_until,
+            };
+            self.exchanges
+                .lock()
+                .unwrap()
+                .entry(task.into())
+                .or_default()
+                .push(exchange);
         }
         reply
     }
@@ -96,18 +129,31 @@ impl Proxy {
 
 /// Breaks the connection.
 fn cut() -> Response {
-    Body::from_stream(stream::iter([Err::<Bytes, _>(std::io::Error::other("cut"))])).into_response()
+    Body::from_stream(stream::iter([Err::<Bytes, _>(std::io::Error::other(
+        "cut",
+    ))]))
+    .into_response()
 }
 
-async fn relay(State(proxy): State<Arc<Proxy>>, method: Method, uri: Uri, headers: HeaderMap, body: Bytes) -> Response {
+async fn relay(
+    State(proxy): State<Arc<Proxy>>,
+    method: Method,
+    uri: Uri,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Response {
     let request = Request(method, uri, headers, body);
     if proxy.strikes("dropped request", 2) {
         return cut();
     }
     if request.1.path() == "/events" {
-        let Some(response) = proxy.send(request).await else { return cut() };
+        let Some(response) = proxy.send(request).await else {
+            return cut();
+        };
         let status = response.status();
-        let chunks = response.bytes_stream().take_while(move |_| std::future::ready(!proxy.strikes("cut stream", 1)));
+        let chunks = response
+            .bytes_stream()
+            .take_while(move |_| std::future::ready(!proxy.strikes("cut stream", 1)));
         return (status, Body::from_stream(chunks)).into_response();
     }
     if request.0 == Method::POST && proxy.strikes("repeated request", 5) {

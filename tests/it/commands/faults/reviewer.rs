@@ -14,8 +14,14 @@ pub const JOURNAL: &str = "journal";
 const PAUSE: Duration = Duration::from_millis(20);
 
 fn note(word: &str, verdict: &str) {
-    let mut journal = std::fs::File::options().create(true).append(true).open(JOURNAL).unwrap();
-    journal.write_all(format!("{word} {verdict}\n").as_bytes()).unwrap();
+    let mut journal = std::fs::File::options()
+        .create(true)
+        .append(true)
+        .open(JOURNAL)
+        .unwrap();
+    journal
+        .write_all(format!("{word} {verdict}\n").as_bytes())
+        .unwrap();
 }
 
 pub async fn work(seed: u64) {
@@ -41,15 +47,26 @@ pub async fn work(seed: u64) {
             desk.discard(&refused.decision.id).ok();
         }
         let now = Timestamp::now();
-        let free = queue.values().filter(|task| task.held_until.is_none_or(|until| until < now));
-        let free: Vec<_> = free.filter(|task| unsent.iter().all(|unsent| unsent.task.id != task.id)).take(16).collect();
+        let free = queue
+            .values()
+            .filter(|task| task.held_until.is_none_or(|until| until < now));
+        let free: Vec<_> = free
+            .filter(|task| unsent.iter().all(|unsent| unsent.task.id != task.id))
+            .take(16)
+            .collect();
         let Some(task) = dice.choice(free).filter(|_| unsent.len() < 3).cloned() else {
             sleep(PAUSE).await;
             continue;
         };
         if decide(&desk, &task, &mut dice).await.is_none() {
             desk.let_go(&task.id);
-            queue.insert(task.id.clone(), Task { held_until: Some(now + PAUSE * 10), ..task });
+            queue.insert(
+                task.id.clone(),
+                Task {
+                    held_until: Some(now + PAUSE * 10),
+                    ..task
+                },
+            );
         }
     }
 }
@@ -73,8 +90,18 @@ fn hear(notice: Notice, queue: &mut HashMap<String, Task>) {
 /// None if the task could not be had, or was skipped, or its verdict was undone.
 async fn decide(desk: &Desk, task: &Task, dice: &mut fastrand::Rng) -> Option<()> {
     let packet = desk.packet(&task.id).await.ok()?;
-    desk.hold(&task.id).await.ok().filter(|()| dice.u8(..20) > 0)?;
-    let mut decision = Decision::new(&packet.digest, if dice.bool() { Verdict::Pass } else { Verdict::Rejected });
+    desk.hold(&task.id)
+        .await
+        .ok()
+        .filter(|()| dice.u8(..20) > 0)?;
+    let mut decision = Decision::new(
+        &packet.digest,
+        if dice.bool() {
+            Verdict::Pass
+        } else {
+            Verdict::Rejected
+        },
+    );
     decision.note = Some(decision.id.clone());
     // A kill between these lines leaves a verdict that may or may not count, so each doubt is written down first.
     note("posting", &decision.id);
