@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use ssh_key::{HashAlg, PublicKey, SshSig};
 
 use super::NAMESPACE;
-use crate::packet::{Attestation, File, Packet, Problem, sha256};
+use crate::packet::{Attestation, Digest, File, JobId, Packet, Problem, ProblemCode, sha256};
 
 const STATEMENT_TYPE: &str = "https://in-toto.io/Statement/v1";
 const PREDICATE_TYPE: &str = "urn:signoff:attestation:v1";
@@ -47,9 +47,9 @@ pub struct Predicate {
     /// The items that were ticked, which must be all of them.
     pub checklist: Vec<String>,
     pub not_shown: Vec<String>,
-    pub job: String,
+    pub job: JobId,
     pub step: String,
-    pub digest: String,
+    pub digest: Digest,
 }
 
 impl Statement {
@@ -207,7 +207,7 @@ pub fn accept(
         signature,
     } = attestation;
     let signed = Signed::open(statement.as_bytes(), signature.as_bytes())
-        .map_err(|why| Problem::invalid("bad_signature", format!("the attestation {why}")))?;
+        .map_err(|why| Problem::new(ProblemCode::BadSignature, format!("the attestation {why}")))?;
     if key.is_some_and(|key| {
         !PublicKey::from_openssh(key).is_ok_and(|key| key.key_data() == signed.key.key_data())
     }) {
@@ -215,13 +215,13 @@ pub fn accept(
             "{} is not the key that is registered for {name}; sign with that one",
             signed.fingerprint()
         );
-        return Err(Problem::invalid("wrong_key", detail));
+        return Err(Problem::new(ProblemCode::WrongKey, detail));
     }
     let given = &signed.statement.predicate;
     let asked = Statement::new(packet, name, &given.not_shown, given.time);
     if given.checklist != asked.predicate.checklist {
-        return Err(Problem::invalid(
-            "checklist_unticked",
+        return Err(Problem::new(
+            ProblemCode::ChecklistUnticked,
             "the signed statement must list every checklist item, in order",
         ));
     }
@@ -240,7 +240,7 @@ pub fn accept(
         let detail = format!(
             "the signed statement's `{field}` is not this task's; sign the packet as it is now"
         );
-        return Err(Problem::invalid("wrong_statement", detail));
+        return Err(Problem::new(ProblemCode::WrongStatement, detail));
     }
     let file = |extension: &str, text: String| {
         File::new(format!("attestation/{}.{extension}", given.step), text)

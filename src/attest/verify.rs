@@ -111,7 +111,7 @@ fn open(export: &Path, stem: &str, signers: &AllowedSigners) -> Result<Signed, S
 /// How the export differs from what was signed.
 fn differences(export: &Path, stem: &str, signed: &Signed, hashes: &Hashes) -> Vec<String> {
     let predicate = &signed.statement.predicate;
-    if let Some(job) = exported_job(export, hashes).filter(|job| *job != predicate.job) {
+    if let Some(job) = exported_job(export, hashes).filter(|job| predicate.job != job.as_str()) {
         return vec![format!(
             "{stem}.json was signed for another job: {}, and this is {job}",
             predicate.job

@@ -11,7 +11,7 @@ use super::pause::{Pause, Thread, job_of};
 use super::question::{self, Question};
 use super::{Bridge, Report};
 use crate::client::{self, JobQuery};
-use crate::packet::{Job, JobState, Order};
+use crate::packet::{Job, JobState, Order, ProblemCode};
 
 /// What is remembered of a thread. A new bridge, which has none of it, comes to the same answers.
 #[derive(Default)]
@@ -226,7 +226,7 @@ impl Bridge {
     /// Keys are each submitter's own, so ordering, unlike looking up, cannot find a job that someone else planted.
     async fn find_or_order(&self, order: Order) -> client::Result<Job> {
         match self.client.submit(&order).await {
-            Err(client::Error::Refused(problem)) if problem.code == "key_reused" => {
+            Err(client::Error::Refused(problem)) if problem.code == ProblemCode::KeyReused => {
                 let query = JobQuery {
                     key: order.key.clone(),
                     ..JobQuery::default()
@@ -250,8 +250,8 @@ impl Bridge {
     fn track(&self, thread: &Thread, pause: &Pause, job: &Job, memory: &mut Memory) {
         let is_new = memory
             .jobs
-            .insert(self.key(thread, pause), job.id.clone())
-            .is_none_or(|known| known != job.id);
+            .insert(self.key(thread, pause), job.id.to_string())
+            .is_none_or(|known| job.id != *known);
         if is_new && is_open(job) {
             self.say(
                 thread,

@@ -9,7 +9,7 @@ use super::Exit;
 use super::connect::{Connection, report_unsent, runtime};
 use crate::client::{Desk, Unsent};
 use crate::config::Settings;
-use crate::packet::Packet;
+use crate::packet::{Packet, TaskId};
 use crate::tui::{self, Connected, Launch};
 use crate::work::Work;
 
@@ -55,7 +55,7 @@ impl Left {
 
 /// Runs the screen. Behind its first frame it connects, opens the desk, and asks `find_task` for the one task to show.
 /// However the screen ends, the desk is closed, which sends its verdicts.
-pub fn sit<Task: Future<Output = Result<Option<String>>> + Send>(
+pub fn sit<Task: Future<Output = Result<Option<TaskId>>> + Send>(
     runtime: &Runtime,
     settings: Settings,
     first: Option<(Packet, Work)>,

@@ -170,7 +170,7 @@ impl Request {
                     .await?
             }
         };
-        submitted.job.clone_from(&job.id);
+        submitted.job = job.id.to_string();
         ledger.add(&submitted)?;
         if job.state == JobState::Working {
             job = client.job_at_rest(&job.id).await?;

@@ -15,7 +15,7 @@ use super::write_back::Current;
 use super::{Exit, outcome, times};
 use crate::client::Client;
 use crate::config::Settings;
-use crate::packet::{Job, JobState, NextRound, Order, Severity, new_id};
+use crate::packet::{Job, JobId, JobState, NextRound, Order, Severity, new_id};
 use crate::{lens, work};
 
 /// Queue work for review, and print each job's id
@@ -315,7 +315,7 @@ async fn settled(client: &Client, job: &str) -> Result<Job> {
 }
 
 /// The embedded service ends with this process, so its automatic steps have nowhere else to run.
-async fn run_steps(client: &Client, jobs: &[String]) -> Result<()> {
+async fn run_steps(client: &Client, jobs: &[JobId]) -> Result<()> {
     for job in jobs {
         if client.wait_for_job(job, 2).await?.state == JobState::Working {
             say(format_args!(

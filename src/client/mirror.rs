@@ -108,7 +108,7 @@ impl Desk {
         match event.name.as_str() {
             "task.closed" => {
                 self.0.packets.forget(&task.id);
-                self.notify(Notice::Closed(task.id));
+                self.notify(Notice::Closed(task.id.into()));
             }
             "task.opened" | "task.claimed" | "task.released" => {
                 if !task.blind {

@@ -135,7 +135,10 @@ impl Desk {
             None => {
                 desk.0.packets.forget(&task);
                 disk::remove(&draft).ok();
-                desk.notify(Notice::Accepted { verdict, task });
+                desk.notify(Notice::Accepted {
+                    verdict: verdict.into(),
+                    task: task.into(),
+                });
                 desk.0.outbox.accepted(taken)
             }
         })

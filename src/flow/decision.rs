@@ -7,13 +7,13 @@ use super::reviews::folded;
 use super::{Action, Next, Origin};
 use crate::attest;
 use crate::packet::{
-    Decision, File, FileRole, Finding, Me, Offer, Packet, Problem, Review, Ruling, TaskKind,
-    Verdict, apply_edits, digest, file_roles, limits,
+    Decision, File, FileRole, Finding, Me, Offer, Packet, Problem, ProblemCode, Review, Ruling,
+    TaskKind, Verdict, apply_edits, digest, file_roles, limits,
 };
 use crate::work::{self, Work};
 
-fn refuse<T>(code: &str, detail: impl Into<String>) -> Result<T, Problem> {
-    Err(Problem::invalid(code, detail))
+fn refuse<T>(code: ProblemCode, detail: impl Into<String>) -> Result<T, Problem> {
+    Err(Problem::new(code, detail))
 }
 
 impl Machine<'_> {
@@ -36,7 +36,7 @@ impl Machine<'_> {
         let said_something = review.note.is_some() || !review.findings.is_empty();
         if verdict == Verdict::Flagged && !said_something {
             return refuse(
-                "nothing_to_send_back",
+                ProblemCode::NothingToSendBack,
                 "sending back needs a finding that is not dismissed, or a note",
             );
         }
@@ -93,17 +93,17 @@ impl Machine<'_> {
             .collect::<Vec<_>>()
             .join(" or ");
         refuse(
-            "verdict_not_allowed",
+            ProblemCode::VerdictNotAllowed,
             format!("{cause}this task takes {allowed}, not {}", verdict.name()),
         )
     }
 
     fn refuse_bad_findings(&self, decision: &Decision) -> Result<(), Problem> {
         if decision.findings.len() > limits::FINDINGS {
-            return Err(Problem::too_large(format!(
-                "a verdict may have up to {} findings",
-                limits::FINDINGS
-            )));
+            return Err(Problem::new(
+                ProblemCode::TooLarge,
+                format!("a verdict may have up to {} findings", limits::FINDINGS),
+            ));
         }
         if decision
             .findings
@@ -111,7 +111,7 @@ impl Machine<'_> {
             .any(|finding| finding.says.trim().is_empty())
         {
             return refuse(
-                "empty_finding",
+                ProblemCode::EmptyFinding,
                 "a finding's `says` is empty; say what is wrong",
             );
         }
@@ -127,7 +127,7 @@ impl Machine<'_> {
         let mut named = decision.rulings.keys().chain(decision.moved.keys());
         match named.find(|id| !known.contains(id)) {
             Some(id) => refuse(
-                "unknown_finding",
+                ProblemCode::UnknownFinding,
                 format!("the job has no finding or offer {id}; use the packet's ids"),
             ),
             None => Ok(()),
@@ -143,7 +143,7 @@ impl Machine<'_> {
             .find(|&(index, item)| !decision.ticks(index, item))
         {
             Some((_, item)) => refuse(
-                "checklist_unticked",
+                ProblemCode::ChecklistUnticked,
                 format!("a pass needs this ticked: {item}"),
             ),
             None => Ok(()),
@@ -153,7 +153,7 @@ impl Machine<'_> {
     fn edited_files(&self, decision: &Decision) -> Result<Option<Vec<File>>, Problem> {
         if !decision.edits.is_empty() && !self.is_editable() {
             return refuse(
-                "not_editable",
+                ProblemCode::NotEditable,
                 "this step cannot change the work; send it back with the fix as a finding",
             );
         }
@@ -166,7 +166,7 @@ impl Machine<'_> {
                 .map_or_else(|| self.state.digest.clone(), digest);
             if *claimed != result {
                 return refuse(
-                    "wrong_result_digest",
+                    ProblemCode::WrongResultDigest,
                     format!("the edits give {result}, not {claimed}"),
                 );
             }
@@ -177,14 +177,14 @@ impl Machine<'_> {
     fn checked_attestation(&self, by: &Me, decision: &Decision) -> Result<Vec<File>, Problem> {
         let Some(attestation) = &decision.attestation else {
             return refuse(
-                "attestation_missing",
+                ProblemCode::AttestationMissing,
                 "a pass at this step is a signature; send it as `attestation`",
             );
         };
         if by.key.is_none() && !by.embedded {
             let name = &by.name;
             return refuse(
-                "no_key",
+                ProblemCode::NoKey,
                 format!(
                     "{name} has no key here; an owner adds one with `signoff token key NAME FILE.pub`"
                 ),
@@ -220,7 +220,7 @@ impl Machine<'_> {
             .all(|(file, role)| !is_theirs(file, role) || file.bytes.is_empty())
         {
             return refuse(
-                "nothing_made",
+                ProblemCode::NothingMade,
                 "the work is still empty; write it, and send it as edits",
             );
         }

@@ -8,7 +8,8 @@ use super::{
     Step, Stored,
 };
 use crate::packet::{
-    File, FileRole, JobState, Order, Problem, Review, TaskKind, Verdict, digest, file_roles,
+    Digest, File, FileRole, JobState, Order, Problem, ProblemCode, Review, TaskKind, Verdict,
+    digest, file_roles,
 };
 use crate::work;
 
@@ -34,7 +35,7 @@ pub fn start(service: &Service, job: &str, order: Order, sandbox: bool) -> Resul
         let detail = format!(
             "{name} costs ${price:.2}, and the order's max_usd is {max}; raise it to {price}"
         );
-        return Err(Problem::invalid("over_max_usd", detail));
+        return Err(Problem::new(ProblemCode::OverMaxUsd, detail));
     }
     let mut state = State::new(service);
     state.sandbox = sandbox_asked(&order, sandbox)?;
@@ -75,7 +76,7 @@ pub fn advance(
 ) -> Result<Change, Problem> {
     let now = state.job_state;
     let out_of_turn = |code| {
-        Err(Problem::conflict(
+        Err(Problem::new(
             code,
             format!("{} is {}", stored.job, now.name()),
         ))
@@ -83,12 +84,14 @@ pub fn advance(
     let mut machine = Machine::new(service, state, stored);
     let next = match (input, now) {
         (Input::Outcome(outcome), JobState::Working) => machine.take_outcome(outcome),
-        (Input::Outcome(_), _) => return out_of_turn("not_working"),
+        (Input::Outcome(_), _) => return out_of_turn(ProblemCode::NotWorking),
         (Input::Verdict { by, decision }, JobState::Waiting) => {
             machine.take_verdict(by, decision)?
         }
         (Input::HandOff { by, hand_off }, JobState::Waiting) => machine.hand_off(by, hand_off)?,
-        (Input::Verdict { .. } | Input::HandOff { .. }, _) => return out_of_turn("task_closed"),
+        (Input::Verdict { .. } | Input::HandOff { .. }, _) => {
+            return out_of_turn(ProblemCode::TaskClosed);
+        }
         (Input::Work(round), JobState::Returned) => machine.take_next_round(round)?,
         (Input::Work(_), _) => {
             let detail = format!(
@@ -96,10 +99,10 @@ pub fn advance(
                 stored.job,
                 now.name()
             );
-            return Err(Problem::conflict("not_returned", detail));
+            return Err(Problem::new(ProblemCode::NotReturned, detail));
         }
         (Input::Cancel { .. }, JobState::Done | JobState::Stopped) => {
-            return out_of_turn("job_ended");
+            return out_of_turn(ProblemCode::JobEnded);
         }
         (Input::Cancel { why }, _) => machine.end(JobState::Stopped, Some(why)),
     };
@@ -111,7 +114,7 @@ pub(super) fn take_in(
     mut order: Order,
     service: &Service,
     state: &mut State,
-) -> Result<(Order, String), Problem> {
+) -> Result<(Order, Digest), Problem> {
     order.reviews.iter_mut().for_each(|review| review.by = None);
     let intake = work::intake_lean(order, service.bar(), state.next_finding)?;
     state.next_finding = intake.next_finding;
@@ -125,22 +128,25 @@ fn sandbox_asked(order: &Order, server_simulates: bool) -> Result<Option<Sandbox
         .filter(|asked| !asked.is_null() && **asked != false);
     match (asked, server_simulates) {
         (None, false) => Ok(None),
-        (Some(_), false) => Err(Problem::invalid(
-            "no_sandbox",
+        (Some(_), false) => Err(Problem::new(
+            ProblemCode::NoSandbox,
             "the order asks for a sandbox, and this service is real; remove metadata.sandbox, or use `serve --sandbox`",
         )),
         (asked, true) => match asked.and_then(|asked| asked.get("review")) {
             None => Ok(Some(Sandbox::Pass)),
             Some(review) => serde_json::from_value(review.clone()).map_err(|why| {
-                Problem::invalid("bad_sandbox", format!("metadata.sandbox.review: {why}"))
+                Problem::new(
+                    ProblemCode::BadSandbox,
+                    format!("metadata.sandbox.review: {why}"),
+                )
             }),
         },
     }
 }
 
 pub(super) fn no_work() -> Problem {
-    Problem::invalid(
-        "no_work",
+    Problem::new(
+        ProblemCode::NoWork,
         "there is no work to review; send a file that is neither a source nor a reference",
     )
 }
@@ -227,7 +233,7 @@ impl<'a> Machine<'a> {
             return self.end(JobState::Done, None);
         };
         let (step, progress) = (self.step(), &self.state.progress[turn.step]);
-        let is_current = |passed: &Option<String>| passed.as_ref() == Some(&self.state.digest);
+        let is_current = |passed: &Option<Digest>| passed.as_ref() == Some(&self.state.digest);
         match (step.actor(), step.kind(), turn.why) {
             (Actor::Submitter, ..) => {
                 self.state.job_state = JobState::Returned;
@@ -411,14 +417,14 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn refuse_stale(&self, digest: &str) -> Result<(), Problem> {
-        if digest == self.state.digest {
+    pub fn refuse_stale(&self, digest: &Digest) -> Result<(), Problem> {
+        if *digest == self.state.digest {
             return Ok(());
         }
         let detail = format!(
             "this is about {digest}, but the work is now {}; fetch it again",
             self.state.digest
         );
-        Err(Problem::conflict("stale_digest", detail))
+        Err(Problem::new(ProblemCode::StaleDigest, detail))
     }
 }

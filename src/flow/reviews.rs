@@ -69,7 +69,7 @@ impl Machine<'_> {
 
     pub fn number_findings(&mut self, findings: &mut [Finding]) {
         for finding in findings {
-            finding.id = format!("f{}", self.state.next_finding);
+            finding.id = format!("f{}", self.state.next_finding).into();
             self.state.next_finding += 1;
         }
     }
@@ -81,7 +81,7 @@ impl Machine<'_> {
             .iter_mut()
             .filter(|_| origin != Origin::Person)
         {
-            offer.id = format!("o{}", self.state.next_offer);
+            offer.id = format!("o{}", self.state.next_offer).into();
             self.state.next_offer += 1;
         }
         self.state.reviews.push(Kept {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use super::Service;
 use super::fault::nearest;
-use crate::packet::Problem;
+use crate::packet::{Problem, ProblemCode};
 
 const BUILT_IN: [&str; 3] = [
     include_str!("../../assets/services/review.toml"),
@@ -57,8 +57,7 @@ impl Services {
                 None => format!("there are: {}", names.join(", ")),
             };
             Problem::new(
-                404,
-                "unknown_service",
+                ProblemCode::UnknownService,
                 format!("there is no service named {name}; {next}"),
             )
         })

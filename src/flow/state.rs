@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::{Plan, Turn};
 use super::{Action, Service};
-use crate::packet::{JobState, ReviewKind, Verdict};
+use crate::packet::{Digest, JobState, ReviewKind, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct State {
     pub job_state: JobState,
-    pub digest: String,
+    pub digest: Digest,
     /// Why it stopped, or was delivered while flagged.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub why: Option<String>,
@@ -38,7 +38,7 @@ pub struct State {
     pub(super) sender: Option<Turn>,
     /// The digest that an adversarial review last passed, unless one has flagged it since.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) passed: Option<String>,
+    pub(super) passed: Option<Digest>,
     /// The files that makers have changed since any step last gave a pass. None until one has.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) changed_since_pass: Option<BTreeSet<String>>,
@@ -75,7 +75,7 @@ pub(super) struct Progress {
     pub made: Vec<String>,
     /// The digest that its person passed since the last redo.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub passed: Option<String>,
+    pub passed: Option<Digest>,
 }
 
 /// A turn that was taken.

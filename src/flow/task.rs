@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::Next;
 use super::machine::Machine;
 use crate::packet::{
-    File, FileRole, HandOff, JobState, Packet, Problem, Task, TaskKind, Verdict, Visit, When,
-    file_roles,
+    File, FileRole, HandOff, JobState, Packet, Problem, ProblemCode, Task, TaskKind, Verdict,
+    Visit, When, file_roles,
 };
 
 impl Machine<'_> {
@@ -30,7 +30,7 @@ impl Machine<'_> {
                 "this task cannot be handed to {}; it can go to {choice}",
                 hand_off.role
             );
-            return Err(Problem::invalid("bad_hand_off", detail));
+            return Err(Problem::new(ProblemCode::BadHandOff, detail));
         }
         self.state.handed_to = Some(hand_off.role.clone());
         let mut packet = self.packet();

@@ -85,7 +85,7 @@ pub fn review_order_with(
     };
     let mut review = review::assemble(run, &chosen, looked);
     for finding in &mut review.findings {
-        finding.id = format!("f{}", intake.next_finding);
+        finding.id = format!("f{}", intake.next_finding).into();
         intake.next_finding += 1;
     }
     review.digest = Some(intake.digest.clone());

@@ -92,7 +92,7 @@ pub fn assemble(run: Run, lenses: &[Lens], answers: Vec<Looked>) -> Review {
         review
             .findings
             .extend(looked.findings.into_iter().map(|finding| Finding {
-                id: String::new(),
+                id: String::new().into(),
                 lens: name(),
                 severity: lens.def.severity.unwrap_or(finding.severity),
                 dismissed_earlier: false,

@@ -1,8 +1,14 @@
 //! The name of exact bytes.
 
-use sha2::{Digest, Sha256};
+use sha2::{Digest as _, Sha256};
 
 use super::File;
+use super::id::text_type;
+
+text_type! {
+    /// Names the exact bytes and names of all of a job's files: `sha256:` and 64 hex digits.
+    Digest
+}
 
 /// Lower-case hex.
 pub fn sha256(bytes: &[u8]) -> String {
@@ -20,11 +26,12 @@ pub fn checksums<'a>(hashes: impl IntoIterator<Item = (&'a str, &'a str)>) -> St
 }
 
 /// The digest of files given as (name, hash).
-pub fn digest_of_hashes<'a>(hashes: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
-    format!("sha256:{}", sha256(checksums(hashes).as_bytes()))
+pub fn digest_of_hashes<'a>(hashes: impl IntoIterator<Item = (&'a str, &'a str)>) -> Digest {
+    let hash = sha256(checksums(hashes).as_bytes());
+    Digest(format!("sha256:{hash}"))
 }
 
-pub fn digest(files: &[File]) -> String {
+pub fn digest(files: &[File]) -> Digest {
     let hashes: Vec<_> = files.iter().map(|file| sha256(&file.bytes)).collect();
     digest_of_hashes(
         files

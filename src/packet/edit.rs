@@ -6,7 +6,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{File, FileRole, Problem, content, file_roles};
+use super::{File, FileRole, Problem, ProblemCode, content, file_roles};
 
 /// Replaces bytes `start..end` of `file`. Every edit of a verdict counts from the same, unedited bytes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -48,7 +48,7 @@ impl Edit {
 
 /// `files` with `edits` made. Insertions at one place keep their order.
 pub fn apply_edits(files: &[File], edits: &[Edit]) -> Result<Vec<File>, Problem> {
-    let bad = |detail: String| Problem::invalid("bad_edit", detail);
+    let bad = |detail: String| Problem::new(ProblemCode::BadEdit, detail);
     let mut by_file: BTreeMap<&str, Vec<&Edit>> = BTreeMap::new();
     for edit in edits {
         by_file.entry(&edit.file).or_default().push(edit);

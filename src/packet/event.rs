@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{JobState, Review, Task};
+use super::{JobId, JobState, Review, Task};
 
 /// The data of one server-sent event. `type` is also the event's name: `task.opened`, `task.claimed`,
 /// `task.released`, `task.closed`, `review.done`, or `job.` and a state.
@@ -12,7 +12,7 @@ use super::{JobState, Review, Task};
 pub struct Event {
     #[serde(rename = "type")]
     pub name: String,
-    pub job: String,
+    pub job: JobId,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub task: Option<Task>,
     #[serde(skip_serializing_if = "Option::is_none")]

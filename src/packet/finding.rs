@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Extra, is_false};
+use super::{Extra, FindingId, is_false};
 
 #[derive(
     Clone,
@@ -49,8 +49,8 @@ pub enum Ruling {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Finding {
     /// Unique in the job; given when the finding is taken in.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub id: String,
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub id: FindingId,
     #[serde(default)]
     pub lens: String,
     #[serde(default)]
@@ -61,6 +61,10 @@ pub struct Finding {
     /// Replaces the quote, or with no quote the whole segment.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suggest: Option<String>,
+    /// A fix that reaches past the quote, or that is only described.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<WideFix>)]
+    pub fix: Option<Box<GivenFix>>,
     /// Where `at` was found to be. Worked out by us, and never believed.
     #[serde(default, skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub placed: Option<Placed>,
@@ -90,6 +94,13 @@ impl Finding {
         self.severity >= bar && !(self.outside_change || self.suppressed || self.dismissed_earlier)
     }
 
+    pub fn wide_fix(&self) -> Option<&WideFix> {
+        match self.fix.as_deref()? {
+            GivenFix::Wide(fix) => Some(fix),
+            GivenFix::Foreign(_) => None,
+        }
+    }
+
     pub fn quote(&self) -> Option<&str> {
         self.at
             .as_ref()?
@@ -97,6 +108,30 @@ impl Finding {
             .as_deref()
             .filter(|quote| !quote.is_empty())
     }
+}
+
+/// A finding's `fix`. Other tools use that name for other things, and what they send is kept as it came.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum GivenFix {
+    Wide(WideFix),
+    Foreign(serde_json::Value),
+}
+
+/// A fix with a place of its own. A linter's fix often changes more than the words that it points at.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct WideFix {
+    /// What the fix does, in its tool's words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub says: Option<String>,
+    /// The words that `suggest` replaces.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<Place>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suggest: Option<String>,
+    #[serde(flatten)]
+    #[schema(ignore, value_type = Object)]
+    pub extra: Extra,
 }
 
 /// Where a finding says that it is. Numbers count from 1.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{File, Review};
+use super::{Digest, File, JobId, Review, TaskId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
@@ -33,7 +33,7 @@ impl JobState {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
 pub struct Job {
-    pub id: String,
+    pub id: JobId,
     pub service: String,
     pub title: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -43,7 +43,7 @@ pub struct Job {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub why: Option<String>,
     pub record: String,
-    pub digest: String,
+    pub digest: Digest,
     /// In a job that is done: the files that no step has passed, such as those that a step made after the last review.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unpassed: Vec<String>,
@@ -53,7 +53,7 @@ pub struct Job {
     pub charged_usd: f64,
     /// The open task, while the job waits for a person.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub task: Option<String>,
+    pub task: Option<TaskId>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Extra, File, Review};
+use super::{Digest, Extra, File, Review};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
@@ -48,7 +48,7 @@ pub struct NextRound {
     /// Chosen by the sender, so that a repeat is known for one.
     pub id: String,
     /// Of the bytes that were sent back.
-    pub digest: String,
+    pub digest: Digest,
     pub files: Vec<File>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reviews: Vec<Review>,

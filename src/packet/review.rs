@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Edit, Extra, Finding, Ruling};
+use super::{Digest, Edit, Extra, Finding, FindingId, Ruling};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
@@ -74,7 +74,7 @@ pub struct Review {
     pub verdict: Option<Verdict>,
     /// The bytes that were reviewed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub digest: Option<String>,
+    pub digest: Option<Digest>,
     /// In an affirmative review, the additions that the lenses offered.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub offers: Vec<Offer>,
@@ -84,12 +84,12 @@ pub struct Review {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub rulings: BTreeMap<String, Ruling>,
+    pub rulings: BTreeMap<FindingId, Ruling>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<Edit>,
     /// With edits, the bytes that the verdict is about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub result_digest: Option<String>,
+    pub result_digest: Option<Digest>,
     #[serde(flatten)]
     #[schema(ignore, value_type = Object)]
     pub extra: Extra,
@@ -98,7 +98,7 @@ pub struct Review {
 /// One lens's addition to the work. A person rules on it by its `id`, as on a finding: `confirmed` merges it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Offer {
-    pub id: String,
+    pub id: FindingId,
     pub lens: String,
     /// Its author's reason.
     pub says: String,

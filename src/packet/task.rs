@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Extra, File, Review, Severity, Verdict};
+use super::{Digest, Extra, File, JobId, Review, Severity, TaskId, Verdict};
 
 /// Who a token is, and at which store.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -56,8 +56,8 @@ pub enum TaskKind {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
 pub struct Task {
-    pub id: String,
-    pub job: String,
+    pub id: TaskId,
+    pub job: JobId,
     pub step: String,
     pub role: String,
     pub kind: TaskKind,
@@ -97,7 +97,7 @@ pub struct TaskPage {
 #[serde(default)]
 pub struct Packet {
     pub task: Task,
-    pub digest: String,
+    pub digest: Digest,
     /// The steps that have run, then this one, then those still ahead.
     pub history: Vec<Visit>,
     pub files: Vec<File>,

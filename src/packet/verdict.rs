@@ -5,27 +5,27 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 
-use super::{Edit, Finding, Ruling, Verdict};
+use super::{Digest, Edit, Finding, FindingId, Ruling, Verdict, VerdictId};
 
 /// A verdict, with all that goes with it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Decision {
     /// Chosen by the sender, so that a repeat is known for one.
-    pub id: String,
-    pub digest: String,
+    pub id: VerdictId,
+    pub digest: Digest,
     pub verdict: Verdict,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub rulings: BTreeMap<String, Ruling>,
+    pub rulings: BTreeMap<FindingId, Ruling>,
     /// The person's own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<Finding>,
     /// Findings that the person moved to where they belong, by id.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub moved: BTreeMap<String, super::Place>,
+    pub moved: BTreeMap<FindingId, super::Place>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<Edit>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub result_digest: Option<String>,
+    pub result_digest: Option<Digest>,
     /// The items that were ticked, each word for word or as `#` and its number. A list of booleans in the
     /// checklist's order, or an object from item to boolean, is taken too.
     #[serde(
@@ -41,10 +41,10 @@ pub struct Decision {
 }
 
 impl Decision {
-    pub fn new(digest: &str, verdict: Verdict) -> Self {
+    pub fn new(digest: &Digest, verdict: Verdict) -> Self {
         Self {
-            id: super::new_id("verdict"),
-            digest: digest.into(),
+            id: VerdictId::random(),
+            digest: digest.clone(),
             verdict,
             rulings: BTreeMap::new(),
             findings: Vec::new(),
@@ -105,7 +105,7 @@ pub struct Attestation {
 /// What a person thought before they saw the lenses' findings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct FirstLook {
-    pub digest: String,
+    pub digest: Digest,
     pub verdict: Verdict,
     #[serde(default)]
     pub findings: Vec<Finding>,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::failure::forbidden;
-use crate::packet::{Me, Problem};
+use crate::packet::{Me, Problem, ProblemCode};
 
 pub fn holds(me: &Me, role: &str) -> bool {
     me.embedded || me.roles.iter().any(|held| held == role)
@@ -63,7 +63,7 @@ impl Lane {
         }
         if self.barred == me.name && !me.embedded {
             let detail = "you submitted this job, so someone else must decide it, unless its service says `self_review = true`";
-            return Err(Problem::new(403, "self_review", detail));
+            return Err(Problem::new(ProblemCode::SelfReview, detail));
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use super::view::{JobView, Rendered};
 use super::webhook::Deliveries;
 use super::{App, Failure, Result, quality};
 use crate::flow::{self, Change, Input, Next, Origin, Service, Stored};
-use crate::packet::{JobState, Me, Packet, Task, TaskKind, new_id, sha256};
+use crate::packet::{JobState, Me, Packet, Task, TaskId, TaskKind, new_id, sha256};
 
 /// A job, changed in memory, and all that is to be stored with it.
 pub struct Commit {
@@ -285,8 +285,8 @@ fn open_task(body: &super::job::Body, service: &Service, mut packet: Packet) -> 
         String::new()
     };
     let mut task = Task {
-        id: new_id("task"),
-        job: body.id.clone(),
+        id: TaskId::random(),
+        job: body.id.clone().into(),
         title: body.title.clone(),
         service: body.service.clone(),
         due: body.due,

@@ -11,7 +11,7 @@ use super::reply::{Reply, request_hash};
 use super::view::{self, Rendered};
 use super::{App, Result, quality};
 use crate::flow::Input;
-use crate::packet::{Decision, File, FirstLook, HandOff, Me, Problem, limits, sha256};
+use crate::packet::{Decision, File, FirstLook, HandOff, Me, Problem, ProblemCode, limits, sha256};
 
 fn is_blind(job: &StoredJob, me: &Me) -> bool {
     job.body
@@ -37,8 +37,8 @@ pub async fn verdict(
     size: usize,
 ) -> Result<Rendered> {
     if decision.id.is_empty() {
-        return Err(Problem::invalid(
-            "bad_verdict",
+        return Err(Problem::new(
+            ProblemCode::BadVerdict,
             "a verdict needs an `id`, by which a repeat is known",
         )
         .into());
@@ -54,8 +54,8 @@ pub async fn verdict(
         let mut job = closable(app, me, task).await?;
         // Before anything is checked against the findings, since a refusal would tell of them.
         if is_blind(&job, me) {
-            return Err(Problem::conflict(
-                "first_look_needed",
+            return Err(Problem::new(
+                ProblemCode::FirstLookNeeded,
                 "this task is blind: post a first look before the verdict",
             )
             .into());
@@ -129,10 +129,13 @@ pub async fn hand_off(app: &App, me: &Me, task: &str, hand_off: HandOff) -> Resu
 /// Gives the whole packet. It needs no lease: each person's first look is their own.
 pub async fn first_look(app: &App, me: &Me, task: &str, look: FirstLook) -> Result<Rendered> {
     if look.findings.len() > limits::FINDINGS {
-        return Err(Problem::too_large(format!(
-            "a first look may have at most {} findings",
-            limits::FINDINGS
-        ))
+        return Err(Problem::new(
+            ProblemCode::TooLarge,
+            format!(
+                "a first look may have at most {} findings",
+                limits::FINDINGS
+            ),
+        )
         .into());
     }
     let mut kept = serde_json::to_value(&look)?;
@@ -145,16 +148,16 @@ pub async fn first_look(app: &App, me: &Me, task: &str, look: FirstLook) -> Resu
         let (mut job, _) = queue::find(app, me, task, Need::Decide).await?;
         match job.body.veil.looks.get(&me.name) {
             Some(earlier) if *earlier == sha256(&kept) => return Ok(()),
-            Some(_) => Err(Problem::conflict(
-                "already_looked",
+            Some(_) => Err(Problem::new(
+                ProblemCode::AlreadyLooked,
                 "your first look at this work has been given, and stands",
             ))?,
-            None if !is_blind(&job, me) => Err(Problem::conflict(
-                "not_blind",
+            None if !is_blind(&job, me) => Err(Problem::new(
+                ProblemCode::NotBlind,
                 "this task is not blind: post a verdict",
             ))?,
-            None if look.digest != job.body.state.digest => Err(Problem::conflict(
-                "stale_digest",
+            None if look.digest != job.body.state.digest => Err(Problem::new(
+                ProblemCode::StaleDigest,
                 "the first look is about other bytes; open the task again",
             ))?,
             None => {}

@@ -15,7 +15,7 @@ use super::job::Body;
 use super::queue::Row;
 use super::store::{Blobs, Tx, Value};
 use super::{App, Result, people};
-use crate::packet::{Event, JobState, Me, Problem};
+use crate::packet::{Event, JobState, Me, Problem, ProblemCode};
 
 const STREAMS: usize = 1_000;
 const STREAMS_A_PERSON: usize = 64;
@@ -101,7 +101,7 @@ impl Logged {
                 Some((
                     Event {
                         name,
-                        job,
+                        job: job.into(),
                         state: Some(state),
                         ..Event::default()
                     },
@@ -244,7 +244,7 @@ impl Stream {
                 let detail = format!(
                     "at most {STREAMS_A_PERSON} streams a person, and {STREAMS} in all, may be open; close one"
                 );
-                return Err(Problem::new(429, "too_many_streams", detail).into());
+                return Err(Problem::new(ProblemCode::TooManyStreams, detail).into());
             }
             mine.clone()
         };

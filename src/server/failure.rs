@@ -3,7 +3,7 @@
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
-use crate::packet::Problem;
+use crate::packet::{Problem, ProblemCode};
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
@@ -41,14 +41,13 @@ impl From<tokio::task::JoinError> for Failure {
 
 pub fn not_found(what: &str) -> Problem {
     Problem::new(
-        404,
-        "not_found",
+        ProblemCode::NotFound,
         format!("there is no {what} that you may read; check the id and your token"),
     )
 }
 
 pub fn forbidden(detail: impl Into<String>) -> Problem {
-    Problem::new(403, "forbidden", detail)
+    Problem::new(ProblemCode::Forbidden, detail)
 }
 
 impl IntoResponse for Failure {
@@ -56,23 +55,20 @@ impl IntoResponse for Failure {
         let problem = match self {
             Self::Refused(problem) => problem,
             Self::Raced => Problem::new(
-                503,
-                "busy",
+                ProblemCode::Busy,
                 "others kept changing the job; send the request again",
             ),
             Self::Store(cause) => {
                 tracing::error!(cause, "the store failed");
                 Problem::new(
-                    503,
-                    "store_unavailable",
+                    ProblemCode::StoreUnavailable,
                     format!("the service's store failed ({cause}); try again later"),
                 )
             }
             Self::Internal(cause) => {
                 tracing::error!(cause, "a request failed");
                 Problem::new(
-                    500,
-                    "internal",
+                    ProblemCode::Internal,
                     format!("the service failed ({cause}); please report this"),
                 )
             }

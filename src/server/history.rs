@@ -36,8 +36,8 @@ impl Entry {
         );
         let decision = job.blobs.add(serde_json::to_vec(decision)?);
         Ok(Some(Self([
-            decided.task.id,
-            decided.task.job,
+            decided.task.id.into(),
+            decided.task.job.into(),
             decided.by,
             summary,
             snapshot,

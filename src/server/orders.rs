@@ -16,7 +16,8 @@ use super::view::{JobView, Rendered, render};
 use super::{App, Result, access};
 use crate::flow::{self, Input, Service};
 use crate::packet::{
-    File, FileRole, JobState, Me, NextRound, Order, Problem, file_roles, limits, new_id, sha256,
+    File, FileRole, JobId, JobState, Me, NextRound, Order, Problem, ProblemCode, file_roles,
+    limits, new_id, sha256,
 };
 
 const TITLE_CHARACTERS: usize = 1_000;
@@ -46,13 +47,13 @@ pub async fn submit(
         if order.input.insert(name.clone(), value).is_some() {
             let detail =
                 format!("`{name}` is both a field of the order and in its `input`; give it once");
-            return Err(Problem::invalid("bad_order", detail).into());
+            return Err(Problem::new(ProblemCode::BadOrder, detail).into());
         }
     }
     let replace = std::mem::take(&mut order.replace);
     if replace && order.key.is_none() {
-        return Err(Problem::invalid(
-            "bad_order",
+        return Err(Problem::new(
+            ProblemCode::BadOrder,
             "`replace` needs the `key` of the job to replace",
         )
         .into());
@@ -86,7 +87,7 @@ pub async fn submit(
                     "{} has this key and another order; use a new key, or --replace",
                     job.body.id
                 );
-                return Err(Problem::conflict("key_reused", detail).into());
+                return Err(Problem::new(ProblemCode::KeyReused, detail).into());
             }
             older => older,
         };
@@ -147,7 +148,7 @@ fn start(
     me: &Me,
     sandbox: bool,
 ) -> Result<Commit> {
-    let (id, mut blobs) = (new_id("job"), Blobs::default());
+    let (id, mut blobs) = (JobId::random(), Blobs::default());
     let (title, key, due) = (order.title.clone(), order.key.clone(), order.due);
     let given = Given {
         input: order.input.clone(),
@@ -161,7 +162,7 @@ fn start(
         .or_else(|| title_of(change.files.as_deref()?))
         .unwrap_or_else(|| service.name.clone());
     let body = Body {
-        id,
+        id: id.into(),
         service: service.name.clone(),
         service_file: blobs.add(service.text.clone()),
         title: shorten(title),
@@ -240,9 +241,11 @@ pub async fn next_round(
     let attempt = || async {
         let job = steered(app, me, id).await?;
         if job.body.veil.hides_from(me) {
-            return Err(
-                Problem::conflict("not_returned", "the job has not been returned to you").into(),
-            );
+            return Err(Problem::new(
+                ProblemCode::NotReturned,
+                "the job has not been returned to you",
+            )
+            .into());
         }
         let commit = Commit::prepare(app, job, Input::Work(NextRound::clone(&round))).await?;
         Commit {

@@ -5,7 +5,7 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 
 use super::store::{Location, Store, Tx};
 use super::{App, Options, Result, queue};
-use crate::packet::{Me, Problem, is_plain_name, sha256};
+use crate::packet::{Me, Problem, ProblemCode, is_plain_name, sha256};
 
 pub struct People {
     store: Store,
@@ -183,5 +183,5 @@ pub async fn identify(app: &App, token_hash: &str) -> Result<Me> {
         }
     };
     let detail = "the token is unknown or was revoked; ask the service's owner for one (`signoff token add`)";
-    Ok(me.ok_or_else(|| Problem::new(401, "unauthorized", detail))?)
+    Ok(me.ok_or_else(|| Problem::new(ProblemCode::Unauthorized, detail))?)
 }

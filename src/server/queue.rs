@@ -12,7 +12,7 @@ use super::job::{Body, StoredJob};
 use super::store::{self, Tx, Value};
 use super::view::{self, Rendered};
 use super::{App, Failure, Result};
-use crate::packet::{Me, Problem, Task, TaskPage};
+use crate::packet::{Me, Problem, ProblemCode, Task, TaskPage};
 
 /// All that a list or an event needs of a task, so that neither reads its job.
 #[derive(Clone, Serialize, Deserialize)]
@@ -74,8 +74,8 @@ impl Lease {
 
     pub fn admit(&self, me: &Me) -> Result<(), Problem> {
         match self.live_holder() {
-            Some(holder) if *holder != me.name => Err(Problem::conflict(
-                "held",
+            Some(holder) if *holder != me.name => Err(Problem::new(
+                ProblemCode::Held,
                 format!("{holder} holds this task; take another, or try again later"),
             )),
             _ => Ok(()),
@@ -115,7 +115,7 @@ fn count(tx: &mut Tx, lane: &Lane, amount: i64) {
 pub fn open(tx: &mut Tx, row: &Row) -> Result<()> {
     let Row { task, lane, .. } = row;
     let texts = [
-        &task.id,
+        task.id.as_str(),
         &task.job,
         &lane.role,
         &lane.barred,
@@ -138,7 +138,10 @@ pub fn open(tx: &mut Tx, row: &Row) -> Result<()> {
 pub async fn close(tx: &mut Tx, row: &Row) -> Result<()> {
     let close =
         sqlx::query("UPDATE tasks SET rank = NULL, held_until = 0, body = '' WHERE id = $1");
-    close.bind(&row.task.id).execute(&mut tx.connection).await?;
+    close
+        .bind(row.task.id.as_str())
+        .execute(&mut tx.connection)
+        .await?;
     count(tx, &row.lane, -1);
     Ok(())
 }
@@ -149,7 +152,7 @@ pub async fn unveil(tx: &mut Tx, row: &Row, looker: &str) -> Result<()> {
     let update =
         sqlx::query_as("UPDATE tasks SET body = $2 WHERE id = $1 RETURNING holder, held_until");
     for (holder, until) in update
-        .bind(&row.task.id)
+        .bind(row.task.id.as_str())
         .bind(&body)
         .fetch_all(&mut tx.connection)
         .await?
@@ -255,7 +258,7 @@ pub async fn find(app: &App, me: &Me, task: &str, need: Need) -> Result<(StoredJ
         .is_none_or(|open| open.packet.task.id != task)
     {
         let detail = "this task is closed: it was decided or handed off, or its job was stopped";
-        return Err(Problem::conflict("task_closed", detail).into());
+        return Err(Problem::new(ProblemCode::TaskClosed, detail).into());
     }
     Ok((job, Lease { holder, until }))
 }
@@ -331,7 +334,7 @@ pub async fn hold(app: &App, me: &Me, task: &str) -> Result<(StoredJob, Lease, T
 /// Changes nothing unless `me` holds the task.
 pub async fn release(app: &App, me: &Me, task: &str) -> Result<()> {
     match find(app, me, task, Need::Decide).await {
-        Err(Failure::Refused(problem)) if problem.code == "task_closed" => return Ok(()),
+        Err(Failure::Refused(problem)) if problem.code == ProblemCode::TaskClosed => return Ok(()),
         found => found?.1.admit(me)?,
     }
     let releasing = app.store.write((task.to_owned(), me.name.clone()), |tx, (task, name)| {

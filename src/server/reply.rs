@@ -3,7 +3,7 @@
 use super::store::{Tx, Value};
 use super::view::{JobView, Rendered};
 use super::{App, Failure, Result};
-use crate::packet::{Me, Problem, sha256};
+use crate::packet::{Me, Problem, ProblemCode, sha256};
 
 #[derive(Clone)]
 pub struct Reply {
@@ -53,7 +53,7 @@ impl Reply {
             Some(_) => {
                 let detail =
                     "that id was already used for a different request; send this one with a new id";
-                Err(Problem::conflict("id_reused", detail).into())
+                Err(Problem::new(ProblemCode::IdReused, detail).into())
             }
         }
     }

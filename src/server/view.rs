@@ -35,7 +35,7 @@ impl JobView {
             .iter()
             .filter(|_| body.state.job_state == JobState::Done);
         let head = Job {
-            id: body.id.clone(),
+            id: body.id.clone().into(),
             service: body.service.clone(),
             title: body.title.clone(),
             key: body.key.clone(),

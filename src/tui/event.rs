@@ -146,7 +146,7 @@ impl Computation {
                 pattern,
             } => Event::Found(query, search(&loaded, &draft, &pattern, is_stale)?),
             Self::Recheck { loaded, draft } => {
-                Event::Rechecked(loaded.packet.task.id.clone(), recheck(&loaded, &draft))
+                Event::Rechecked(loaded.packet.task.id.to_string(), recheck(&loaded, &draft))
             }
             Self::Compare { loaded, draft } => Event::Compared(compare(&loaded, &draft)),
         })

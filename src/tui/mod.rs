@@ -29,7 +29,7 @@ pub use theme::Theme;
 
 use crate::client::Desk;
 use crate::config::Settings;
-use crate::packet::Packet;
+use crate::packet::{Packet, TaskId};
 use crate::work::Work;
 
 pub struct Launch {
@@ -50,5 +50,5 @@ pub enum Remark {
 pub struct Connected {
     pub desk: Desk,
     /// For `review`: the real task, which takes the first packet's place.
-    pub task: Option<String>,
+    pub task: Option<TaskId>,
 }

@@ -133,7 +133,7 @@ impl Queue {
             self.place_of(&row)
         };
         let slot = self.free.pop().unwrap_or(self.rows.len());
-        self.slots.insert(row.task.id.clone(), slot);
+        self.slots.insert(row.task.id.to_string(), slot);
         self.sorted.insert(place, slot);
         match self.rows.get_mut(slot) {
             Some(free) => *free = row,
@@ -182,7 +182,7 @@ impl Queue {
 
     pub fn select(&mut self, index: usize) {
         self.cursor = index.min(self.shown_count().saturating_sub(1));
-        self.selected = self.at(self.cursor).map(|task| task.id.clone());
+        self.selected = self.at(self.cursor).map(|task| task.id.to_string());
     }
 
     pub fn select_task(&mut self, id: &str) {

@@ -5,14 +5,14 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::{Work, decode, intake, json, sarif};
 use crate::packet::limits::NESTING;
-use crate::packet::{Finding, Order, Problem, Review};
+use crate::packet::{Finding, Order, Problem, ProblemCode, Review};
 
 /// One order, a list of them, or JSON Lines.
 pub fn read_orders(bytes: &[u8]) -> Result<Vec<Order>, Problem> {
     let text = decode(bytes);
     let bad = |why: String| {
-        Problem::invalid(
-            "bad_order",
+        Problem::new(
+            ProblemCode::BadOrder,
             format!("not an order in JSON or JSON Lines: {why}"),
         )
     };
@@ -38,8 +38,12 @@ pub fn read_findings(bytes: &[u8], work: &Work) -> Result<Vec<Review>, Problem> 
         runs: Option<IgnoredAny>,
     }
     let text = decode(bytes);
-    let bad =
-        |why: String| Problem::invalid("bad_findings", format!("not review JSON or SARIF: {why}"));
+    let bad = |why: String| {
+        Problem::new(
+            ProblemCode::BadFindings,
+            format!("not review JSON or SARIF: {why}"),
+        )
+    };
     let shapes: Vec<Shape> = values(&text).map_err(bad)?;
     let reviews = match shapes.first() {
         None if text.trim().is_empty() => {
@@ -51,7 +55,10 @@ pub fn read_findings(bytes: &[u8], work: &Work) -> Result<Vec<Review>, Problem> 
             runs,
             ..
         }) if version.or(*runs).is_some() => sarif::read(&text, work).map_err(|why| {
-            Problem::invalid("bad_findings", format!("cannot use this SARIF: {why}"))
+            Problem::new(
+                ProblemCode::BadFindings,
+                format!("cannot use this SARIF: {why}"),
+            )
         })?,
         None
         | Some(Shape {

@@ -7,13 +7,15 @@ use super::{Format, Work, decode, format, json, settle, xml};
 use crate::packet::limits::{
     FILE_BYTES, FILES, FINDINGS, MIB, NESTING, ORDER_BYTES, UNPACKED_BYTES,
 };
-use crate::packet::{File, FileRole, Order, Problem, Severity, digest, file_roles};
+use crate::packet::{
+    Digest, File, FileRole, Order, Problem, ProblemCode, Severity, digest, file_roles,
+};
 
 #[derive(Debug)]
 pub struct Intake {
     /// With its reviews settled.
     pub order: Order,
-    pub digest: String,
+    pub digest: Digest,
     pub work: Work,
     /// The number of the next finding's id.
     pub next_finding: usize,
@@ -96,9 +98,10 @@ fn named_by_findings(order: &Order) -> Vec<bool> {
 
 pub fn check_findings(count: usize) -> Result<(), Problem> {
     if count > FINDINGS {
-        return Err(Problem::too_large(format!(
-            "{count} findings are over the limit of 50,000: split the order"
-        )));
+        return Err(Problem::new(
+            ProblemCode::TooLarge,
+            format!("{count} findings are over the limit of 50,000: split the order"),
+        ));
     }
     Ok(())
 }
@@ -106,27 +109,35 @@ pub fn check_findings(count: usize) -> Result<(), Problem> {
 /// Refuses files that are past a limit, badly named, or made from a source that is not among them.
 pub fn check_files(files: &[File]) -> Result<(), Problem> {
     if files.len() > FILES {
-        return Err(Problem::too_large(format!(
-            "{} files are over the limit of 5,000: split the order",
-            files.len()
-        )));
+        return Err(Problem::new(
+            ProblemCode::TooLarge,
+            format!(
+                "{} files are over the limit of 5,000: split the order",
+                files.len()
+            ),
+        ));
     }
     if let Some(file) = files.iter().find(|file| file.bytes.len() > FILE_BYTES) {
         let (name, limit) = (&file.name, FILE_BYTES / MIB);
-        return Err(Problem::too_large(format!(
-            "{name} is over the limit of {limit} MiB for a file: split it"
-        )));
+        return Err(Problem::new(
+            ProblemCode::TooLarge,
+            format!("{name} is over the limit of {limit} MiB for a file: split it"),
+        ));
     }
     if files.iter().map(|file| file.bytes.len()).sum::<usize>() > ORDER_BYTES {
         let limit = ORDER_BYTES / MIB;
-        return Err(Problem::too_large(format!(
-            "the files are over the limit of {limit} MiB for an order: split it"
-        )));
+        return Err(Problem::new(
+            ProblemCode::TooLarge,
+            format!("the files are over the limit of {limit} MiB for an order: split it"),
+        ));
     }
     let mut names = HashSet::default();
     for file in files {
         let bad = |why: &str| {
-            Problem::invalid("bad_name", format!("the file name {:?} {why}", file.name))
+            Problem::new(
+                ProblemCode::BadName,
+                format!("the file name {:?} {why}", file.name),
+            )
         };
         name_fault(&file.name).map_or(Ok(()), |why| Err(bad(why)))?;
         if !names.insert(file.name.as_str()) {
@@ -139,8 +150,8 @@ pub fn check_files(files: &[File]) -> Result<(), Problem> {
             .map(|(at, _)| &name[..at])
             .find(|folder| names.contains(folder))
         {
-            return Err(Problem::invalid(
-                "bad_name",
+            return Err(Problem::new(
+                ProblemCode::BadName,
                 format!("{folder} is both a file and the folder of {name}"),
             ));
         }
@@ -149,15 +160,15 @@ pub fn check_files(files: &[File]) -> Result<(), Problem> {
             let detail = format!(
                 "the source of {name}, {source:?}, is not another of the order's files: add it"
             );
-            return Err(Problem::invalid("bad_source", detail));
+            return Err(Problem::new(ProblemCode::BadSource, detail));
         }
     }
     if !files.is_empty()
         && !file_roles(files).contains(&FileRole::Work)
         && files.iter().any(|file| file.source.is_some())
     {
-        return Err(Problem::invalid(
-            "bad_source",
+        return Err(Problem::new(
+            ProblemCode::BadSource,
             "every file is a source or a reference, so none is the work",
         ));
     }
@@ -187,9 +198,10 @@ fn check_contents(File { name, bytes, .. }: &File) -> Result<(), Problem> {
                     .is_ok_and(|package| package.stated_size() > UNPACKED_BYTES as u64)
             {
                 let limit = UNPACKED_BYTES / MIB;
-                return Err(Problem::too_large(format!(
-                    "{name} is over the limit of {limit} MiB unpacked: split it"
-                )));
+                return Err(Problem::new(
+                    ProblemCode::TooLarge,
+                    format!("{name} is over the limit of {limit} MiB unpacked: split it"),
+                ));
             }
             None
         }
@@ -199,5 +211,7 @@ fn check_contents(File { name, bytes, .. }: &File) -> Result<(), Problem> {
         _ => None,
     };
     let detail = || format!("{name} is past the nesting limit of {NESTING}: flatten it");
-    too_deep.map_or(Ok(()), |_| Err(Problem::invalid("too_deep", detail())))
+    too_deep.map_or(Ok(()), |_| {
+        Err(Problem::new(ProblemCode::TooDeep, detail()))
+    })
 }

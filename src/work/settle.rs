@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Work;
-use crate::packet::{Finding, Review, Severity, Verdict};
+use crate::packet::{Finding, FindingId, Review, Severity, Verdict};
 
 /// The lens of a finding that names none.
 const GENERAL: &str = "general";
@@ -44,7 +44,7 @@ pub fn settle_all(
     for finding in reviews.iter_mut().flat_map(|review| &mut review.findings) {
         // An earlier round may have used any id but those from `first_finding` on.
         if first_finding > 1 && number_of(&finding.id).is_none_or(|number| number < first_finding) {
-            finding.id.clear();
+            finding.id = FindingId::default();
         }
     }
     let mut next_id = first_finding.max(1);
@@ -77,7 +77,7 @@ fn number<'a>(findings: impl Iterator<Item = &'a mut Finding>, next_id: &mut usi
         }
     }
     for finding in unnamed {
-        finding.id = format!("f{next_id}");
+        finding.id = format!("f{next_id}").into();
         *next_id += 1;
     }
 }

@@ -358,7 +358,7 @@ impl<W: Write> Page<'_, W> {
                 words
             }
         });
-        let fix = suggestion.or_else(|| finding.extra.get("fix")?["says"].as_str());
+        let fix = suggestion.or_else(|| finding.wide_fix()?.says.as_deref());
         fix.map_or(Ok(()), |fix| {
             self.line(&format!("{lead}  try: "), GREEN, fix)
         })

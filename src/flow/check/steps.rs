@@ -7,7 +7,7 @@ use super::{Checker, MAX_STEPS, is_step_name};
 use crate::flow::fault::nearest;
 use crate::flow::paths::{Unreviewed, unreviewed_signature};
 use crate::flow::{Actor, BUILT_IN_LENSES, Exhausted, Fault, Step};
-use crate::packet::{File, TaskKind, is_plain_name};
+use crate::packet::{File, ProblemCode, TaskKind, is_plain_name};
 use crate::work;
 
 impl Checker<'_> {
@@ -280,7 +280,8 @@ impl Checker<'_> {
             );
         }
         let misnames = |name: &&str| {
-            work::check_files(&[File::new(*name, "")]).is_err_and(|why| why.code == "bad_name")
+            work::check_files(&[File::new(*name, "")])
+                .is_err_and(|why| why.code == ProblemCode::BadName)
         };
         if let Some(output) = step.output.as_deref().filter(misnames) {
             let says = format!("`{output}` cannot name a job's file");

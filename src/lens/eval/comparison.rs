@@ -73,7 +73,7 @@ impl Comparison {
         };
         let task = &case.packet.task;
         let change = Change {
-            job: task.job.clone(),
+            job: task.job.to_string(),
             title: task.title.clone(),
             says: says(after).or_else(|| says(before)).unwrap_or_default(),
         };

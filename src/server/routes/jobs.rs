@@ -9,7 +9,7 @@ use utoipa::IntoParams;
 
 use super::request::{Caller, Id, Json, Params};
 use super::{Page, ok, send};
-use crate::packet::{Export, Job, JobPage, JobState, NextRound, Order, Problem};
+use crate::packet::{Export, Job, JobPage, JobState, NextRound, Order, Problem, ProblemCode};
 use crate::server::orders::{self, Submitted};
 use crate::server::{Result, access};
 
@@ -29,7 +29,7 @@ async fn place(
             let detail = format!(
                 "the path names the service `{service}` and the order names `{named}`; give one"
             );
-            return Err(Problem::invalid("bad_order", detail).into());
+            return Err(Problem::new(ProblemCode::BadOrder, detail).into());
         }
     }
     Ok(

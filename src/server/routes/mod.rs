@@ -20,17 +20,17 @@ use tower_http::catch_panic::CatchPanicLayer;
 
 use super::view::Rendered;
 use super::{App, Failure, Result};
-use crate::packet::Problem;
+use crate::packet::{Problem, ProblemCode};
 
 pub fn router(app: Arc<App>) -> Router {
-    let refuse = |status, code, detail| {
-        move || async move { Failure::from(Problem::new(status, code, detail)) }
+    let refuse = |code: ProblemCode, detail| {
+        move || async move { Failure::from(Problem::new(code, detail)) }
     };
     Router::new()
         .route("/jobs", get(jobs::list_jobs).post(jobs::order))
         .route(
             "/{service}",
-            post(jobs::order_from).fallback(refuse(404, "not_found", NO_ROUTE)),
+            post(jobs::order_from).fallback(refuse(ProblemCode::NotFound, NO_ROUTE)),
         )
         .route("/jobs/check", post(jobs::check))
         .route("/jobs/{id}", get(jobs::job))
@@ -54,10 +54,9 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/events", get(overview::events))
         .route("/healthz", get(overview::health))
         .route("/openapi.json", get(openapi::document))
-        .fallback(refuse(404, "not_found", NO_ROUTE))
+        .fallback(refuse(ProblemCode::NotFound, NO_ROUTE))
         .method_not_allowed_fallback(refuse(
-            405,
-            "bad_method",
+            ProblemCode::BadMethod,
             "this path takes another method; see /openapi.json",
         ))
         .layer(CatchPanicLayer::custom(|_| {
@@ -128,8 +127,7 @@ impl Page {
             .transpose();
         Ok(number.map_err(|_| {
             Problem::new(
-                400,
-                "bad_query",
+                ProblemCode::BadQuery,
                 "`after` must be the `next` of an earlier page",
             )
         })?)

@@ -11,7 +11,7 @@ use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 
 use super::request::Caller;
-use crate::packet::{Event, LensReport, Me, Problem, ServiceInfo};
+use crate::packet::{Event, LensReport, Me, Problem, ProblemCode, ServiceInfo};
 use crate::server::events::{Sent, Stream};
 use crate::server::{App, Result, access, quality};
 
@@ -62,8 +62,7 @@ pub async fn lenses(Caller { app, me, .. }: Caller) -> Result<Json<LensReport>> 
 pub async fn events(caller: Caller, headers: HeaderMap) -> Result<Response> {
     let bad_id = || {
         Problem::new(
-            400,
-            "bad_event_id",
+            ProblemCode::BadEventId,
             "Last-Event-ID must be the `id` of an event, or 0 for all of them",
         )
     };

@@ -11,7 +11,7 @@ use futures_util::StreamExt;
 use serde::de::DeserializeOwned;
 
 use crate::packet::limits::{MIB, NESTING, ORDER_BYTES};
-use crate::packet::{Me, Problem, sha256};
+use crate::packet::{Me, Problem, ProblemCode, sha256};
 use crate::server::app::compute;
 use crate::server::events::Watch;
 use crate::server::failure::not_found;
@@ -46,7 +46,7 @@ impl FromRequestParts<Arc<App>> for Caller {
         let Some((_, token)) = header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
         else {
             let detail = "this service needs a token: send `Authorization: Bearer TOKEN`, or run `signoff login URL`";
-            return Err(Problem::new(401, "unauthorized", detail).into());
+            return Err(Problem::new(ProblemCode::Unauthorized, detail).into());
         };
         let token_hash = sha256(token.trim().as_bytes());
         let me = people::identify(app, &token_hash).await?;
@@ -91,7 +91,7 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         let query = Query::try_from_uri(&parts.uri)
-            .map_err(|error| Problem::new(400, "bad_query", error.body_text()))?;
+            .map_err(|error| Problem::new(ProblemCode::BadQuery, error.body_text()))?;
         Ok(Self(query.0))
     }
 }
@@ -112,8 +112,7 @@ impl Json {
     pub async fn read<T: DeserializeOwned + Send + 'static>(self) -> Result<(T, usize)> {
         let slow = |_| {
             Problem::new(
-                408,
-                "too_slow",
+                ProblemCode::TooSlow,
                 format!("the body did not arrive within {} s", BODY_TIME.as_secs()),
             )
         };
@@ -125,16 +124,16 @@ impl Json {
             if nesting(json) + LEVELS_ADDED >= NESTING {
                 let detail =
                     format!("the JSON is past the limit on nesting: {NESTING}, with the levels that answers add");
-                return Err(Problem::invalid("too_deep", detail).into());
+                return Err(Problem::new(ProblemCode::TooDeep, detail).into());
             }
             let value =
                 serde_json::from_slice(if json.trim_ascii().is_empty() { b"{}" } else { json }).map_err(|error| {
-                    let (status, code, what) = if error.is_data() {
-                        (422, "bad_body", "what this route takes")
+                    let (code, what) = if error.is_data() {
+                        (ProblemCode::BadBody, "what this route takes")
                     } else {
-                        (400, "bad_json", "JSON")
+                        (ProblemCode::BadJson, "JSON")
                     };
-                    Problem::new(status, code, format!("the body is not {what}: {error}"))
+                    Problem::new(code, format!("the body is not {what}: {error}"))
                 })?;
             Ok((value, body.len()))
         })
@@ -148,9 +147,10 @@ impl Json {
             BODY_BYTES / MIB
         );
         let too_large = || {
-            Problem::too_large(format!(
-                "the request is past the limit of {limit}; split it into several jobs"
-            ))
+            Problem::new(
+                ProblemCode::TooLarge,
+                format!("the request is past the limit of {limit}; split it into several jobs"),
+            )
         };
         let declared = self
             .0
@@ -166,7 +166,10 @@ impl Json {
         );
         while let Some(chunk) = chunks.next().await {
             let chunk = chunk.map_err(|error| {
-                Problem::new(408, "cut_off", format!("the body was cut off: {error}"))
+                Problem::new(
+                    ProblemCode::CutOff,
+                    format!("the body was cut off: {error}"),
+                )
             })?;
             if body.len() + chunk.len() > BODY_BYTES {
                 return Err(too_large());

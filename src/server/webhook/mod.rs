@@ -74,7 +74,7 @@ impl Deliveries {
                 state: *state,
                 why: job.state.why.clone(),
                 record: job.record.clone(),
-                digest: job.state.digest.clone(),
+                digest: job.state.digest.to_string(),
                 review: None,
             };
             let payload = Payload {

@@ -322,7 +322,7 @@ impl App {
             Purpose::HandOff(role) => {
                 let task = reading.packet().task.id.clone();
                 self.effects.push(Effect::HandOff(
-                    task,
+                    task.into(),
                     HandOff {
                         role,
                         note: text.trim().into(),

@@ -25,7 +25,7 @@ use super::theme::Theme;
 use crate::attest::Signer;
 use crate::client::{Notice, Unsent};
 use crate::config::Settings;
-use crate::packet::{LensReport, Me, Task};
+use crate::packet::{LensReport, Me, Task, VerdictId};
 use crate::work::Position;
 
 /// What a click lands on.
@@ -67,7 +67,7 @@ impl Open {
 /// A verdict that has been given here, and is not known to have left.
 pub struct Given {
     pub task: Task,
-    pub id: String,
+    pub id: VerdictId,
     pub says: Text,
     pub until: Instant,
 }
@@ -132,7 +132,7 @@ impl App {
                 .map(|first| Open::new(first.packet().task.clone())),
             readings: first
                 .into_iter()
-                .map(|first| (first.packet().task.id.clone(), first))
+                .map(|first| (first.packet().task.id.to_string(), first))
                 .collect(),
             failed: HashMap::new(),
             overlays: Vec::new(),
@@ -291,7 +291,7 @@ impl App {
             }
             Notice::Outbox(outbox) => self.outbox_changed(outbox),
             Notice::Accepted { verdict, task } => {
-                self.given.retain(|given| given.id != verdict);
+                self.given.retain(|given| given.id != verdict.as_str());
                 self.forget(&task);
             }
             Notice::LeaseLost { task, why } => self.not_held(&task, why),
@@ -299,11 +299,11 @@ impl App {
     }
 
     pub(super) fn reading(&self) -> Option<&Reading> {
-        self.readings.get(&self.open.as_ref()?.task.id)
+        self.readings.get(self.open.as_ref()?.task.id.as_str())
     }
 
     fn reading_mut(&mut self) -> Option<&mut Reading> {
-        self.readings.get_mut(&self.open.as_ref()?.task.id)
+        self.readings.get_mut(self.open.as_ref()?.task.id.as_str())
     }
 
     fn with_reading(&mut self, change: impl FnOnce(&mut Reading)) {

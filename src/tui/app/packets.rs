@@ -21,7 +21,7 @@ const KEPT_PACKETS: usize = 24;
 
 impl App {
     pub(super) fn enqueue(&mut self, task: Task) {
-        match self.parked.get_mut(&task.id) {
+        match self.parked.get_mut(task.id.as_str()) {
             Some(parked) => *parked = task,
             None => self.queue.put(task),
         }
@@ -41,10 +41,10 @@ impl App {
 
     pub(super) fn open_task(&mut self, task: Task, unasked: bool) {
         self.leave();
-        self.queue.skipped.remove(&task.id);
+        self.queue.skipped.remove(task.id.as_str());
         self.queue.select_task(&task.id);
-        self.failed.remove(&task.id);
-        self.effects.push(Effect::Hold(task.id.clone()));
+        self.failed.remove(task.id.as_str());
+        self.effects.push(Effect::Hold(task.id.to_string()));
         self.open = Some(Open {
             unasked,
             ..Open::new(task)
@@ -63,22 +63,21 @@ impl App {
         if elsewhere
             || self
                 .readings
-                .get(&task.id)
+                .get(task.id.as_str())
                 .is_some_and(|reading| reading.closed.is_some())
         {
-            self.readings.remove(&task.id);
+            self.readings.remove(task.id.as_str());
         } else {
-            self.effects.push(Effect::LetGo(task.id));
+            self.effects.push(Effect::LetGo(task.id.into()));
         }
     }
 
     /// The tasks that would come up by themselves, in that order.
     fn upcoming(&self) -> impl Iterator<Item = &Task> {
         let is_free = |task: &&Task| holder(task, self.name(), self.now.wall).is_none();
-        self.queue
-            .onward()
-            .filter(is_free)
-            .filter(|task| !self.queue.skipped.contains(&task.id) && !self.is_open(&task.id))
+        self.queue.onward().filter(is_free).filter(|task| {
+            !self.queue.skipped.contains(task.id.as_str()) && !self.is_open(&task.id)
+        })
     }
 
     /// Opens the next packet, or with none goes back to the queue.
@@ -118,8 +117,8 @@ impl App {
         (reading.unsaved, reading.drafted) = (false, false);
         let saved = reading.saved();
         self.effects.push(Effect::Save {
-            task,
-            digest,
+            task: task.into(),
+            digest: digest.into(),
             saved,
         });
     }
@@ -134,7 +133,7 @@ impl App {
         let wanted: Vec<_> = shown
             .into_iter()
             .chain(self.upcoming().take(AHEAD + 1))
-            .map(|task| task.id.clone())
+            .map(|task| task.id.to_string())
             .collect();
         for (rank, task) in wanted.iter().enumerate() {
             let has_room = self.loading.len() < AHEAD || rank == 0 && self.open.is_some();
@@ -153,7 +152,11 @@ impl App {
             .sum();
         if bytes > KEPT_BYTES || self.readings.len() > KEPT_PACKETS {
             self.readings.retain(|task, _| {
-                wanted.contains(task) || self.given.iter().any(|given| given.task.id == *task)
+                wanted.contains(task)
+                    || self
+                        .given
+                        .iter()
+                        .any(|given| given.task.id == task.as_str())
             });
         }
         let colour = self.reading_mut().and_then(next_colours);
@@ -206,13 +209,13 @@ impl App {
             reading.succeed(older);
         }
         let found = reading.loaded.given.len();
-        self.readings.insert(task.id.clone(), reading);
+        self.readings.insert(task.id.to_string(), reading);
         if self.queue.get(&task.id).is_some() {
             self.queue.put(task.clone());
         }
         if was_on_screen {
             self.effects
-                .extend((!was_blind || self.single).then(|| Effect::Hold(task.id.clone())));
+                .extend((!was_blind || self.single).then(|| Effect::Hold(task.id.to_string())));
             self.open = Some(Open::new(task));
             self.packet_changed_under_sheet(was_blind, is_as_seen, found);
         }
@@ -265,7 +268,7 @@ impl App {
     pub(super) fn skip(&mut self) {
         self.queue
             .skipped
-            .extend(self.open.as_ref().map(|open| open.task.id.clone()));
+            .extend(self.open.as_ref().map(|open| open.task.id.to_string()));
         self.advance();
     }
 
@@ -304,7 +307,7 @@ impl App {
             Ok(reading) => {
                 self.leave();
                 let task = reading.packet().task.clone();
-                self.readings.insert(task.id.clone(), *reading);
+                self.readings.insert(task.id.to_string(), *reading);
                 self.open = Some(Open::new(task));
             }
             Err(why) => self.tell(Err(why)),

@@ -12,7 +12,7 @@ use crate::tui::text::{Text, Tone, count, done, done_to_it, head, span};
 impl App {
     pub(super) fn park(&mut self, task: Task) {
         self.queue.remove(&task.id);
-        self.parked.entry(task.id.clone()).or_insert(task);
+        self.parked.entry(task.id.to_string()).or_insert(task);
     }
 
     pub(super) fn unpark(&mut self, task: &str) {
@@ -23,7 +23,7 @@ impl App {
 
     pub(super) fn outbox_changed(&mut self, mut outbox: Vec<Unsent>) {
         // News of the outbox may be older than an undo.
-        outbox.retain(|unsent| !self.undone.contains(&unsent.decision.id));
+        outbox.retain(|unsent| !self.undone.contains(unsent.decision.id.as_str()));
         for unsent in &outbox {
             let Some(problem) = &unsent.refused else {
                 self.park(unsent.task.clone());
@@ -116,12 +116,12 @@ impl App {
             if self.queue.get(&task.id).is_none() && !self.single {
                 items.push(item(
                     "See the verdict that the service took",
-                    Choice::Reopen(task.id.clone()),
+                    Choice::Reopen(task.id.to_string()),
                 ));
             }
             items.push(item(
                 "Discard my verdict",
-                Choice::Discard(decision.id.clone()),
+                Choice::Discard(decision.id.to_string()),
             ));
         }
         let title = if refused.is_some() {
@@ -154,7 +154,7 @@ impl App {
                 label: Text::new(format!("{done:<10}"), decided.verdict)
                     .and(&decided.task.title, Tone::Plain),
                 detail: Text::new(format!("{} · {ago} ago", decided.task.step), Tone::Muted),
-                choice: Choice::Reopen(decided.task.id),
+                choice: Choice::Reopen(decided.task.id.into()),
             }
         });
         let older = page

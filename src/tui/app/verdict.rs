@@ -24,7 +24,11 @@ impl App {
         let Some(Overlay::Sheet(sheet)) = self.overlays.last_mut() else {
             return None;
         };
-        Some((sheet, self.readings.get_mut(&self.open.as_ref()?.task.id)?))
+        Some((
+            sheet,
+            self.readings
+                .get_mut(self.open.as_ref()?.task.id.as_str())?,
+        ))
     }
 
     pub(super) fn open_sheet(&mut self, verdict: Verdict, key: Option<Key>) -> Answer {
@@ -171,7 +175,7 @@ impl App {
                 verdict: sheet.verdict,
                 findings: reading.draft.own.clone(),
             };
-            let effect = Effect::FirstLook(packet.task.id.clone(), look);
+            let effect = Effect::FirstLook(packet.task.id.to_string(), look);
             self.effects.push(effect);
         } else if packet.task.kind == TaskKind::Attest && sheet.verdict == Verdict::Pass {
             self.sign(None);
@@ -281,17 +285,17 @@ impl App {
             .ok_or("There is nothing to undo")?
             .id
             .clone();
-        self.effects.push(Effect::Undo(verdict));
+        self.effects.push(Effect::Undo(verdict.into()));
         Ok(None)
     }
 
     pub(super) fn undone(&mut self, verdict: String, outcome: Outcome<bool>) {
         let given = self
             .given
-            .pop_if(|given| given.id == verdict && outcome.is_ok());
+            .pop_if(|given| given.id == *verdict && outcome.is_ok());
         match (outcome, given) {
             (Ok(true), Some(given)) => {
-                self.outbox.retain(|unsent| unsent.decision.id != verdict);
+                self.outbox.retain(|unsent| unsent.decision.id != *verdict);
                 self.undone.insert(verdict);
                 self.unpark(&given.task.id);
                 self.open_task(given.task, false);

@@ -154,7 +154,7 @@ impl Effects {
             });
             let read =
                 file.map(|file| file.map(|file| (file.clone(), Arc::new(loaded.with(&file)))));
-            Event::Replaced(loaded.packet.task.id.clone(), explain(read))
+            Event::Replaced(loaded.packet.task.id.to_string(), explain(read))
         });
     }
 
@@ -282,7 +282,7 @@ impl Effects {
                     .settings
                     .data_dir
                     .join("recovered")
-                    .join(&unsent.decision.id);
+                    .join(unsent.decision.id.as_str());
                 self.spawn(async move {
                     let packet = match desk.packet(&unsent.task.id).await {
                         Ok(packet) => Some(packet),

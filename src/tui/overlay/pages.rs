@@ -85,14 +85,14 @@ pub fn details(reading: &Reading) -> Vec<Text> {
     let task = &packet.task;
     let facts = [
         ("title", Some(&task.title)),
-        ("job", Some(&task.job)),
+        ("job", Some(&task.job.to_string())),
         ("service", Some(&task.service)),
         ("step", Some(&task.step)),
         ("because", Some(&task.why)),
         ("to make", packet.prompt.as_ref()),
         ("to attest", packet.attest.as_ref()),
         ("handed on", packet.handed_note.as_ref()),
-        ("digest", Some(&packet.digest)),
+        ("digest", Some(&packet.digest.to_string())),
     ];
     let facts = facts.into_iter().filter_map(|(label, value)| {
         Some(labelled(label, value.filter(|value| !value.is_empty())?))

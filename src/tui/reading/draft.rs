@@ -8,7 +8,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Cursor, Loaded};
-use crate::packet::{Decision, Edit, File, Finding, Place, Ruling, Verdict, apply_edits, digest};
+use crate::packet::{
+    Decision, Edit, File, Finding, FindingId, Place, Ruling, Verdict, apply_edits, digest,
+};
 use crate::work::{Position, Work};
 
 /// What is kept on disk. New fields must have defaults, so that older drafts open.
@@ -26,9 +28,9 @@ pub struct Saved {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Draft {
-    pub rulings: BTreeMap<String, Ruling>,
+    pub rulings: BTreeMap<FindingId, Ruling>,
     pub own: Vec<Finding>,
-    pub moved: BTreeMap<String, Place>,
+    pub moved: BTreeMap<FindingId, Place>,
     /// By document, then segment: an overlay on the work.
     pub fixes: BTreeMap<usize, BTreeMap<usize, Fix>>,
     /// Whole files, by name. `fixes` lie on top of these.
@@ -212,10 +214,10 @@ impl Draft {
 
 /// Each sets one thing, or with `None` clears it.
 pub enum Change {
-    Rule(String, Option<Ruling>),
+    Rule(FindingId, Option<Ruling>),
     /// Inserts or removes the person's nth finding.
     Own(usize, Option<Box<Finding>>),
-    Move(String, Option<Place>),
+    Move(FindingId, Option<Place>),
     Fix(Position, Option<Fix>),
     /// The file that replaces the named one, and the work as it then reads.
     Replace(String, Option<File>, Arc<Loaded>),

@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::Deserialize;
-
 use super::draft::Fix;
 use super::{Answer, Change, Loaded, Reading};
-use crate::packet::{File, FileRole, Finding, Place, Ruling};
+use crate::packet::{File, FileRole, Finding, Ruling};
 use crate::tui::text::count;
 use crate::tui::words;
 use crate::work::{Position, Spot};
@@ -27,19 +25,15 @@ impl Reading {
         let words = finding
             .suggest
             .as_deref()
-            .or_else(|| finding.extra.get("fix")?["suggest"].as_str());
+            .or_else(|| finding.wide_fix()?.suggest.as_deref());
         words.filter(|_| !self.draft.moved.contains_key(&finding.id))
     }
 
     /// What the suggestion replaces. A linter's fix often reaches past the words that it points at.
     pub fn suggested_spot(&self, entry: usize) -> Option<Spot> {
         let finding = self.finding(entry);
-        match finding
-            .extra
-            .get("fix")
-            .filter(|_| finding.suggest.is_none())
-        {
-            Some(fix) => self.work().place(&Place::deserialize(&fix["at"]).ok()?),
+        match finding.wide_fix().filter(|_| finding.suggest.is_none()) {
+            Some(fix) => self.work().place(fix.at.as_ref()?),
             None => self.findings.entries[entry].spot,
         }
     }

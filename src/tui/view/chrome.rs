@@ -70,7 +70,10 @@ pub fn header(app: &mut App, canvas: &mut Canvas, area: Rect) {
     if let Some(task) =
         task.filter(|task| usize::from(used) + task.job.len() + 2 <= area.width.into())
     {
-        canvas.line(inset(area, used + 2, 0), &Text::new(&task.job, Tone::Muted));
+        canvas.line(
+            inset(area, used + 2, 0),
+            &Text::new(task.job.as_str(), Tone::Muted),
+        );
     }
     app.shows_time |= due.is_some();
 }

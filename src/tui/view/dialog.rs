@@ -21,7 +21,7 @@ pub fn draw(app: &mut App, canvas: &mut Canvas, screen: Rect) {
     let reading = app
         .open
         .as_ref()
-        .and_then(|open| app.readings.get(&open.task.id));
+        .and_then(|open| app.readings.get(open.task.id.as_str()));
     match (app.overlays.last_mut(), reading) {
         (Some(Overlay::Prompt(prompt)), _) if prompt.is_inline() => {
             inline(prompt, canvas, row(screen, screen.height - 1))

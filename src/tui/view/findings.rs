@@ -448,10 +448,7 @@ impl List<'_> {
                 Tone::Warn,
             ));
         }
-        let described = finding
-            .extra
-            .get("fix")
-            .and_then(|fix| fix["says"].as_str());
+        let described = finding.wide_fix().and_then(|fix| fix.says.as_deref());
         body.extend(described.map(|says| labelled("fix:", says, Tone::Plain)));
         let elsewhere = reading
             .suggested_spot(entry)

@@ -16,11 +16,11 @@ const SIDE_BY_SIDE: u16 = 100;
 pub fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) {
     let banners = banners(app);
     let Some(open) = &app.open else { return };
-    let Some(reading) = app.readings.get_mut(&open.task.id) else {
+    let Some(reading) = app.readings.get_mut(open.task.id.as_str()) else {
         canvas.rule(row(area, 1));
         let state = app
             .failed
-            .get(&open.task.id)
+            .get(open.task.id.as_str())
             .map_or(Text::new("Fetching the packet…", Tone::Muted), |why| {
                 Text::new(why, Tone::Warn)
             });

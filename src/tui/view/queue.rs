@@ -43,7 +43,10 @@ pub fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) {
     };
     canvas.caption(row(preview, 0), &Text::new("Preview", Tone::Strong));
     let inner = inset(below(preview, 1), 2, 2);
-    let lines = match (app.readings.get(&task.id), app.failed.get(&task.id)) {
+    let lines = match (
+        app.readings.get(task.id.as_str()),
+        app.failed.get(task.id.as_str()),
+    ) {
         (Some(reading), _) => packet_preview(reading, inner),
         (None, Some(why)) => vec![Text::new(why, Tone::Warn)],
         (None, None) => Vec::new(),
@@ -165,7 +168,7 @@ fn task_card(app: &App, canvas: &mut Canvas, area: Rect, task: &Task) {
     );
     let state = match held {
         Some(name) => Text::new(format!("held by {name}"), Tone::Warn),
-        None if app.queue.skipped.contains(&task.id) => Text::new("skipped", Tone::Muted),
+        None if app.queue.skipped.contains(task.id.as_str()) => Text::new("skipped", Tone::Muted),
         None if task.findings > 0 && task.kind != TaskKind::Affirmative => {
             Text::new(count(task.findings, "finding"), Tone::Muted)
         }

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::list;
-use crate::packet::{Finding, Place};
+use crate::packet::{Finding, GivenFix, Place, WideFix};
 use crate::work::lookup::Joined;
 use crate::work::names::Part;
 use crate::work::{Document, Format, Kind, Layout, Spot, Work, text};
@@ -135,9 +135,10 @@ impl<'a> Regions<'a> {
                 .iter()
                 .any(added);
         }
-        let mut wider = fix
-            .and_then(|fix| fix.says.clone())
-            .map(|says| json!({ "says": says }));
+        let mut wider = fix.and_then(|fix| fix.says.clone()).map(|says| WideFix {
+            says: Some(says),
+            ..WideFix::default()
+        });
         let (points, snippet) = (
             file.points(region),
             region
@@ -171,9 +172,9 @@ impl<'a> Regions<'a> {
                     Some((window, changed, new)) => {
                         let (changed, end) = (window.words_of(changed), window.joined.text.len());
                         let suggest = &new[changed.start..new.len() - (end - changed.end)];
-                        let fix = wider.get_or_insert_with(|| json!({}));
-                        (fix["at"], fix["suggest"]) =
-                            (json!(window.place(at, changed)), suggest.into());
+                        let fix = wider.get_or_insert_default();
+                        fix.at = Some(window.place(at, changed));
+                        fix.suggest = Some(suggest.into());
                     }
                     None => {}
                 }
@@ -182,7 +183,7 @@ impl<'a> Regions<'a> {
             _ if !snippet.is_empty() && !finding.outside_change => at.quote = Some(snippet.into()),
             _ => {}
         }
-        finding.extra.extend(wider.map(|fix| ("fix".into(), fix)));
+        finding.fix = wider.map(|fix| Box::new(GivenFix::Wide(fix)));
     }
 }
 

@@ -117,7 +117,7 @@ fn a_lease_is_renewed_until_it_is_let_go() {
     let first = until();
     wait_until("a renewal", || until() > first);
     let refusal = block_on(Seat::open(&other, &home, 0).desk.hold(&task)).unwrap_err();
-    assert_eq!(refusal.problem().unwrap().code, "held");
+    assert_eq!(refusal.problem().unwrap().code.as_str(), "held");
     seat.desk.let_go(&task);
     wait_until("the release", || holder(&other, &task).is_none());
 }
@@ -154,7 +154,7 @@ fn a_task_that_closes_under_its_holder_is_reported() {
         } else {
             None
         }),
-        task.id
+        task.id.as_str()
     );
 }
 

@@ -31,7 +31,8 @@ fn each_job_is_listed_as_the_service_gives_it() {
     );
     let table = team.home.ok(&["jobs", "--state", "done"]);
     assert!(
-        table.contains(team.job(&done)["record"].as_str().unwrap()) && !table.contains(&waiting),
+        table.contains(team.job(&done)["record"].as_str().unwrap())
+            && !table.contains(waiting.as_str()),
         "{table}"
     );
 }

@@ -24,7 +24,7 @@ fn login_keeps_the_token_and_the_persons_own_settings() {
     let kept =
         format!("url = \"{url}\"\n# mine\r\ntoken = \"{token}\" # from March\r\n\r\n[keys]\r\n");
     assert_eq!(home.read(home.data().join("config.toml")), kept);
-    assert!(home.ok(&["jobs"]).contains(&job));
+    assert!(home.ok(&["jobs"]).contains(job.as_str()));
     #[cfg(unix)]
     for path in files_in(&home.data())
         .iter()
@@ -66,7 +66,7 @@ fn settings_saved_as_utf_16_are_read() {
             .flat_map(u16::to_le_bytes)
             .collect::<Vec<_>>(),
     );
-    assert!(home.ok(&["jobs"]).contains(&job));
+    assert!(home.ok(&["jobs"]).contains(job.as_str()));
 }
 
 #[test]

@@ -109,7 +109,7 @@ fn a_verdict_that_lost_a_race_is_kept_with_the_reason_until_it_is_discarded() {
             None
         }
     });
-    assert_eq!(refusal.code, "task_closed");
+    assert_eq!(refusal.code.as_str(), "task_closed");
     block_on(seat.desk.close());
     home.run(&["jobs"]).says("was refused");
 
@@ -197,7 +197,10 @@ fn the_first_format_opens_whole_and_a_newer_one_is_refused_untouched() {
         (unsent.decision.rulings["f1"], &*unsent.task.title),
         (Ruling::Confirmed, "Checkout strings")
     );
-    assert_eq!(unsent.refused.as_ref().unwrap().code, "task_closed");
+    assert_eq!(
+        unsent.refused.as_ref().unwrap().code.as_str(),
+        "task_closed"
+    );
 
     let newer = r#"{"version": 2, "verdicts": []}"#;
     home.write(&file, newer);

@@ -99,7 +99,7 @@ fn an_answer_that_is_not_the_services_neither_accepts_nor_refuses() {
         let url = mock(
             Router::new().fallback(async move || (StatusCode::from_u16(status).unwrap(), body)),
         );
-        let decision = Decision::new("sha256:0", Verdict::Pass);
+        let decision = Decision::new(&"sha256:0".into(), Verdict::Pass);
         let error = block_on(
             Api::new(&url, "token")
                 .client()

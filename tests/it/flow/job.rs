@@ -246,7 +246,10 @@ impl Job {
     /// The code with which the verdict is refused.
     #[track_caller]
     pub fn refuses(&mut self, verdict: Verdict, more: Value) -> String {
-        self.posts(&self.decision(verdict, more)).unwrap_err().code
+        self.posts(&self.decision(verdict, more))
+            .unwrap_err()
+            .code
+            .into()
     }
 
     /// The fields of a verdict that ticks everything, and signs if that is asked for.

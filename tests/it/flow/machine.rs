@@ -32,7 +32,7 @@ fn current_ids(job: &Job) -> Vec<String> {
     job.packet()
         .current_reviews()
         .flat_map(|review| &review.findings)
-        .map(|finding| finding.id.clone())
+        .map(|finding| finding.id.to_string())
         .collect()
 }
 
@@ -289,12 +289,18 @@ fn a_next_round_replaces_the_work_and_keeps_the_rest() {
     ]);
     let mut job = built_in("review", json!({"files": files}));
     assert_eq!(
-        job.resubmits(order("early", &[])).unwrap_err().code,
+        job.resubmits(order("early", &[]))
+            .unwrap_err()
+            .code
+            .as_str(),
         "not_returned"
     );
     job.decides(Flagged, json!({"note": "again"}));
     assert_eq!(
-        job.resubmits(json!({"files": []})).unwrap_err().code,
+        job.resubmits(json!({"files": []}))
+            .unwrap_err()
+            .code
+            .as_str(),
         "no_work"
     );
     job.resubmits(order("new", &[])).unwrap();
@@ -475,7 +481,8 @@ fn delivered_work_is_charged_and_stopped_work_is_not() {
         Job::of(priced.clone(), json!({"max_usd": 4.99}))
             .err()
             .unwrap()
-            .code,
+            .code
+            .as_str(),
         "over_max_usd"
     );
     assert!(Job::of(priced, json!({"max_usd": 5})).is_ok());
@@ -576,7 +583,10 @@ fn a_hand_off_goes_to_a_listed_role_for_one_round() {
         &[WORK, &format!("{REVIEW}; hand_off = ['counsel']")],
         order("bad", &bad()),
     );
-    assert_eq!(job.hands_off("owner").unwrap_err().code, "bad_hand_off");
+    assert_eq!(
+        job.hands_off("owner").unwrap_err().code.as_str(),
+        "bad_hand_off"
+    );
     job.hands_off("counsel").unwrap();
     let packet = job.packet();
     assert_eq!(

@@ -34,7 +34,7 @@ fn claim(person: &Api, job: &str, shop: &Api) -> Packet {
 fn pass(person: &Api, packet: &Packet, mut more: Value) -> Reply {
     (more["id"], more["digest"], more["verdict"]) = (
         new_id("verdict").into(),
-        packet.digest.clone().into(),
+        packet.digest.as_str().into(),
         "pass".into(),
     );
     person.post(&format!("/tasks/{}/verdict", packet.task.id), &more)

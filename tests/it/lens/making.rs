@@ -96,7 +96,7 @@ fn a_file_of_strings_is_filled_in_by_parts_and_a_redo_touches_only_what_stands_f
     });
     let review = bench.review();
     let rulings = serde_json::from_value(
-        json!({"findings": [], "rulings": {&review.findings[1].id: "dismissed"}}),
+        json!({"findings": [], "rulings": {review.findings[1].id.as_str(): "dismissed"}}),
     );
     bench.reviews = vec![review, rulings.unwrap()];
     let redone = bench.make("draft", &["draft.json"]).unwrap().remove(0);

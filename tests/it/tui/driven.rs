@@ -130,7 +130,7 @@ impl Driven {
                 let packet = self
                     .packets
                     .iter()
-                    .find(|packet| packet.task.id == task)?
+                    .find(|packet| packet.task.id == *task)?
                     .clone();
                 let saved = self
                     .drafts
@@ -146,7 +146,7 @@ impl Driven {
                 return Some(Event::Posted(Ok(())));
             }
             Effect::Undo(id) => {
-                let was_there = self.verdicts.pop_if(|verdict| verdict.id == id).is_some();
+                let was_there = self.verdicts.pop_if(|verdict| verdict.id == *id).is_some();
                 return Some(Event::Undone(id, Ok(was_there)));
             }
             Effect::Save { task, saved, .. } => {

@@ -5,7 +5,8 @@ use serde_json::json;
 use signoff::client::{Notice, Unsent};
 use signoff::config::Settings;
 use signoff::packet::{
-    File, LensQuality, LensReport, Offer, Problem, Ruling, Severity, Share, Task, TaskKind,
+    File, LensQuality, LensReport, Offer, Problem, ProblemCode, Ruling, Severity, Share, Task,
+    TaskKind,
 };
 use signoff::tui::{Effect, Event};
 
@@ -393,8 +394,8 @@ fn a_refused_verdict_is_counted_and_shown_with_its_reason() {
         .notice(Notice::Outbox(vec![unsent.clone()]))
         .sees("1 unsent")
         .sees("offline");
-    unsent.refused = Some(Problem::conflict(
-        "closed",
+    unsent.refused = Some(Problem::new(
+        ProblemCode::Unknown("closed".into()),
         "another person decided it first",
     ));
     ui.notice(Notice::Outbox(vec![unsent]))

@@ -84,8 +84,8 @@ pub fn packet(order: Value, nth: usize) -> Packet {
         ..Visit::default()
     };
     let task = Task {
-        id: format!("task_{nth}"),
-        job: format!("job_{nth}"),
+        id: format!("task_{nth}").into(),
+        job: format!("job_{nth}").into(),
         rank: format!("{nth:08}"),
         title: order.title.clone().unwrap_or_default(),
         due: order.due,

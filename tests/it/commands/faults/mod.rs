@@ -134,9 +134,9 @@ fn run(start: impl FnOnce() -> Vec<Server>) {
             let Some(refusal) = left.refused else {
                 panic!("{left:?} is stuck")
             };
-            told.entry(refusal.code)
+            told.entry(refusal.code.into())
                 .or_default()
-                .insert(left.decision.id);
+                .insert(left.decision.id.into());
         }
     }
     check_verdicts(

@@ -43,7 +43,7 @@ pub async fn work(seed: u64) {
         }
         let mut unsent = desk.outbox();
         for refused in unsent.extract_if(.., |unsent| unsent.refused.is_some()) {
-            note(&refused.refused.unwrap().code, &refused.decision.id);
+            note(refused.refused.unwrap().code.as_str(), &refused.decision.id);
             desk.discard(&refused.decision.id).ok();
         }
         let now = Timestamp::now();
@@ -61,7 +61,7 @@ pub async fn work(seed: u64) {
         if decide(&desk, &task, &mut dice).await.is_none() {
             desk.let_go(&task.id);
             queue.insert(
-                task.id.clone(),
+                task.id.to_string(),
                 Task {
                     held_until: Some(now + PAUSE * 10),
                     ..task
@@ -75,9 +75,9 @@ fn hear(notice: Notice, queue: &mut HashMap<String, Task>) {
     match notice {
         Notice::Queue { tasks, first, .. } => {
             queue.retain(|_, _| !first);
-            queue.extend(tasks.into_iter().map(|task| (task.id.clone(), task)));
+            queue.extend(tasks.into_iter().map(|task| (task.id.to_string(), task)));
         }
-        Notice::Task(task) => drop(queue.insert(task.id.clone(), task)),
+        Notice::Task(task) => drop(queue.insert(task.id.to_string(), task)),
         Notice::Closed(task) => drop(queue.remove(&task)),
         Notice::Accepted { verdict, task } => {
             note("accepted", &verdict);
@@ -102,7 +102,7 @@ async fn decide(desk: &Desk, task: &Task, dice: &mut fastrand::Rng) -> Option<()
             Verdict::Rejected
         },
     );
-    decision.note = Some(decision.id.clone());
+    decision.note = Some(decision.id.to_string());
     // A kill between these lines leaves a verdict that may or may not count, so each doubt is written down first.
     note("posting", &decision.id);
     desk.post(task, &decision).unwrap();
