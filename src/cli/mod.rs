@@ -1,29 +1,14 @@
 //! One file a command. Errors are printed, and become exit codes, here.
 
-mod apply;
-mod bridge;
-mod check;
+mod commands;
 mod connect;
-mod demo;
-mod eval;
-mod export;
-mod jobs;
-mod lenses;
-mod login;
-mod manual;
+mod exit;
 mod names;
 mod order;
 mod outcome;
 mod output;
-mod queue;
-mod review;
-mod serve;
-mod show;
-mod submit;
 mod submitted;
 mod times;
-mod token;
-mod verify;
 mod write_back;
 
 use std::io::{ErrorKind, Write};
@@ -31,6 +16,11 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use self::commands::{
+    apply, bridge, check, demo, eval, export, jobs, lenses, login, manual, queue, review, serve,
+    show, submit, token, verify,
+};
+use self::exit::Exit;
 use crate::config::Settings;
 use crate::printable;
 
@@ -93,26 +83,6 @@ enum Command {
     Bridge(bridge::Args),
     Completions(manual::Completions),
     Man(manual::Man),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Exit {
-    Done = 0,
-    /// Flagged, rejected, stopped, or a failed check.
-    Failed = 1,
-    Error = 2,
-    /// No verdict yet, or one still unsent.
-    Pending = 3,
-}
-
-impl Exit {
-    /// For a command about several jobs: a failure outweighs a wait, and both outweigh success.
-    fn and(self, other: Self) -> Self {
-        [Self::Error, Self::Failed, Self::Pending]
-            .into_iter()
-            .find(|exit| [self, other].contains(exit))
-            .unwrap_or(self)
-    }
 }
 
 pub fn main() -> ExitCode {

@@ -44,7 +44,7 @@ pub type Paths = BTreeMap<String, PathBuf>;
 
 /// An order as it was given: not yet taken in, and seen by no lens.
 #[derive(Default)]
-pub struct Given {
+pub struct GivenOrder {
     pub order: Order,
     pub paths: Paths,
     /// Its files as segments, where reading the findings has already needed that.
@@ -53,7 +53,7 @@ pub struct Given {
 
 impl WorkArgs {
     /// One order, or with `--order` as many as the file holds.
-    pub fn read(&self) -> Result<Vec<Given>> {
+    pub fn read(&self) -> Result<Vec<GivenOrder>> {
         let all = self
             .files
             .iter()
@@ -72,16 +72,16 @@ impl WorkArgs {
         ensure!(!orders.is_empty(), "{} holds no order", label(path));
         Ok(orders
             .into_iter()
-            .map(|order| Given {
+            .map(|order| GivenOrder {
                 order,
-                ..Given::default()
+                ..GivenOrder::default()
             })
             .collect())
     }
 
     /// One order for each work file, with the source and the references.
-    pub fn read_each(&self) -> Result<Vec<Given>> {
-        let Given {
+    pub fn read_each(&self) -> Result<Vec<GivenOrder>> {
+        let GivenOrder {
             order: whole,
             paths,
             work,
@@ -144,7 +144,7 @@ impl WorkArgs {
                 .iter()
                 .filter_map(|file| Some((file.name.clone(), paths.get(&file.name)?.clone())))
                 .collect();
-            Given {
+            GivenOrder {
                 order: Order { files, ..order },
                 paths,
                 work: None,
@@ -153,7 +153,7 @@ impl WorkArgs {
         Ok(given.collect())
     }
 
-    fn read_files(&self, each: bool) -> Result<Given> {
+    fn read_files(&self, each: bool) -> Result<GivenOrder> {
         let inputs = self.inputs()?;
         ensure!(
             each || inputs.len() <= limits::FILES,
@@ -179,7 +179,7 @@ impl WorkArgs {
             .zip(&names)
             .find(|((_, role), _)| *role == FileRole::Source)
             .map(|(_, name)| name);
-        let (mut given, mut total) = (Given::default(), 0);
+        let (mut given, mut total) = (GivenOrder::default(), 0);
         let (most, whole) = if each {
             (BATCH_BYTES, "one command")
         } else {

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::Exit;
+use super::exit::Exit;
 use super::output::{print_json, say};
 use super::submitted::Submitted;
-use super::write_back::Current;
+use super::write_back::CurrentFiles;
 use crate::client::Client;
 use crate::packet::{Job, JobState};
 
@@ -54,7 +54,7 @@ pub fn explain_no_pass(job: &Job) -> Exit {
 }
 
 /// For a job that has passed: done only if the caller holds the very bytes that did.
-pub fn compare_held(job: &Job, current: &Current) -> Exit {
+pub fn compare_held(job: &Job, current: &CurrentFiles) -> Exit {
     let (id, differing) = (&job.id, current.differing());
     if differing.is_empty() {
         match current.added {

@@ -15,7 +15,7 @@ use crate::client::disk::{self, Keep};
 use crate::packet::{Job, digest_of_hashes, sha256};
 
 /// A job's files as the service has them now, beside what was submitted.
-pub struct Current<'a> {
+pub struct CurrentFiles<'a> {
     submitted: &'a Submitted,
     /// The submitted files whose bytes have changed, with the new ones.
     pub fixed: Vec<(&'a str, Bytes)>,
@@ -25,7 +25,7 @@ pub struct Current<'a> {
     hashes: HashMap<&'a str, String>,
 }
 
-impl<'a> Current<'a> {
+impl<'a> CurrentFiles<'a> {
     /// Downloads nothing if the digest shows that no file has changed.
     pub async fn fetch(client: &Client, job: &Job, submitted: &'a Submitted) -> Result<Self> {
         let sent = submitted

@@ -6,10 +6,13 @@ use anyhow::Result;
 use tokio::sync::mpsc::unbounded_channel;
 use tokio::sync::oneshot;
 
-use super::connect::{Connection, runtime, with_service};
-use super::output::{print_line, say};
-use super::{Exit, queue, serve, times};
-use crate::bridge::{self, Options, Report};
+use super::queue;
+use super::serve;
+use crate::bridge::langgraph::{self, Options, Report};
+use crate::cli::connect::{Connection, runtime, with_service};
+use crate::cli::exit::Exit;
+use crate::cli::output::{print_line, say};
+use crate::cli::times;
 use crate::config::Settings;
 
 const SERVICE: &str = "review";
@@ -64,7 +67,7 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
     };
     with_service(&settings, async |client| {
         let stop = serve::stop_signal()?;
-        let running = bridge::start(client.clone(), options, |report| match report {
+        let running = langgraph::start(client.clone(), options, |report| match report {
             Report::Did(line) | Report::LeftAlone(line) => drop(print_line(&line)),
             Report::Trouble(line) => say(line),
         });
@@ -103,7 +106,7 @@ pub fn with_queue(url: String, settings: Settings) -> Result<Exit> {
         connection,
         |desk| async move {
             started
-                .send(bridge::start(desk.client().clone(), options, report).await?)
+                .send(langgraph::start(desk.client().clone(), options, report).await?)
                 .ok();
             Ok(None)
         },

@@ -7,10 +7,10 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::Exit;
-use super::connect::runtime;
-use super::output::{print_line, say};
 use crate::attest::Signer;
+use crate::cli::connect::runtime;
+use crate::cli::exit::Exit;
+use crate::cli::output::{print_line, say};
 use crate::client::disk::{self, Keep};
 use crate::client::{Client, Desk};
 use crate::config::{self, Settings};
@@ -48,7 +48,9 @@ pub fn run(args: Args, token: Option<String>, settings: Settings) -> Result<Exit
             token,
         )?;
         // Verdicts that an old token left unsent go now.
-        super::connect::report_unsent(&Desk::open(client.clone(), &settings).await?.close().await);
+        crate::cli::connect::report_unsent(
+            &Desk::open(client.clone(), &settings).await?.close().await,
+        );
         anyhow::Ok((me, services))
     })?;
     say(format_args!(

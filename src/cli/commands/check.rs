@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::Exit;
+use crate::cli::exit::Exit;
 use crate::config::Settings;
 use crate::flow::{Service, ServiceFiles, Services, service_files};
 use crate::printable;

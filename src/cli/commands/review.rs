@@ -3,12 +3,14 @@
 use anyhow::{Context, Result, bail};
 use tokio::sync::{mpsc, oneshot};
 
-use super::connect::{Connection, report_unsent, runtime};
-use super::order::{Given, Paths, WorkArgs};
-use super::output::say;
-use super::submitted::{Ledger, Submitted};
-use super::write_back::Current;
-use super::{Exit, outcome, queue};
+use super::queue;
+use crate::cli::connect::{Connection, report_unsent, runtime};
+use crate::cli::exit::Exit;
+use crate::cli::order::{GivenOrder, Paths, WorkArgs};
+use crate::cli::outcome;
+use crate::cli::output::say;
+use crate::cli::submitted::{Ledger, Submitted};
+use crate::cli::write_back::CurrentFiles;
 use crate::client::{Client, Desk, JobQuery, Unsent};
 use crate::config::Settings;
 use crate::lens;
@@ -37,7 +39,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, settings: Settings) -> Result<Exit> {
-    let Given {
+    let GivenOrder {
         mut order,
         paths,
         work,
@@ -274,7 +276,7 @@ impl Begun {
             ));
             return Ok(Exit::Pending);
         }
-        let current = Current::fetch(client, &job, &self.submitted).await?;
+        let current = CurrentFiles::fetch(client, &job, &self.submitted).await?;
         let passed = outcome::passed(&job, &self.submitted);
         // Short of a pass, only what a person changed is written, and nothing that a later step made of it.
         let theirs = job.reviews.last().is_some_and(|last| {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use super::Exit;
 use crate::attest::{self, AllowedSigners, Predicate};
+use crate::cli::exit::Exit;
 use crate::config::Settings;
 use crate::{printable, work};
 

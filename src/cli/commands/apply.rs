@@ -2,11 +2,12 @@
 
 use anyhow::{Context, Result};
 
-use super::connect::with_service;
-use super::output::say;
-use super::submitted::{Ledger, Submitted};
-use super::write_back::Current;
-use super::{Exit, outcome};
+use crate::cli::connect::with_service;
+use crate::cli::exit::Exit;
+use crate::cli::outcome;
+use crate::cli::output::say;
+use crate::cli::submitted::{Ledger, Submitted};
+use crate::cli::write_back::CurrentFiles;
 use crate::client::Client;
 use crate::config::Settings;
 use crate::packet::{Job, JobState};
@@ -92,7 +93,7 @@ async fn apply(
     submitted: &Submitted,
 ) -> Result<Option<usize>> {
     let id = &job.id;
-    match Current::fetch(client, job, submitted).await?.write() {
+    match CurrentFiles::fetch(client, job, submitted).await?.write() {
         Ok(files) => ledger.close(id).map(|()| Some(files)),
         Err(why) => {
             say(format_args!(

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::Exit;
-use super::output::{print_line, say};
 use super::serve::StoreArgs;
+use crate::cli::exit::Exit;
+use crate::cli::output::{print_line, say};
 use crate::config::Settings;
 use crate::server::People;
 use crate::tui::count;
@@ -51,7 +51,7 @@ enum Action {
 
 pub fn run(args: Args, settings: Settings) -> Result<Exit> {
     let options = args.store.options(&settings);
-    let lines = super::connect::runtime()?.block_on(async {
+    let lines = crate::cli::connect::runtime()?.block_on(async {
         let people = match args.action {
             Action::Add { .. } => People::open(&options).await?,
             _ => People::open_existing(&options).await?,

@@ -5,9 +5,9 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use unicode_width::UnicodeWidthStr;
 
-use super::Exit;
-use super::connect::with_service;
-use super::output::{print, say};
+use crate::cli::connect::with_service;
+use crate::cli::exit::Exit;
+use crate::cli::output::{print, say};
 use crate::client::{Client, JobQuery};
 use crate::config::Settings;
 use crate::packet::JobState;

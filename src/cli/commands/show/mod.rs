@@ -7,8 +7,8 @@ use std::io::{BufWriter, ErrorKind, IsTerminal, Write};
 
 use anyhow::{Context, Result};
 
-use super::Exit;
-use super::order::WorkArgs;
+use crate::cli::exit::Exit;
+use crate::cli::order::WorkArgs;
 use crate::config::Settings;
 use crate::packet::Severity;
 use crate::{lens, work};

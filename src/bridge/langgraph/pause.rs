@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 
-use super::langgraph::{LangGraph, Run};
+use super::api::{LangGraph, Run};
 use crate::packet::sha256;
 
 /// In the metadata of the runs that we start.

@@ -7,12 +7,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 
-use super::connect::with_service;
-use super::order::{Given, WorkArgs};
-use super::output::{print_json, print_line, say};
-use super::submitted::{Ledger, Submitted};
-use super::write_back::Current;
-use super::{Exit, outcome, times};
+use crate::cli::connect::with_service;
+use crate::cli::exit::Exit;
+use crate::cli::order::{GivenOrder, WorkArgs};
+use crate::cli::outcome;
+use crate::cli::output::{print_json, print_line, say};
+use crate::cli::submitted::{Ledger, Submitted};
+use crate::cli::times;
+use crate::cli::write_back::CurrentFiles;
 use crate::client::Client;
 use crate::config::Settings;
 use crate::packet::{Job, JobId, JobState, NextRound, Order, Severity, new_id};
@@ -123,7 +125,7 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
 
 impl Args {
     /// Each has been checked, and seen by the lenses that were asked for.
-    fn orders(&self, settings: &Settings) -> Result<Vec<Given>> {
+    fn orders(&self, settings: &Settings) -> Result<Vec<GivenOrder>> {
         let mut orders = if self.each {
             self.work.read_each()?
         } else {
@@ -153,7 +155,7 @@ impl Args {
             }
         }
         let mut by_key = HashMap::new();
-        for (index, Given { order, .. }) in orders
+        for (index, GivenOrder { order, .. }) in orders
             .iter()
             .enumerate()
             .filter(|(_, given)| !given.order.replace)
@@ -227,9 +229,10 @@ impl Args {
                 outcome::print_last_review(client, &job).await?;
             }
             let this = match outcome::passed(&job, submitted) {
-                true => {
-                    outcome::compare_held(&job, &Current::fetch(client, &job, submitted).await?)
-                }
+                true => outcome::compare_held(
+                    &job,
+                    &CurrentFiles::fetch(client, &job, submitted).await?,
+                ),
                 false => outcome::explain_no_pass(&job),
             };
             if this == Exit::Done {
@@ -251,7 +254,7 @@ fn refusal(index: usize, count: usize) -> String {
 async fn next_round(
     client: &Client,
     job: &str,
-    given: &mut Given,
+    given: &mut GivenOrder,
     earlier: &Submitted,
 ) -> Result<Job> {
     keep_names(given, earlier);
@@ -266,7 +269,7 @@ async fn next_round(
 }
 
 /// A file keeps its name in the job, from whichever folder its next round is submitted.
-fn keep_names(given: &mut Given, earlier: &Submitted) {
+fn keep_names(given: &mut GivenOrder, earlier: &Submitted) {
     let real = |path: Option<PathBuf>| path?.canonicalize().ok();
     let known: HashMap<_, _> = earlier
         .ever_sent()

@@ -12,8 +12,8 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
+use super::api::{Listed, Listing};
 use super::attend::{Attended, Memory};
-use super::langgraph::{Listed, Listing};
 use super::{Bridge, Report};
 use crate::client::{self, JobQuery, Streamed};
 use crate::packet::JobState;

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use unicode_width::UnicodeWidthStr;
 
-use super::Exit;
-use super::connect::with_service;
-use super::output::{print, print_json, say};
+use crate::cli::connect::with_service;
+use crate::cli::exit::Exit;
+use crate::cli::output::{print, print_json, say};
 use crate::config::Settings;
 use crate::packet::{LensQuality, Share};
 use crate::printable;

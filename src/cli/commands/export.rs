@@ -7,9 +7,9 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::Exit;
-use super::connect::with_service;
-use super::output::say;
+use crate::cli::connect::with_service;
+use crate::cli::exit::Exit;
+use crate::cli::output::say;
 use crate::client::disk;
 use crate::config::Settings;
 use crate::packet::File;

@@ -7,30 +7,31 @@ use futures_util::future::try_join_all;
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
-use super::connect::Connection;
-use super::{Exit, queue};
+use super::queue;
 use crate::attest::Signer;
+use crate::cli::connect::Connection;
+use crate::cli::exit::Exit;
 use crate::client::Client;
 use crate::config::Settings;
 use crate::packet::{File, JobState, NextRound, Order, Review, new_id};
 use crate::server;
 
 const SERVICES: [&str; 5] = [
-    include_str!("../../assets/demo/services/contract.toml"),
-    include_str!("../../assets/demo/services/listing.toml"),
-    include_str!("../../assets/demo/services/localization.toml"),
-    include_str!("../../assets/demo/services/summary.toml"),
-    include_str!("../../assets/demo/services/tax.toml"),
+    include_str!("../../../assets/demo/services/contract.toml"),
+    include_str!("../../../assets/demo/services/listing.toml"),
+    include_str!("../../../assets/demo/services/localization.toml"),
+    include_str!("../../../assets/demo/services/summary.toml"),
+    include_str!("../../../assets/demo/services/tax.toml"),
 ];
 
 const SAMPLES: [&str; 7] = [
-    include_str!("../../assets/demo/jobs/rounds.toml"),
-    include_str!("../../assets/demo/jobs/strings.toml"),
-    include_str!("../../assets/demo/jobs/contract.toml"),
-    include_str!("../../assets/demo/jobs/code.toml"),
-    include_str!("../../assets/demo/jobs/blind.toml"),
-    include_str!("../../assets/demo/jobs/tax.toml"),
-    include_str!("../../assets/demo/jobs/listing.toml"),
+    include_str!("../../../assets/demo/jobs/rounds.toml"),
+    include_str!("../../../assets/demo/jobs/strings.toml"),
+    include_str!("../../../assets/demo/jobs/contract.toml"),
+    include_str!("../../../assets/demo/jobs/code.toml"),
+    include_str!("../../../assets/demo/jobs/blind.toml"),
+    include_str!("../../../assets/demo/jobs/tax.toml"),
+    include_str!("../../../assets/demo/jobs/listing.toml"),
 ];
 
 /// Try the queue on sample jobs. It needs no key or network, and keeps nothing

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::Exit;
-use super::output::print;
+use crate::cli::exit::Exit;
+use crate::cli::output::print;
 
 /// Print a shell's completions
 #[derive(clap::Args)]

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 
-use super::Exit;
+use crate::cli::exit::Exit;
 use crate::config::Settings;
 use crate::server::{self, Options};
 

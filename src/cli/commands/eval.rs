@@ -7,9 +7,9 @@ use anyhow::{Context, Result, anyhow};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::json;
 
-use super::Exit;
-use super::connect::with_service;
-use super::output::{print_json, print_line, say};
+use crate::cli::connect::with_service;
+use crate::cli::exit::Exit;
+use crate::cli::output::{print_json, print_line, say};
 use crate::client::Client;
 use crate::config::Settings;
 use crate::flow::{Service, ServiceFiles};

@@ -5,8 +5,8 @@ use tokio::runtime::Runtime;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::oneshot;
 
-use super::Exit;
-use super::connect::{Connection, report_unsent, runtime};
+use crate::cli::connect::{Connection, report_unsent, runtime};
+use crate::cli::exit::Exit;
 use crate::client::{Desk, Unsent};
 use crate::config::Settings;
 use crate::packet::{Packet, TaskId};

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use futures_util::future::try_join_all;
 use serde_json::Value;
 
-use super::langgraph::started_nothing;
+use super::api::started_nothing;
 use super::pause::{Pause, Thread, job_of};
 use super::question::{self, Question};
 use super::{Bridge, Report};
