@@ -240,3 +240,42 @@ fn parse(format: Format, text: &str, document: &mut Document) -> Result<(), Faul
         }
     }
 }
+
+/// The rules by which a format's strings spell what a program fills in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlaceholderDialect {
+    /// The format sets none, so only the strings themselves can tell.
+    Inferred,
+    /// ICU messages, in which an apostrophe is not a quote.
+    Flutter,
+}
+
+impl Format {
+    pub fn id(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    pub fn label(self) -> &'static str {
+        self.name().trim_start_matches("a ")
+    }
+
+    pub fn placeholders(self) -> PlaceholderDialect {
+        if self == Self::Arb {
+            PlaceholderDialect::Flutter
+        } else {
+            PlaceholderDialect::Inferred
+        }
+    }
+
+    pub fn is_lines(self) -> bool {
+        matches!(self, Self::Text | Self::Markdown | Self::Code)
+    }
+
+    pub fn has_printed_lines(self) -> bool {
+        self == Self::Pdf
+    }
+
+    pub fn opens_in_viewer(self) -> bool {
+        matches!(self, Self::Docx | Self::Pdf | Self::Xlsx)
+    }
+}

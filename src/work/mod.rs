@@ -35,11 +35,11 @@ use std::sync::OnceLock;
 pub use contain::contain_parsers;
 pub use document::*;
 pub use encoding::decode;
-pub use format::{Format, extension};
+pub use format::{Format, PlaceholderDialect, extension};
 pub use grid::column_name;
 pub use input::{read_findings, read_orders};
 pub use intake::{Intake, check_files, intake, intake_lean, intake_read};
-pub use place::Spot;
+pub use place::*;
 pub use settle::{settle, settle_all};
 pub use strings::PLURAL_FORMS;
 

@@ -1,5 +1,9 @@
 //! Finding the words that a finding is about.
 
+mod key;
+
+pub use key::*;
+
 use super::lookup::Joined;
 use super::names::Part;
 use super::{Document, Kind, Layout, Position, Work};
