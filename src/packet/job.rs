@@ -8,13 +8,16 @@ use super::{Digest, File, JobId, Review, TaskId};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum JobState {
+    /// A lens, a model or a program has it.
     #[default]
     Working,
-    /// For a person.
+    /// It waits for a person to decide a task.
     Waiting,
-    /// To the submitter.
+    /// It waits for its submitter's next round.
     Returned,
+    /// Its work was delivered.
     Done,
+    /// It was rejected, cancelled or replaced, or could go no further.
     Stopped,
 }
 
@@ -36,12 +39,17 @@ pub struct Job {
     pub id: JobId,
     pub service: String,
     pub title: String,
+    /// The submitter's own name for it, from the order.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
     pub state: JobState,
     /// Why it stopped, or was delivered while flagged.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub why: Option<String>,
+    /// Who cancelled it. It is absent from a job that stopped in any other way.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cancelled_by: Option<String>,
+    /// Its path through its steps so far, in words.
     pub record: String,
     pub digest: Digest,
     /// In a job that is done: the files that no step has passed, such as those that a step made after the last review.
@@ -49,11 +57,16 @@ pub struct Job {
     pub unpassed: Vec<String>,
     /// Oldest first.
     pub reviews: Vec<Review>,
+    /// What its models have cost, with the worst case for calls that are under way.
     pub spent_usd: f64,
+    /// The service's price once the job is done, and otherwise 0.
     pub charged_usd: f64,
-    /// The open task, while the job waits for a person.
+    /// The first of `tasks`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub task: Option<TaskId>,
+    /// The open tasks, oldest first, while the job waits for people.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tasks: Vec<TaskId>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -75,9 +88,9 @@ pub struct Export {
 #[serde(default)]
 pub struct ServiceInfo {
     pub name: String,
-    /// As `signoff check` reads them aloud.
+    /// Its steps in one line, as `signoff check` prints them.
     pub steps: String,
-    /// Those that its steps can give a task to.
+    /// The roles that its steps can give a task to.
     pub roles: Vec<String>,
     /// Whether a person may decide a job that they submitted.
     pub self_review: bool,

@@ -41,6 +41,13 @@ impl JobView {
             key: body.key.clone(),
             state: body.state.job_state,
             why: body.state.why.clone(),
+            cancelled_by: body
+                .state
+                .why
+                .as_deref()
+                .and_then(|why| why.strip_prefix("cancelled by "))
+                .map(Into::into),
+            tasks: task.iter().map(|task| task.id.clone()).collect(),
             record: body.record.clone(),
             digest: body.state.digest.clone(),
             unpassed: delivered
