@@ -80,17 +80,25 @@ pub fn with_service<T>(
     })
 }
 
-pub fn report_unsent(unsent: &[Unsent]) {
-    for Unsent { task, refused, .. } in unsent {
-        let fate = match refused {
-            Some(problem) => {
-                format!("was refused: {problem}. Run `signoff` to see it or discard it")
-            }
-            None => "is not sent yet. It leaves when signoff next reaches the service".into(),
-        };
+/// Tells the person of each verdict that the service does not have, and what they can do about it.
+pub fn report_unsent(all: &[Unsent]) {
+    for unsent in all {
+        let task = &unsent.task;
         say(format_args!(
-            "your verdict on {} ({}) {fate}",
-            task.job, task.title
+            "your verdict on {} ({}) {}",
+            task.job,
+            task.title,
+            fate(unsent)
         ));
+    }
+}
+
+fn fate(unsent: &Unsent) -> String {
+    match &unsent.refused {
+        None => "is not sent yet. It leaves when signoff next reaches the service".into(),
+        Some(problem) if unsent.can_be_retried() => format!(
+            "was refused: {problem}. To send it again or discard it, run `signoff` and press U"
+        ),
+        Some(problem) => format!("was refused: {problem}. Run `signoff` to see it or discard it"),
     }
 }

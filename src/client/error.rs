@@ -1,8 +1,9 @@
-//! Why a call failed. Only `Refused` is the service's last word: after the others, a request may or may not have acted.
+//! Why a call failed. Only `Refused` is the service's last word: after the others, a request may or
+//! may not have acted.
 
 use std::path::{Path, PathBuf};
 
-use crate::packet::Problem;
+use crate::packet::{Problem, ProblemCode};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -30,11 +31,12 @@ pub enum Error {
 }
 
 impl Error {
-    /// The refusal, if it is one.
+    /// The refusal, if this error is one.
     pub fn problem(&self) -> Option<&Problem> {
-        match self {
-            Self::Refused(problem) => Some(problem),
-            _ => None,
+        if let Self::Refused(problem) = self {
+            Some(problem)
+        } else {
+            None
         }
     }
 
@@ -43,6 +45,12 @@ impl Error {
         matches!(self, Self::Unreachable { .. } | Self::Failed(_))
     }
 
+    /// Whether the service refused the token, which says nothing about the request itself.
+    pub(super) fn is_bad_token(&self) -> bool {
+        matches!(self, Self::Refused(problem) if problem.code == ProblemCode::Unauthorized)
+    }
+
+    /// For `map_err`: says what was being done, and to which file.
     pub(super) fn disk(action: &'static str, path: &Path) -> impl FnOnce(std::io::Error) -> Self {
         move |why| Self::Disk {
             action,

@@ -2,24 +2,27 @@
 
 use std::time::Duration;
 
-use futures_util::StreamExt;
 use futures_util::stream::{self, BoxStream};
-use reqwest::{Method, StatusCode};
+use futures_util::{Stream, StreamExt};
+use reqwest::{Method, Response, StatusCode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use super::{Client, Result};
+use super::error::Result;
+use super::http::Client;
 use crate::packet::{
-    DecidedPage, Decision, Event, Export, FirstLook, HandOff, Job, JobPage, JobState, LensReport,
+    DecidedPage, Decision, Event, Export, FirstLook, HandOff, Job, JobId, JobPage, JobState,
+    LensReport, Me, NextRound, Order, Packet, Reopened, ServiceInfo, Task, TaskId, TaskPage,
 };
-use crate::packet::{Me, NextRound, Order, Packet, Reopened, ServiceInfo, Task, TaskPage};
 
-/// The service sends a comment every 25 s, so a stream that is silent for this long has been cut somewhere.
+/// The service sends a comment every 25 s, so a stream that is silent for this long has been cut.
 const DEAD_STREAM: Duration = Duration::from_secs(60);
 
+/// Which jobs to list.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct JobQuery {
+    /// The `next` of the page before.
     pub after: Option<String>,
     pub limit: Option<usize>,
     pub state: Option<JobState>,
@@ -29,7 +32,7 @@ pub struct JobQuery {
 /// One message of the event stream. The first has a position and no event.
 #[derive(Clone, Debug)]
 pub struct Streamed {
-    /// Where to resume from.
+    /// The position to resume from.
     pub id: Option<String>,
     pub event: Option<Event>,
 }
@@ -47,20 +50,23 @@ impl Client {
         self.post(&["jobs"], order).await
     }
 
-    /// Refuses what `submit` would, and stores nothing.
+    /// Refuses what `submit` would refuse, and stores nothing.
     pub async fn check(&self, order: &Order) -> Result<()> {
-        self.body(self.send_json(&["jobs", "check"], order).await?)
-            .await
-            .map(drop)
+        self.post_ignoring_answer(&["jobs", "check"], order).await
     }
 
-    /// With every field that the service sent.
-    pub async fn job_json(&self, job: &str) -> Result<serde_json::Value> {
+    pub async fn job(&self, job: &JobId) -> Result<Job> {
+        self.get(&["jobs", job], &()).await
+    }
+
+    /// The job with every field that the service sent, also those that this program does not know.
+    pub async fn job_json(&self, job: &JobId) -> Result<serde_json::Value> {
         self.get(&["jobs", job], &()).await
     }
 
     /// The job, once it is no longer `working`, however long that takes.
     pub async fn job_at_rest(&self, job: &str) -> Result<Job> {
+        let job = &JobId::from(job);
         loop {
             let job = self.wait_for_job(job, 50).await?;
             if job.state != JobState::Working {
@@ -69,46 +75,43 @@ impl Client {
         }
     }
 
-    pub async fn job(&self, job: &str) -> Result<Job> {
-        self.get(&["jobs", job], &()).await
-    }
-
     /// The job, once it is no longer `working` or after `seconds`.
-    pub async fn wait_for_job(&self, job: &str, seconds: u64) -> Result<Job> {
+    pub async fn wait_for_job(&self, job: &JobId, seconds: u64) -> Result<Job> {
         self.wait(job, seconds, None).await
     }
 
     /// The job, once it is done, stopped or returned, or after `seconds`.
-    pub async fn wait_until_settled(&self, job: &str, seconds: u64) -> Result<Job> {
+    pub async fn wait_until_settled(&self, job: &JobId, seconds: u64) -> Result<Job> {
         self.wait(job, seconds, Some("settled")).await
     }
 
-    async fn wait(&self, job: &str, seconds: u64, until: Option<&str>) -> Result<Job> {
+    async fn wait(&self, job: &JobId, seconds: u64, until: Option<&str>) -> Result<Job> {
         let request = self
             .request(Method::GET, &["jobs", job])
             .query(&(("wait", seconds), ("until", until)));
-        self.parse(self.send(request, Duration::from_secs(seconds)).await?)
-            .await
+        let response = self.send(request, Duration::from_secs(seconds)).await?;
+        self.parse(response).await
     }
 
     pub async fn jobs(&self, query: &JobQuery) -> Result<JobPage> {
         self.jobs_as(query).await
     }
 
-    /// A page of jobs, read as any type: one that keeps the service's own bytes, or skips what it does not need.
+    /// A page of jobs, with each read as any type: one that keeps the service's own bytes, or one
+    /// that skips what it does not need.
     pub async fn jobs_as<Page: DeserializeOwned>(&self, query: &JobQuery) -> Result<Page> {
         self.get(&["jobs"], query).await
     }
 
-    pub async fn next_round(&self, job: &str, round: &NextRound) -> Result<Job> {
+    pub async fn next_round(&self, job: &JobId, round: &NextRound) -> Result<Job> {
         self.post(&["jobs", job, "work"], round).await
     }
 
-    pub async fn cancel(&self, job: &str) -> Result<Job> {
+    pub async fn cancel(&self, job: &JobId) -> Result<Job> {
         self.post(&["jobs", job, "cancel"], &json!({})).await
     }
 
-    pub async fn export(&self, job: &str) -> Result<Export> {
+    pub async fn export(&self, job: &JobId) -> Result<Export> {
         self.get(&["owner", "jobs", job, "export"], &()).await
     }
 
@@ -117,47 +120,45 @@ impl Client {
             .await
     }
 
-    /// With no lease.
-    pub async fn packet(&self, task: &str) -> Result<Packet> {
+    /// Reads a task's packet, and takes no lease.
+    pub async fn packet(&self, task: &TaskId) -> Result<Packet> {
         self.get(&["tasks", task], &()).await
     }
 
     /// Leases this task, or else the most urgent one that nobody holds, if there is one.
-    pub async fn claim(&self, task: Option<&str>) -> Result<Option<Packet>> {
-        let body = task.map_or(json!({}), |task| json!({ "task": task }));
+    pub async fn claim(&self, task: Option<&TaskId>) -> Result<Option<Packet>> {
+        let body = match task {
+            Some(task) => json!({ "task": task }),
+            None => json!({}),
+        };
         let response = self.send_json(&["tasks", "claim"], &body).await?;
         if response.status() == StatusCode::NO_CONTENT {
-            Ok(None)
-        } else {
-            self.parse(response).await.map(Some)
+            return Ok(None);
         }
+        self.parse(response).await.map(Some)
     }
 
     /// Extends the lease, or takes it if nobody has it.
-    pub async fn renew(&self, task: &str) -> Result<Task> {
+    pub async fn renew(&self, task: &TaskId) -> Result<Task> {
         self.post(&["tasks", task, "renew"], &json!({})).await
     }
 
-    pub async fn release(&self, task: &str) -> Result<()> {
-        self.body(
-            self.send_json(&["tasks", task, "release"], &json!({}))
-                .await?,
-        )
-        .await
-        .map(drop)
+    pub async fn release(&self, task: &TaskId) -> Result<()> {
+        self.post_ignoring_answer(&["tasks", task, "release"], &json!({}))
+            .await
     }
 
-    pub async fn verdict(&self, task: &str, decision: &Decision) -> Result<Job> {
+    pub async fn verdict(&self, task: &TaskId, decision: &Decision) -> Result<Job> {
         let job: Job = self.post(&["tasks", task, "verdict"], decision).await?;
-        // Any JSON object reads as a job, and only the service's own answer may take a verdict out of the outbox.
+        // Any JSON object reads as a job, and only the service's own answer may take a verdict out
+        // of the outbox.
         if job.id.is_empty() {
-            Err(self.unreachable("its answer is not a signoff service's"))
-        } else {
-            Ok(job)
+            return Err(self.not_a_service());
         }
+        Ok(job)
     }
 
-    pub async fn first_look(&self, task: &str, look: &FirstLook) -> Result<Packet> {
+    pub async fn first_look(&self, task: &TaskId, look: &FirstLook) -> Result<Packet> {
         self.post(&["tasks", task, "first-look"], look).await
     }
 
@@ -176,6 +177,7 @@ impl Client {
             .await
     }
 
+    /// A decided task's packet, with its verdict.
     pub async fn reopen(&self, task: &str) -> Result<Reopened> {
         self.get(&["decided", task], &()).await
     }
@@ -194,24 +196,32 @@ impl Client {
             request = request.header("last-event-id", after);
         }
         let response = self.send(request, Duration::ZERO).await?;
-        let bytes = stream::try_unfold(response, async |mut response| {
-            let chunk = tokio::time::timeout(DEAD_STREAM, response.chunk())
-                .await?
-                .map_err(std::io::Error::other)?;
-            Ok::<_, std::io::Error>(chunk.map(|chunk| (chunk, response)))
-        });
         let client = self.clone();
-        let messages = sse_stream::SseStream::from_bytes_stream(bytes).map(move |message| {
+        let messages = sse_stream::SseStream::from_bytes_stream(chunks_until_silent(response));
+        let streamed = messages.map(move |message| {
             let message = message.map_err(|why| client.unreachable(why))?;
-            let event = message
-                .data
-                .filter(|data| !data.is_empty())
-                .map(|data| serde_json::from_str(&data));
-            Ok(Streamed {
-                id: message.id,
-                event: event.transpose().map_err(|why| client.unreachable(why))?,
-            })
+            read_message(message).map_err(|why| client.unreachable(why))
         });
-        Ok(messages.boxed())
+        Ok(streamed.boxed())
     }
+}
+
+fn chunks_until_silent(response: Response) -> impl Stream<Item = std::io::Result<bytes::Bytes>> {
+    stream::try_unfold(response, async |mut response| {
+        let chunk = tokio::time::timeout(DEAD_STREAM, response.chunk())
+            .await?
+            .map_err(std::io::Error::other)?;
+        Ok(chunk.map(|chunk| (chunk, response)))
+    })
+}
+
+fn read_message(message: sse_stream::Sse) -> serde_json::Result<Streamed> {
+    let event = match message.data.as_deref() {
+        None | Some("") => None,
+        Some(data) => Some(serde_json::from_str(data)?),
+    };
+    Ok(Streamed {
+        id: message.id,
+        event,
+    })
 }

@@ -63,7 +63,13 @@ impl Bridge {
         };
         self.withdraw_stale(&thread, memory).await?;
         if thread.is_busy() {
-            let jobs = try_join_all(memory.jobs.values().map(|job| self.client.job(job))).await?;
+            let jobs = try_join_all(
+                memory
+                    .jobs
+                    .values()
+                    .map(|job| async { self.client.job(&job.as_str().into()).await }),
+            )
+            .await?;
             return Ok(Attended::Busy {
                 holds_verdict: !jobs.iter().all(is_open),
             });
@@ -144,10 +150,10 @@ impl Bridge {
         {
             // A job that was sent back has no next round: what the agent proposes next is a new question.
             if !matches!(
-                self.client.job(&job).await?.state,
+                self.client.job(&job.as_str().into()).await?.state,
                 JobState::Done | JobState::Stopped
             ) {
-                self.client.cancel(&job).await?;
+                self.client.cancel(&job.as_str().into()).await?;
             }
             if !self.posted.contains(&job) {
                 self.say(

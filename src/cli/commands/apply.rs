@@ -52,7 +52,7 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
         }
         let (mut exit, mut applied, mut written, mut under_way) = (Exit::Done, 0, 0, 0);
         for submitted in &jobs {
-            let job = client.job(&submitted.job).await?;
+            let job = client.job(&submitted.job.as_str().into()).await?;
             let ended = matches!(job.state, JobState::Done | JobState::Stopped);
             if outcome::passed(&job, submitted) {
                 match apply(client, &ledger, &job, submitted).await? {

@@ -18,7 +18,7 @@ use crate::packet::File;
 #[derive(clap::Args)]
 pub struct Args {
     /// The job's id, from `signoff jobs`
-    job: String,
+    job: crate::packet::JobId,
     /// Gets job.json, work/, review/ and attestation/. Nothing that is already there is replaced
     dir: PathBuf,
 }

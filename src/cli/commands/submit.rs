@@ -211,7 +211,7 @@ impl Args {
                 .saturating_sub(start.elapsed());
             let job = match tokio::time::timeout(left, settled(client, &submitted.job)).await {
                 Ok(job) => job?,
-                Err(_) => match client.job(&submitted.job).await {
+                Err(_) => match client.job(&submitted.job.as_str().into()).await {
                     Err(why) if why.is_transient() => {
                         say(format_args!(
                             "no verdict on {} in time: {why}",
@@ -261,11 +261,11 @@ async fn next_round(
     let Order { files, reviews, .. } = given.order.clone();
     let round = NextRound {
         id: new_id("round"),
-        digest: client.job(job).await?.digest,
+        digest: client.job(&job.into()).await?.digest,
         files,
         reviews,
     };
-    Ok(client.next_round(job, &round).await?)
+    Ok(client.next_round(&job.into(), &round).await?)
 }
 
 /// A file keeps its name in the job, from whichever folder its next round is submitted.
@@ -303,7 +303,7 @@ fn keep_names(given: &mut GivenOrder, earlier: &Submitted) {
 async fn settled(client: &Client, job: &str) -> Result<Job> {
     let mut reached = true;
     loop {
-        match client.wait_until_settled(job, 50).await {
+        match client.wait_until_settled(&job.into(), 50).await {
             Ok(job) if outcome::is_settled(&job) => return Ok(job),
             Ok(_) => reached = true,
             Err(why) if why.is_transient() => {

@@ -106,7 +106,12 @@ impl Team {
         let task = wait_for(&format!("a task about {words}"), || {
             self.tasks().into_iter().find(is_it)
         });
-        block_on(self.reviewer.client().packet(task["id"].as_str().unwrap())).unwrap()
+        block_on(
+            self.reviewer
+                .client()
+                .packet(&task["id"].as_str().unwrap().into()),
+        )
+        .unwrap()
     }
 
     #[track_caller]

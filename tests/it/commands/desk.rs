@@ -24,7 +24,10 @@ impl Seat {
 }
 
 fn holder(api: &Api, task: &str) -> Option<String> {
-    block_on(api.client().packet(task)).unwrap().task.held_by
+    block_on(api.client().packet(&task.into()))
+        .unwrap()
+        .task
+        .held_by
 }
 
 #[test]

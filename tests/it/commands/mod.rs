@@ -16,7 +16,7 @@ mod transport;
 mod wait;
 
 use serde_json::json;
-use signoff::client::{Desk, Notice};
+use signoff::client::{Desk, Notice, Unsent};
 use signoff::packet::{Decision, Edit, Packet, Verdict, apply_edits, digest};
 use tokio::sync::mpsc::UnboundedReceiver;
 
@@ -130,6 +130,15 @@ impl Seat {
     #[track_caller]
     fn until_online(&mut self, online: bool) {
         self.next(|notice| matches!(notice, Notice::Online(now) if now == online).then_some(()));
+    }
+
+    /// Gives the newest verdict in the outbox, once the service has refused it.
+    #[track_caller]
+    fn until_refused(&mut self) -> Unsent {
+        self.next(|notice| match notice {
+            Notice::Outbox(mut all) => all.pop().filter(|newest| !newest.is_on_its_way()),
+            _ => None,
+        })
     }
 
     #[track_caller]

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use signoff::client::{Desk, Notice};
-use signoff::packet::{Packet, Ruling, Verdict};
+use signoff::client::{Client, Desk, Unsent};
+use signoff::packet::{Packet, ProblemCode, Ruling, Verdict};
 
 use super::{Seat, Team, decision, desk_from_environment, files_in, this_test_again};
 use crate::support::{Api, Home, block_on, wait_until};
@@ -102,13 +102,7 @@ fn a_verdict_that_lost_a_race_is_kept_with_the_reason_until_it_is_discarded() {
         .save_draft(&packet.task.id, &packet.digest, &json!("notes"))
         .unwrap();
     seat.desk.post(&packet.task, &verdict).unwrap();
-    let refusal = seat.next(|notice| {
-        if let Notice::Outbox(mut all) = notice {
-            all.pop()?.refused
-        } else {
-            None
-        }
-    });
+    let refusal = seat.until_refused().refused.unwrap();
     assert_eq!(refusal.code.as_str(), "task_closed");
     block_on(seat.desk.close());
     home.run(&["jobs"]).says("was refused");
@@ -131,6 +125,68 @@ fn a_verdict_that_lost_a_race_is_kept_with_the_reason_until_it_is_discarded() {
     );
     desk.discard(&verdict.id).unwrap();
     assert!(desk.outbox().is_empty() && outbox_files(&home).is_empty());
+}
+
+/// Posts a pass of a task that a colleague holds, and gives it once it has been refused.
+fn refused_as_held(seat: &mut Seat, packet: &Packet) -> Unsent {
+    let verdict = decision(packet, Verdict::Pass);
+    seat.desk.post(&packet.task, &verdict).unwrap();
+    let refused = seat.until_refused();
+    assert_eq!(refused.refused.as_ref().unwrap().code, ProblemCode::Held);
+    assert!(refused.can_be_retried());
+    refused
+}
+
+/// A task, and the client of a colleague who holds it.
+fn held_by_a_colleague(team: &Team) -> (Packet, Client) {
+    let packet = team.queue("one");
+    let colleague = team.server.person("lou", &["reviewer"]).client();
+    block_on(colleague.renew(&packet.task.id)).unwrap();
+    (packet, colleague)
+}
+
+#[test]
+fn a_verdict_that_was_refused_as_held_can_be_sent_again_and_counts_once() {
+    let team = Team::new();
+    let (packet, colleague) = held_by_a_colleague(&team);
+    let home = team.reviewer.home();
+    let mut seat = Seat::open(&team.reviewer, &home, 0);
+    let verdict = refused_as_held(&mut seat, &packet).decision.id;
+
+    seat.desk.retry(&verdict).unwrap();
+    assert!(seat.until_refused().can_be_retried(), "it is still held");
+    block_on(seat.desk.close());
+
+    block_on(colleague.release(&packet.task.id)).unwrap();
+    home.run(&["jobs"])
+        .says("To send it again or discard it, run `signoff` and press U");
+    assert_eq!(verdicts(&team, &packet), 0, "nothing resends it unasked");
+
+    let mut seat = Seat::open(&team.reviewer, &home, LONG);
+    seat.desk.retry(&verdict).unwrap();
+    seat.until_accepted(&verdict);
+    assert_eq!(block_on(seat.desk.close()), []);
+    assert_eq!(verdicts(&team, &packet), 1);
+    assert!(seat.desk.retry(&verdict).is_err());
+}
+
+#[test]
+fn a_later_verdict_is_never_overtaken_by_a_retry_and_replaces_the_refused_one() {
+    let (team, home) = (Team::new(), Home::new());
+    let (packet, colleague) = held_by_a_colleague(&team);
+    let mut seat = Seat::open(&team.reviewer, &home, 0);
+    let pass = refused_as_held(&mut seat, &packet).decision.id;
+    block_on(seat.desk.close());
+    block_on(colleague.release(&packet.task.id)).unwrap();
+
+    let desk = Seat::open(&team.reviewer, &home, LONG).desk;
+    let rejection = decision(&packet, Verdict::Rejected);
+    desk.post(&packet.task, &rejection).unwrap();
+    let why = desk.retry(&pass).unwrap_err().to_string();
+    assert!(why.contains("another verdict of yours"), "{why}");
+    assert_eq!(block_on(desk.close()), []);
+    assert_eq!(team.job(&packet.task.job)["state"], "stopped");
+    assert_eq!(outbox_files(&home), [] as [PathBuf; 0]);
 }
 
 #[test]

@@ -103,7 +103,7 @@ fn an_answer_that_is_not_the_services_neither_accepts_nor_refuses() {
         let error = block_on(
             Api::new(&url, "token")
                 .client()
-                .verdict("task_1", &decision),
+                .verdict(&"task_1".into(), &decision),
         )
         .unwrap_err();
         assert!(

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use signoff::client::{Desk, Notice};
-use signoff::packet::{Decision, Task, Verdict};
+use signoff::packet::{Decision, Task, TaskId, Verdict};
 use tokio::time::sleep;
 
 /// A line is a word, or a refusal's code, and a verdict's id.
@@ -33,7 +33,7 @@ pub async fn work(seed: u64) {
         sleep(PAUSE).await;
     };
     let (mut notices, mut dice) = (desk.notices(), fastrand::Rng::with_seed(seed));
-    let mut queue = HashMap::<String, Task>::new();
+    let mut queue = HashMap::<TaskId, Task>::new();
     desk.watch_queue();
     // It ends with the test that started it, even if that is killed.
     let parent = std::os::unix::process::parent_id();
@@ -61,7 +61,7 @@ pub async fn work(seed: u64) {
         if decide(&desk, &task, &mut dice).await.is_none() {
             desk.let_go(&task.id);
             queue.insert(
-                task.id.to_string(),
+                task.id.clone(),
                 Task {
                     held_until: Some(now + PAUSE * 10),
                     ..task
@@ -71,13 +71,13 @@ pub async fn work(seed: u64) {
     }
 }
 
-fn hear(notice: Notice, queue: &mut HashMap<String, Task>) {
+fn hear(notice: Notice, queue: &mut HashMap<TaskId, Task>) {
     match notice {
         Notice::Queue { tasks, first, .. } => {
             queue.retain(|_, _| !first);
-            queue.extend(tasks.into_iter().map(|task| (task.id.to_string(), task)));
+            queue.extend(tasks.into_iter().map(|task| (task.id.clone(), task)));
         }
-        Notice::Task(task) => drop(queue.insert(task.id.to_string(), task)),
+        Notice::Task(task) => drop(queue.insert(task.id.clone(), task)),
         Notice::Closed(task) => drop(queue.remove(&task)),
         Notice::Accepted { verdict, task } => {
             note("accepted", &verdict);
