@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::State;
-use crate::packet::{Decision, Extra, File, HandOff, Me, NextRound, Packet, Review};
+use crate::packet::{
+    Decision, Extra, File, HandOff, JobId, Me, NextRound, Packet, Review, TaskId, Visit,
+};
 
 /// What the store holds of a job, besides its state.
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +64,7 @@ pub struct Change {
 pub enum Next {
     /// Open a task. The packet lacks what only the store knows: the task's id, job, title, due, opened and rank,
     /// and `files`, `reviews`, `previous`, `review_hashes` and `input`.
-    Task(Box<Packet>),
+    Task(Box<NewTask>),
     Effect(Effect),
     /// The job is returned, done or stopped.
     Rest,
@@ -128,4 +130,40 @@ pub enum Outcome {
         why: String,
         out_of_budget: bool,
     },
+}
+
+/// A task that is to be opened.
+pub type NewTask = Packet;
+
+/// What the store knows of a new task, and the step machine does not.
+#[derive(Clone, Debug)]
+pub struct Filing {
+    pub id: TaskId,
+    pub job: JobId,
+    pub title: String,
+    pub due: Option<jiff::Timestamp>,
+    pub opened: jiff::Timestamp,
+}
+
+impl NewTask {
+    pub fn step(&self) -> &str {
+        &self.task.step
+    }
+
+    pub fn history(&self) -> &[Visit] {
+        &self.history
+    }
+
+    pub fn is_blind(&self) -> bool {
+        self.task.blind
+    }
+
+    pub fn into_packet(mut self, filing: Filing) -> Packet {
+        self.task.id = filing.id;
+        self.task.job = filing.job;
+        self.task.title = filing.title;
+        self.task.due = filing.due;
+        self.task.opened = filing.opened;
+        self
+    }
 }

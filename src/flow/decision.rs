@@ -7,8 +7,8 @@ use super::reviews::folded;
 use super::{Action, Next, Origin};
 use crate::attest;
 use crate::packet::{
-    Decision, File, FileRole, Finding, Me, Offer, Packet, Problem, ProblemCode, Review, Ruling,
-    TaskKind, Verdict, apply_edits, digest, file_roles, limits,
+    Decision, File, Finding, Me, Offer, Packet, Problem, ProblemCode, Review, Ruling, TaskKind,
+    Verdict,
 };
 use crate::work::{self, Work};
 
@@ -19,12 +19,8 @@ fn refuse<T>(code: ProblemCode, detail: impl Into<String>) -> Result<T, Problem>
 impl Machine<'_> {
     pub fn take_verdict(&mut self, by: &Me, decision: &Decision) -> Result<Next, Problem> {
         let (kind, verdict) = (self.step().kind(), decision.verdict);
-        self.refuse_stale(&decision.digest)?;
-        self.refuse_verdict(verdict)?;
-        self.refuse_bad_findings(decision)?;
-        let edited = self.edited_files(decision)?;
+        let edited = self.check_decision(decision)?;
         if verdict == Verdict::Pass {
-            self.refuse_unticked(decision)?;
             if kind == TaskKind::Attest {
                 self.attestation = self.checked_attestation(by, decision)?;
             } else if kind == TaskKind::Make {
@@ -34,12 +30,6 @@ impl Machine<'_> {
 
         let mut review = self.persons_review(by, decision);
         let said_something = review.note.is_some() || !review.findings.is_empty();
-        if verdict == Verdict::Flagged && !said_something {
-            return refuse(
-                ProblemCode::NothingToSendBack,
-                "sending back needs a finding that is not dismissed, or a note",
-            );
-        }
         if edited.is_some_and(|files| self.set_files(files)) {
             review.edits = decision.edits.clone();
             review.result_digest = Some(self.state.digest.clone());
@@ -51,7 +41,7 @@ impl Machine<'_> {
             && verdict == Verdict::Pass
             && !said_something
             && review.rulings.is_empty();
-        let lists_dismissals = review.extra.contains_key(super::dismissed::FIELD);
+        let lists_dismissals = review.dismissed.is_some();
         let kept = (!is_bare).then(|| self.keep(review, self.step().name.clone(), Origin::Person));
         self.state.dismissals = kept.filter(|_| lists_dismissals).or(self.state.dismissals);
         // Offers stay pending until they are merged, so that the person can rule again if that fails.
@@ -77,101 +67,31 @@ impl Machine<'_> {
         })
     }
 
-    fn refuse_verdict(&self, verdict: Verdict) -> Result<(), Problem> {
-        let allowed = self.verdicts();
-        if allowed.contains(&verdict) {
-            return Ok(());
-        }
-        let cause = if verdict == Verdict::Flagged && self.redo_maker().is_err() {
-            "no redo can run, so "
-        } else {
-            ""
+    fn check_decision(&self, decision: &Decision) -> Result<Option<Vec<File>>, Problem> {
+        let rules = crate::packet::DecisionRules {
+            kind: self.step().kind(),
+            digest: &self.state.digest,
+            verdicts: &self.verdicts(),
+            editable: self.is_editable(),
+            checklist: &self.step().checklist,
+            output: self.step().output.as_deref(),
+            files: self.files(),
+            reviews: self.stored.reviews,
+            current: &self.current(),
         };
-        let allowed = allowed
-            .iter()
-            .map(|verdict| verdict.name())
-            .collect::<Vec<_>>()
-            .join(" or ");
-        refuse(
-            ProblemCode::VerdictNotAllowed,
-            format!("{cause}this task takes {allowed}, not {}", verdict.name()),
-        )
-    }
-
-    fn refuse_bad_findings(&self, decision: &Decision) -> Result<(), Problem> {
-        if decision.findings.len() > limits::FINDINGS {
-            return Err(Problem::new(
-                ProblemCode::TooLarge,
-                format!("a verdict may have up to {} findings", limits::FINDINGS),
-            ));
-        }
-        if decision
-            .findings
-            .iter()
-            .any(|finding| finding.says.trim().is_empty())
-        {
-            return refuse(
-                ProblemCode::EmptyFinding,
-                "a finding's `says` is empty; say what is wrong",
-            );
-        }
-        let reviews = self.stored.reviews.iter();
-        let findings = reviews
-            .clone()
-            .flat_map(|review| &review.findings)
-            .chain(&decision.findings);
-        let offers = reviews
-            .flat_map(|review| &review.offers)
-            .map(|offer| &offer.id);
-        let known: HashSet<_> = findings.map(|finding| &finding.id).chain(offers).collect();
-        let mut named = decision.rulings.keys().chain(decision.moved.keys());
-        match named.find(|id| !known.contains(id)) {
-            Some(id) => refuse(
-                ProblemCode::UnknownFinding,
-                format!("the job has no finding or offer {id}; use the packet's ids"),
-            ),
-            None => Ok(()),
-        }
-    }
-
-    fn refuse_unticked(&self, decision: &Decision) -> Result<(), Problem> {
-        match self
-            .step()
-            .checklist
-            .iter()
-            .enumerate()
-            .find(|&(index, item)| !decision.ticks(index, item))
-        {
-            Some((_, item)) => refuse(
-                ProblemCode::ChecklistUnticked,
-                format!("a pass needs this ticked: {item}"),
-            ),
-            None => Ok(()),
-        }
-    }
-
-    fn edited_files(&self, decision: &Decision) -> Result<Option<Vec<File>>, Problem> {
-        if !decision.edits.is_empty() && !self.is_editable() {
-            return refuse(
-                ProblemCode::NotEditable,
-                "this step cannot change the work; send it back with the fix as a finding",
-            );
-        }
-        let edited = (!decision.edits.is_empty())
-            .then(|| apply_edits(self.files(), &decision.edits))
-            .transpose()?;
-        if let Some(claimed) = &decision.result_digest {
-            let result = edited
-                .as_deref()
-                .map_or_else(|| self.state.digest.clone(), digest);
-            if *claimed != result {
-                return refuse(
-                    ProblemCode::WrongResultDigest,
-                    format!("the edits give {result}, not {claimed}"),
-                );
+        let valid = rules.check(decision).map_err(|mut problem| {
+            if problem.code == ProblemCode::VerdictNotAllowed
+                && decision.verdict == Verdict::Flagged
+                && self.redo_maker().is_err()
+            {
+                problem.detail.insert_str(0, "no redo can run, so ");
             }
+            problem
+        })?;
+        if let Some(files) = &valid.edited_files {
+            work::check_files(files)?;
         }
-        edited.map(|files| self.with_files(files)).transpose()
+        Ok(valid.edited_files)
     }
 
     fn checked_attestation(&self, by: &Me, decision: &Decision) -> Result<Vec<File>, Problem> {
@@ -211,19 +131,6 @@ impl Machine<'_> {
 
     fn take_persons_work(&mut self, edited: Option<Vec<File>>) -> Result<Next, Problem> {
         let changed = edited.is_some_and(|files| self.set_files(files));
-        let (files, output) = (self.files(), self.step().output.as_ref());
-        let is_theirs =
-            |file: &File, role| output.map_or(role == FileRole::Work, |name| *name == file.name);
-        if files
-            .iter()
-            .zip(file_roles(files))
-            .all(|(file, role)| !is_theirs(file, role) || file.bytes.is_empty())
-        {
-            return refuse(
-                ProblemCode::NothingMade,
-                "the work is still empty; write it, and send it as edits",
-            );
-        }
         Ok(self.made(changed, Vec::new()))
     }
 

@@ -104,8 +104,7 @@ impl Machine<'_> {
         review.kind = self.step().review.unwrap_or_default();
         review.round = self.round();
         review.digest = Some(self.state.digest.clone());
-        // A signature covers the reviews, so this ties it to its job even where another job has the same files.
-        review.extra.insert("job".into(), self.stored.job.into());
+        review.job = Some(self.stored.job.into());
     }
 
     /// Reviews that came with the work can flag it. They cannot pose as a step's.

@@ -139,6 +139,7 @@ impl Machine<'_> {
             editable: self.is_editable(),
             hand_off: self.hand_off_roles(),
             prompt: step.filled_prompt(self.stored.input),
+            output: step.output.clone(),
             attest: step.attest.clone(),
             current,
             ..Packet::default()

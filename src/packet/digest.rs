@@ -2,15 +2,27 @@
 
 use sha2::{Digest as _, Sha256};
 
-use super::File;
+use super::file::File;
 use super::id::text_type;
+use super::problem::{Problem, ProblemCode};
 
 text_type! {
     /// Names the exact bytes and names of all of a job's files: `sha256:` and 64 hex digits.
     Digest
 }
 
-/// Lower-case hex.
+impl Digest {
+    /// Refuses a request that is about `claimed`, unless the work still has that digest.
+    pub fn check_is(&self, claimed: &Self) -> Result<(), Problem> {
+        if claimed == self {
+            return Ok(());
+        }
+        let detail = format!("this is about {claimed}, but the work is now {self}; fetch it again");
+        Err(Problem::new(ProblemCode::StaleDigest, detail))
+    }
+}
+
+/// The SHA-256 of `bytes`, in lower-case hex.
 pub fn sha256(bytes: &[u8]) -> String {
     hex::encode(Sha256::digest(bytes))
 }

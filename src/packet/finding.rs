@@ -1,6 +1,6 @@
 //! What a lens or a person says is wrong, and where.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use utoipa::ToSchema;
 
 use super::{Extra, FindingId, is_false};
@@ -47,6 +47,7 @@ pub enum Ruling {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(remote = "Self")]
 pub struct Finding {
     /// Unique in the job; given when the finding is taken in.
     #[serde(default, skip_serializing_if = "str::is_empty")]
@@ -65,7 +66,7 @@ pub struct Finding {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<WideFix>)]
     pub fix: Option<Box<GivenFix>>,
-    /// Where `at` was found to be. Worked out by us, and never believed.
+    /// Where `at` was found to be. It is worked out again whenever a finding is taken in.
     #[serde(default, skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub placed: Option<Placed>,
     /// How sure a model's blind check was that there is such a problem.
@@ -86,6 +87,26 @@ pub struct Finding {
     #[serde(flatten)]
     #[schema(ignore, value_type = Object)]
     pub extra: Extra,
+}
+
+impl Serialize for Finding {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        // `remote = "Self"` derives this as an inherent function.
+        Self::serialize(self, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Finding {
+    /// `placed` is read by way of `extra`, so that it can never refuse a finding: a sender may put
+    /// anything there, and some reviews in store format 1 have it twice.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut finding = Self::deserialize(deserializer)?;
+        if let Some(placed) = finding.extra.shift_remove("placed") {
+            let placed = serde_json::from_value::<Placed>(placed).ok();
+            finding.placed = placed.filter(|placed| placed.segment > 0);
+        }
+        Ok(finding)
+    }
 }
 
 impl Finding {
@@ -172,4 +193,24 @@ pub struct Placed {
 pub struct RunnerUp {
     pub at: Place,
     pub probability: f64,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn where_a_finding_was_placed_is_written_once_however_it_came() {
+        let placed = r#""placed":{"file":"a","segment":2,"start":0,"end":3}"#;
+        let head = r#""lens":"","severity":"medium","says":"x""#;
+        let rewritten = |fields: &str| {
+            let finding: Finding = serde_json::from_str(&format!("{{{head},{fields}}}")).unwrap();
+            assert!(finding.extra.is_empty());
+            serde_json::to_string(&finding).unwrap()
+        };
+        let once = format!("{{{head},{placed}}}");
+        assert_eq!(rewritten(placed), once);
+        assert_eq!(rewritten(&format!("{placed},{placed}")), once);
+        assert_eq!(rewritten(r#""placed":true"#), format!("{{{head}}}"));
+    }
 }

@@ -91,6 +91,12 @@ text_type! {
     FindingId
 }
 
+text_type! {
+    /// Names a finding through all rounds, while its words in context stay the same.
+    /// Only `work::FindingKeys` makes one.
+    FindingKey
+}
+
 impl JobId {
     pub fn random() -> Self {
         Self(new_id("job"))

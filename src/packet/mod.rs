@@ -13,11 +13,12 @@ pub mod order;
 pub mod problem;
 pub mod quality;
 pub mod review;
+pub mod rules;
 pub mod task;
 pub mod verdict;
 
 pub use self::{digest::*, edit::*, event::*, file::*, finding::*, id::*, job::*, order::*};
-pub use self::{problem::*, quality::*, review::*, task::*, verdict::*};
+pub use self::{problem::*, quality::*, review::*, rules::*, task::*, verdict::*};
 
 /// Fields that we do not know, kept as they came.
 pub type Extra = serde_json::Map<String, serde_json::Value>;

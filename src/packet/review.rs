@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use utoipa::ToSchema;
 
+use super::id::{FindingKey, JobId};
 use super::{Digest, Edit, Extra, Finding, FindingId, Ruling};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -26,6 +28,8 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    pub const ALL: [Self; 3] = [Self::Pass, Self::Flagged, Self::Rejected];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Pass => "pass",
@@ -36,6 +40,7 @@ impl Verdict {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(remote = "Self")]
 pub struct Review {
     #[serde(default)]
     pub step: String,
@@ -93,6 +98,45 @@ pub struct Review {
     #[serde(flatten)]
     #[schema(ignore, value_type = Object)]
     pub extra: Extra,
+    // These two are written after `extra`, and are read from its end: see `deserialize`.
+    /// In a step's own review, the job. A signature covers the reviews, so this ties it to its job
+    /// even where another job has the same files.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub job: Option<JobId>,
+    /// In a person's review, the lasting key of each finding that people have dismissed so far.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Vec<String>>)]
+    pub dismissed: Option<Vec<FindingKey>>,
+}
+
+impl Serialize for Review {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        // `remote = "Self"` derives this as an inherent function.
+        Self::serialize(self, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Review {
+    /// A review that comes with an order may use `job` and `dismissed` for ends of its own, and a
+    /// kept review must be written again byte for byte. So the two are taken as ours only in the
+    /// shape and the place that we write them. Anywhere else they stay in `extra`.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut review = Self::deserialize(deserializer)?;
+        review.dismissed = take_last_field(&mut review.extra, "dismissed");
+        review.job = take_last_field(&mut review.extra, "job");
+        Ok(review)
+    }
+}
+
+/// Takes out the last of `fields`, if it has this name and is a `T`.
+fn take_last_field<T: DeserializeOwned>(fields: &mut Extra, name: &str) -> Option<T> {
+    let (last_name, value) = fields.iter().next_back()?;
+    if last_name != name {
+        return None;
+    }
+    let typed = T::deserialize(value).ok()?;
+    fields.shift_remove(name);
+    Some(typed)
 }
 
 /// One lens's addition to the work. A person rules on it by its `id`, as on a finding: `confirmed` merges it.
@@ -114,4 +158,41 @@ pub struct Offer {
     /// What felled it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub objection: Option<String>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Reads a review that ends with `fields`, and sees that it is written as it was read.
+    fn read_back(fields: &str) -> Review {
+        let head = r#""step":"s","of":"","kind":"adversarial","round":0,"lenses":[]"#;
+        let json = format!(r#"{{{head},"findings":[],"signals":{{}},{fields}}}"#);
+        let review = serde_json::from_str(&json).unwrap();
+        assert_eq!(serde_json::to_string(&review).unwrap(), json);
+        review
+    }
+
+    #[test]
+    fn a_kept_reviews_job_and_dismissals_are_typed_and_keep_their_bytes() {
+        let review = read_back(r#""by":"pat","job":"job_1","dismissed":["ab","cd"]"#);
+        assert_eq!(review.job, Some("job_1".into()));
+        assert_eq!(review.dismissed, Some(vec!["ab".into(), "cd".into()]));
+        assert!(review.extra.is_empty());
+        let review = read_back(r#""job":"job_1","dismissed":[]"#);
+        assert_eq!(review.dismissed, Some(Vec::new()));
+    }
+
+    #[test]
+    fn another_tools_fields_of_those_names_are_kept_as_they_came() {
+        for fields in [
+            r#""dismissed":3"#,
+            r#""dismissed":null"#,
+            r#""dismissed":[{"id":1}],"job":17"#,
+            r#""job":"nightly","dismissed":["a"],"own":true"#,
+        ] {
+            let review = read_back(fields);
+            assert_eq!((review.job, review.dismissed), (None, None), "{fields}");
+        }
+    }
 }

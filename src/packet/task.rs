@@ -122,6 +122,9 @@ pub struct Packet {
     /// What a maker is asked to make.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prompt: Option<String>,
+    /// The name of the file that a maker must fill, if their step names one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
     /// The sentence that a signer attests.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attest: Option<String>,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 
+use super::problem::{Problem, ProblemCode};
 use super::{Digest, Edit, Finding, FindingId, Ruling, Verdict, VerdictId};
 
 /// A verdict, with all that goes with it.
@@ -55,6 +56,28 @@ impl Decision {
             note: None,
             attestation: None,
         }
+    }
+
+    /// Refuses a decision that has no id. A service asks this before it looks for a repeat.
+    pub fn check_id(&self) -> Result<(), Problem> {
+        if self.id.is_empty() {
+            let detail = "a verdict needs an `id`, by which a repeat is known";
+            return Err(Problem::new(ProblemCode::BadVerdict, detail));
+        }
+        Ok(())
+    }
+
+    /// Whether `finding` ends up dismissed. With no ruling, an earlier round's dismissal stands.
+    pub fn dismisses(&self, finding: &Finding) -> bool {
+        match self.rulings.get(&finding.id) {
+            Some(ruling) => *ruling == Ruling::Dismissed,
+            None => finding.dismissed_earlier,
+        }
+    }
+
+    /// The note, unless it is blank.
+    pub fn written_note(&self) -> Option<&str> {
+        self.note.as_deref().filter(|note| !note.trim().is_empty())
     }
 
     /// Whether the checklist's `item`, at `index` from 0, was ticked.

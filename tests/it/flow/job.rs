@@ -14,6 +14,7 @@ use signoff::work::{self, Work};
 static SIGNER: LazyLock<Signer> =
     LazyLock::new(|| Signer::create(tempfile::tempdir().unwrap().path()).unwrap());
 
+#[derive(Clone)]
 pub struct Job {
     pub service: Service,
     pub state: State,

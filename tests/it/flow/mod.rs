@@ -1,7 +1,9 @@
 //! Service files, the step machine, attestations and the demo.
 
+mod agreement;
 mod check;
 mod demo;
+mod format_1;
 mod job;
 mod machine;
 mod properties;

@@ -151,8 +151,8 @@ fn was_passed(job: &Job) -> bool {
     })
 }
 
-/// Plays a job to its end, and calls `at_signing` each time that a signer is asked.
-fn play(service: Service, rng: &mut Rng, mut at_signing: impl FnMut(&Job)) -> Job {
+/// Plays a job to its end, and calls `at_task` each time that a person is asked.
+pub fn play(service: Service, rng: &mut Rng, mut at_task: impl FnMut(&Job)) -> Job {
     let mut job = Job::of(service, order("bad 0", &some_findings(rng))).unwrap();
     let mut unattended = 0;
     for _ in 0..400 {
@@ -165,10 +165,8 @@ fn play(service: Service, rng: &mut Rng, mut at_signing: impl FnMut(&Job)) -> Jo
         assert!(unattended < 150, "it runs on by itself: {}", story(&job));
         match (&job.next, job.state.job_state) {
             (Next::Effect(_), JobState::Working) => carry_out(&mut job, rng),
-            (Next::Task(packet), JobState::Waiting) => {
-                if packet.task.kind == TaskKind::Attest {
-                    at_signing(&job);
-                }
+            (Next::Task(_), JobState::Waiting) => {
+                at_task(&job);
                 decide(&mut job, rng);
             }
             (Next::Rest, JobState::Returned) => job
@@ -181,7 +179,15 @@ fn play(service: Service, rng: &mut Rng, mut at_signing: impl FnMut(&Job)) -> Jo
     job
 }
 
-fn story(job: &Job) -> String {
+fn play_watching_signers(service: Service, rng: &mut Rng, mut at_signing: impl FnMut(&Job)) -> Job {
+    play(service, rng, |job| {
+        if job.packet().task.kind == TaskKind::Attest {
+            at_signing(job);
+        }
+    })
+}
+
+pub fn story(job: &Job) -> String {
     format!("{}\n{}", job.service.text, job.path())
 }
 
@@ -201,7 +207,7 @@ fn every_job_ends_or_waits_and_nobody_signs_what_no_review_passed() {
         let Ok(service) = Service::parse(&random_service(rng, "name = 't'; price = 5")) else {
             continue;
         };
-        let job = play(service, rng, |job| {
+        let job = play_watching_signers(service, rng, |job| {
             assert!(was_passed(job), "{}", story(job));
             count(if job.path().contains("redo") {
                 "signing after a redo"
@@ -254,7 +260,7 @@ fn a_service_that_got_round_check_still_cannot_have_unreviewed_work_signed() {
     for rng in &mut (0..600).map(Rng::with_seed).collect::<Vec<_>>() {
         let text = random_service(rng, "name = 't'");
         if Service::parse(&text).is_err_and(|faults| faults[0].code == "review_after_attest") {
-            let job = play(toml::from_str(&text).unwrap(), rng, |job| {
+            let job = play_watching_signers(toml::from_str(&text).unwrap(), rng, |job| {
                 assert!(was_passed(job), "{text}\n{}", job.path())
             });
             stopped += usize::from(was_stopped_before_signing(&job));
