@@ -1,5 +1,5 @@
 //! Where a person signs off on AI work. Each module imports only those listed after it here:
-//! `cli`, `tui`, `bridge`, `client`, `server`, `lens`, `flow`, `attest`, `work`, `packet`, then the files beside this one.
+//! `cli`, `tui`, `reading`, `bridge`, `client`, `server`, `lens`, `flow`, `attest`, `work`, `packet`, then the files beside this one.
 
 pub mod attest;
 pub mod bridge;
@@ -12,6 +12,7 @@ pub mod outbound;
 pub mod packet;
 pub mod printable;
 mod private;
+pub mod reading;
 pub mod server;
 pub mod tui;
 pub mod work;

@@ -1,4 +1,5 @@
-//! Syntax colours and the words that a diff or a revision changes, worked out off the UI thread, a chunk of segments at a time.
+//! Syntax colours, and the words that a diff or a revision changes.
+//! They are worked out off the UI thread, a chunk of segments at a time.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -8,15 +9,18 @@ use syntect::easy::ScopeRangeIterator;
 use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
 
 use super::text::Tone;
-use super::words;
+use crate::reading::{Receipt, Ticket, words};
 use crate::work::{Document, Kind, Layout, Position, Work};
 
+/// How many segments a chunk has.
 pub const CHUNK: usize = 64;
-/// How far above a chunk parsing starts, to learn whether it opens inside a string or a comment.
+/// How many segments above a chunk parsing starts, to learn whether it opens inside a string or a comment.
 const RUN_UP: usize = 256;
-/// Longer lines stay plain: some grammars take seconds over them.
+/// A line of more bytes stays plain, since some grammars take seconds over it.
 const LONGEST_LINE: usize = 2_000;
 const CACHE_BYTES: usize = 2 << 20;
+/// When the cache is full, it keeps the chunks that are nearer than this to the newest.
+const CHUNKS_KEPT_NEARBY: usize = 4;
 
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
 
@@ -44,125 +48,189 @@ static TONES: LazyLock<Vec<(Scope, Tone)>> = LazyLock::new(|| {
         .collect()
 });
 
-/// Ranges are bytes of the segment's text.
+/// The colours of one segment. Ranges are bytes of its text.
 #[derive(Default)]
 pub struct Inks {
     pub syntax: Vec<(Range<usize>, Tone)>,
+    /// The words that differ from the line that it replaces, or that replaces it.
     pub changed: Vec<Range<usize>>,
-    /// In a revision: bytes of the source's text that are gone.
+    /// In a revision, the bytes of the source's text that are gone.
     pub dropped: Vec<Range<usize>>,
 }
 
-pub struct Chunk {
-    document: usize,
-    number: usize,
-    segments: Vec<Inks>,
+impl Inks {
+    /// Roughly how much memory it takes.
+    fn bytes(&self) -> usize {
+        let ranges = self.syntax.len() + self.changed.len() + self.dropped.len();
+        size_of::<Self>() + ranges * size_of::<(Range<usize>, Tone)>()
+    }
 }
 
-/// The chunks that are ready. One that has been asked for is there, and empty.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ChunkId {
+    document: usize,
+    number: usize,
+}
+
+impl ChunkId {
+    pub fn holding(document: usize, segment: usize) -> Self {
+        Self {
+            document,
+            number: segment / CHUNK,
+        }
+    }
+}
+
+/// The chunks that are ready.
 #[derive(Default)]
 pub struct Colours {
-    chunks: HashMap<(usize, usize), Vec<Inks>>,
+    chunks: HashMap<ChunkId, Vec<Inks>>,
     bytes: usize,
     /// One chunk is asked for at a time, so that a long jump never waits behind chunks that have scrolled away.
-    pub waiting: bool,
+    awaited: Option<Ticket>,
 }
 
 impl Colours {
-    pub fn get(&self, document: usize, segment: usize) -> Option<&Inks> {
+    pub fn get(&self, at: Position) -> Option<&Inks> {
         self.chunks
-            .get(&(document, segment / CHUNK))?
-            .get(segment % CHUNK)
+            .get(&ChunkId::holding(at.document, at.segment))?
+            .get(at.segment % CHUNK)
     }
 
-    pub fn has(&self, document: usize, chunk: usize) -> bool {
-        self.chunks.contains_key(&(document, chunk))
+    pub fn has(&self, chunk: ChunkId) -> bool {
+        self.chunks.contains_key(&chunk)
     }
 
-    pub fn insert(&mut self, chunk: Chunk) {
-        let size = |segments: &[Inks]| {
-            segments
-                .iter()
-                .map(|inks| 72 + 24 * (inks.syntax.len() + inks.changed.len() + inks.dropped.len()))
-                .sum::<usize>()
-        };
+    /// Begins to wait for a chunk, which must come with this receipt.
+    pub fn wait(&mut self) -> Receipt {
+        self.awaited.insert(Ticket::default()).receipt()
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.awaited.is_some()
+    }
+
+    pub fn awaits(&self, receipt: &Receipt) -> bool {
+        self.awaited
+            .as_ref()
+            .is_some_and(|ticket| ticket.matches(receipt))
+    }
+
+    pub fn stop_waiting(&mut self) {
+        self.awaited = None;
+    }
+
+    pub fn insert(&mut self, chunk: ChunkId, inks: Vec<Inks>) {
         if self.bytes > CACHE_BYTES {
-            self.chunks.retain(|&(document, number), _| {
-                document == chunk.document && number.abs_diff(chunk.number) < 4
+            self.chunks.retain(|other, _| {
+                other.document == chunk.document
+                    && other.number.abs_diff(chunk.number) < CHUNKS_KEPT_NEARBY
             });
-            self.bytes = self.chunks.values().map(|segments| size(segments)).sum();
+            self.bytes = self.chunks.values().flatten().map(Inks::bytes).sum();
         }
-        self.bytes += size(&chunk.segments);
-        self.chunks
-            .insert((chunk.document, chunk.number), chunk.segments);
-        self.waiting = false;
+        self.bytes += inks.iter().map(Inks::bytes).sum::<usize>();
+        self.chunks.insert(chunk, inks);
+        self.stop_waiting();
     }
 }
 
+/// Whether a document has anything to colour.
 pub fn suits(document: &Document) -> bool {
-    let is_markdown = || {
-        [".md", ".markdown"]
-            .iter()
-            .any(|ending| document.name.to_lowercase().ends_with(ending))
-    };
-    document.revised
-        || matches!(document.layout, Layout::Code | Layout::Diff)
-        || document.layout == Layout::Prose && is_markdown()
-}
-
-pub fn colour(work: &Work, index: usize, number: usize) -> Chunk {
-    let document = &work.documents[index];
-    let range = number * CHUNK..document.len().min((number + 1) * CHUNK);
-    let restarts = |segment: &usize| {
-        document.layout == Layout::Diff && document.segments[*segment].kind == Kind::Hunk
-    };
-    let earliest = range.start.saturating_sub(RUN_UP);
-    let start = (earliest..=range.start)
-        .rev()
-        .find(restarts)
-        .unwrap_or(earliest);
-    // A diff interleaves two texts, and each is parsed by itself.
-    let mut sides: Option<[Parser; 2]> = None;
-    let mut segments = Vec::with_capacity(range.len());
-    for segment in start..range.end {
-        let (kind, text) = (document.segments[segment].kind, document.text(segment));
-        let mut inks = Inks::default();
-        if document.layout == Layout::Diff
-            && matches!(kind, Kind::Hunk | Kind::Heading | Kind::Meta)
-        {
-            sides = None;
-        } else if text.len() <= LONGEST_LINE {
-            let [old, new] = sides
-                .get_or_insert_with(|| [(); 2].map(|()| Parser::new(syntax(document, segment))));
-            if kind != Kind::Added && document.layout == Layout::Diff {
-                inks.syntax = old.line(text);
-            }
-            if kind != Kind::Removed {
-                inks.syntax = new.line(text);
-            }
+    match document.layout {
+        _ if document.revised => true,
+        Layout::Code | Layout::Diff => true,
+        Layout::Prose => {
+            let name = document.name.to_lowercase();
+            name.ends_with(".md") || name.ends_with(".markdown")
         }
-        if range.contains(&segment) {
-            if document.revised {
-                let source = work
-                    .source_text(Position {
-                        document: index,
-                        segment,
-                    })
-                    .unwrap_or_default();
-                (inks.dropped, inks.changed) = words::differences(source, text).into_iter().unzip();
-            } else {
-                inks.changed = changed_words(document, segment).unwrap_or_default();
-            }
-            segments.push(inks);
-        }
-    }
-    Chunk {
-        document: index,
-        number,
-        segments,
+        Layout::Strings | Layout::Grid => false,
     }
 }
 
+/// The colours of each segment in a chunk.
+pub fn colour(work: &Work, chunk: ChunkId) -> Vec<Inks> {
+    let document = &work.documents[chunk.document];
+    let segments = chunk.number * CHUNK..document.len().min((chunk.number + 1) * CHUNK);
+    let mut highlighter = Highlighter {
+        document,
+        sides: None,
+    };
+    for segment in run_up(document, segments.start) {
+        highlighter.line(segment);
+    }
+    let inks_of = |segment| {
+        let mut inks = Inks {
+            syntax: highlighter.line(segment),
+            ..Inks::default()
+        };
+        if document.revised {
+            let source = work.source_text(Position {
+                document: chunk.document,
+                segment,
+            });
+            for difference in words::differences(source.unwrap_or_default(), document.text(segment))
+            {
+                inks.dropped.push(difference.old);
+                inks.changed.push(difference.new);
+            }
+        } else {
+            inks.changed = changed_words(document, segment);
+        }
+        inks
+    };
+    segments.map(inks_of).collect()
+}
+
+/// The segments to parse before `first`. Each hunk of a diff starts afresh.
+fn run_up(document: &Document, first: usize) -> Range<usize> {
+    let earliest = first.saturating_sub(RUN_UP);
+    let hunk = (earliest..=first).rfind(|&segment| document.segments[segment].kind == Kind::Hunk);
+    hunk.unwrap_or(earliest)..first
+}
+
+/// Colours a document's lines, one after another.
+struct Highlighter<'a> {
+    document: &'a Document,
+    sides: Option<Sides>,
+}
+
+/// A diff interleaves two texts, and each is parsed by itself. Any other document has only the new one.
+struct Sides {
+    old: Parser,
+    new: Parser,
+}
+
+impl Highlighter<'_> {
+    fn line(&mut self, segment: usize) -> Vec<(Range<usize>, Tone)> {
+        let document = self.document;
+        let kind = document.segments[segment].kind;
+        let text = document.text(segment);
+        let is_diff = document.layout == Layout::Diff;
+        if is_diff && matches!(kind, Kind::Hunk | Kind::Heading | Kind::Meta) {
+            self.sides = None;
+            return Vec::new();
+        }
+        if text.len() > LONGEST_LINE {
+            return Vec::new();
+        }
+        let sides = self.sides.get_or_insert_with(|| {
+            let syntax = syntax(document, segment);
+            Sides {
+                old: Parser::new(syntax),
+                new: Parser::new(syntax),
+            }
+        });
+        if kind == Kind::Removed {
+            return sides.old.line(text);
+        }
+        if is_diff && kind != Kind::Added {
+            sides.old.line(text);
+        }
+        sides.new.line(text)
+    }
+}
+
+/// The grammar that the name of the segment's file suggests.
 fn syntax(document: &Document, segment: usize) -> &'static SyntaxReference {
     let section = document
         .sections
@@ -173,91 +241,131 @@ fn syntax(document: &Document, segment: usize) -> &'static SyntaxReference {
         .map_or(&document.name, |section| &section.name);
     let name = path.rsplit('/').next().unwrap_or(path);
     let extension = name.rsplit('.').next().unwrap_or(name);
-    let known = SYNTAXES
+    SYNTAXES
         .find_syntax_by_extension(name)
-        .or_else(|| SYNTAXES.find_syntax_by_extension(extension));
-    known.unwrap_or_else(|| SYNTAXES.find_syntax_plain_text())
+        .or_else(|| SYNTAXES.find_syntax_by_extension(extension))
+        .unwrap_or_else(|| SYNTAXES.find_syntax_plain_text())
 }
 
-struct Parser(ParseState, ScopeStack);
+struct Parser {
+    state: ParseState,
+    scopes: ScopeStack,
+}
 
 impl Parser {
     fn new(syntax: &SyntaxReference) -> Self {
-        Self(ParseState::new(syntax), ScopeStack::new())
+        Self {
+            state: ParseState::new(syntax),
+            scopes: ScopeStack::new(),
+        }
     }
 
     fn line(&mut self, text: &str) -> Vec<(Range<usize>, Tone)> {
         let line = format!("{text}\n");
-        let steps = self.0.parse_line(&line, &SYNTAXES).unwrap_or_default();
-        let tone_of = |scope: &Scope| {
-            TONES
-                .iter()
-                .find(|(prefix, _)| prefix.is_prefix_of(*scope))
-                .map(|known| known.1)
-        };
+        let steps = self.state.parse_line(&line, &SYNTAXES).unwrap_or_default();
         let mut spans = Vec::new();
-        for (range, step) in ScopeRangeIterator::new(&steps, &line) {
-            let tone = self
-                .1
-                .apply(step)
-                .ok()
-                .and_then(|()| self.1.as_slice().iter().rev().find_map(tone_of));
-            spans.extend(tone.filter(|_| !range.is_empty()).map(|tone| (range, tone)));
+        for (bytes, step) in ScopeRangeIterator::new(&steps, &line) {
+            let applied = self.scopes.apply(step);
+            if applied.is_err() || bytes.is_empty() {
+                continue;
+            }
+            let mut innermost_first = self.scopes.as_slice().iter().rev();
+            if let Some(tone) = innermost_first.find_map(|&scope| tone_of(scope)) {
+                spans.push((bytes, tone));
+            }
         }
         spans
     }
 }
 
-/// Pairs the nth removed line of a change with its nth added one, if they are more alike than not.
-fn changed_words(document: &Document, segment: usize) -> Option<Vec<Range<usize>>> {
-    let is = |kind| move |at: &usize| document.segments[*at].kind == kind;
-    let first_added = match document.segments[segment].kind {
-        Kind::Removed => {
-            segment
-                + (segment..document.len())
-                    .take(RUN_UP)
-                    .take_while(is(Kind::Removed))
-                    .count()
-        }
-        Kind::Added => {
-            segment
-                - (0..segment)
-                    .rev()
-                    .take(RUN_UP)
-                    .take_while(is(Kind::Added))
-                    .count()
-        }
-        _ => return None,
+fn tone_of(scope: Scope) -> Option<Tone> {
+    let (_, tone) = TONES
+        .iter()
+        .find(|(prefix, _)| prefix.is_prefix_of(scope))?;
+    Some(*tone)
+}
+
+/// A line that a diff removes, and the one that it adds in its place.
+struct Replacement {
+    removed: usize,
+    added: usize,
+}
+
+/// In a diff, the words of a line that differ from its counterpart's, if the two are more alike than not.
+fn changed_words(document: &Document, segment: usize) -> Vec<Range<usize>> {
+    let Some(Replacement { removed, added }) = replacement(document, segment) else {
+        return Vec::new();
     };
-    let removed = (0..first_added)
-        .rev()
-        .take(RUN_UP)
-        .take_while(is(Kind::Removed))
-        .count();
-    let is_added = segment >= first_added;
-    let (old, new) = if is_added {
-        (segment - removed, segment)
-    } else {
-        (segment, segment + removed)
-    };
-    let run = first_added..new + 1;
-    if old >= first_added
-        || run.end > document.len()
-        || !run.into_iter().all(|at| is(Kind::Added)(&at))
-    {
-        return None;
-    }
-    let (old, new) = (document.text(old), document.text(new));
+    let old = document.text(removed);
+    let new = document.text(added);
     let differences = words::differences(old, new);
     let differing: usize = differences
         .iter()
-        .map(|(before, after)| before.len() + after.len())
+        .map(|difference| difference.old.len() + difference.new.len())
         .sum();
-    let alike = differing * 5 <= (old.trim().len() + new.trim().len()) * 3;
-    alike.then(|| {
-        differences
-            .into_iter()
-            .map(|(before, after)| if is_added { after } else { before })
-            .collect()
+    let all = old.trim().len() + new.trim().len();
+    if differing * 5 > all * 3 {
+        return Vec::new();
+    }
+    let own_side = |difference: words::Difference| {
+        if segment == added {
+            difference.new
+        } else {
+            difference.old
+        }
+    };
+    differences.into_iter().map(own_side).collect()
+}
+
+/// Pairs the nth removed line of a change with its nth added one.
+fn replacement(document: &Document, segment: usize) -> Option<Replacement> {
+    let kind = document.segments[segment].kind;
+    let run_from = |start: usize, kind: Kind| {
+        let onward = document.segments[start..].iter().take(RUN_UP);
+        onward.take_while(|line| line.kind == kind).count()
+    };
+    let run_before = |end: usize, kind: Kind| {
+        let backward = document.segments[..end].iter().rev().take(RUN_UP);
+        backward.take_while(|line| line.kind == kind).count()
+    };
+    let first_added = if kind == Kind::Removed {
+        segment + run_from(segment, Kind::Removed)
+    } else if kind == Kind::Added {
+        segment - run_before(segment, Kind::Added)
+    } else {
+        return None;
+    };
+    let removed_lines = run_before(first_added, Kind::Removed);
+    let first_removed = first_added - removed_lines;
+    let nth = segment
+        - if kind == Kind::Added {
+            first_added
+        } else {
+            first_removed
+        };
+    let has_pair = nth < removed_lines && nth < run_from(first_added, Kind::Added);
+    has_pair.then_some(Replacement {
+        removed: first_removed + nth,
+        added: first_added + nth,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::packet::File;
+
+    #[test]
+    fn a_diffs_lines_pair_in_order_and_only_if_they_are_alike() {
+        let diff = "--- a/a.txt\n+++ b/a.txt\n@@ -1,2 +1,3 @@\n\
+            -due in ten days\n-one thing\n+due in two days\n+quite another\n+and more\n";
+        let work = Work::read(&[File::new("change.diff", diff)]);
+        let document = &work.documents[0];
+        let mut changed = Vec::new();
+        for segment in 0..document.len() {
+            let words = changed_words(document, segment).into_iter();
+            changed.extend(words.map(|bytes| &document.text(segment)[bytes]));
+        }
+        assert_eq!(changed, ["ten", "two"]);
+    }
 }

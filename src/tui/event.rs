@@ -5,16 +5,15 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use jiff::Timestamp;
-use regex::Regex;
 
-use super::colour::{Chunk, colour};
-use super::reading::{Draft, Fault, Loaded, Match, Reading, Saved, compare, recheck, search};
-use super::text::Text;
+use super::reading::Reading;
+use super::screen::packet::{Computation, Computed};
 use crate::attest::Signer;
 use crate::client::{Notice, Unsent};
 use crate::packet::{
     Attestation, DecidedPage, Decision, File, FirstLook, HandOff, LensReport, Me, Packet, Task,
 };
+use crate::reading::{FileSwap, Saved, SwappedFile};
 
 /// When an event happened. The app reads no clock of its own.
 #[derive(Clone, Copy, Debug)]
@@ -50,11 +49,8 @@ pub enum Event {
     Undone(String, Outcome<bool>),
     HandedOff(String, Outcome<()>),
     /// A task's work with one file replaced; none if nothing changed.
-    Replaced(String, Outcome<Option<(File, Arc<Loaded>)>>),
-    Coloured(Arc<Loaded>, Chunk),
-    Found(String, Vec<Match>),
-    Compared(Vec<Text>),
-    Rechecked(String, Vec<Fault>),
+    Replaced(String, Outcome<Option<Box<SwappedFile>>>),
+    Computed(String, Computed),
     SignerFound(Outcome<Option<Signer>>),
     SignerMade(Outcome<Signer>),
     Signed(Outcome<(Signer, Attestation)>),
@@ -88,12 +84,12 @@ pub enum Effect {
     Recover(Box<Unsent>),
     /// Replace `file` with the file at `from`, or else with what the person's editor makes of it.
     Replace {
-        loaded: Arc<Loaded>,
-        file: File,
+        task: String,
+        swap: FileSwap,
         from: Option<PathBuf>,
     },
     View(File),
-    Compute(Computation),
+    Compute(String, Computation),
     FindSigner,
     MakeSigner,
     Sign {
@@ -105,50 +101,4 @@ pub enum Effect {
     LoadQuality,
     LoadHistory(Option<String>),
     Reopen(String),
-}
-
-/// Work that needs no I/O, but may take longer than a key should.
-pub enum Computation {
-    Colour {
-        loaded: Arc<Loaded>,
-        document: usize,
-        chunk: usize,
-    },
-    Search {
-        loaded: Arc<Loaded>,
-        draft: Arc<Draft>,
-        query: String,
-        pattern: Regex,
-    },
-    Compare {
-        loaded: Arc<Loaded>,
-        draft: Arc<Draft>,
-    },
-    Recheck {
-        loaded: Arc<Loaded>,
-        draft: Arc<Draft>,
-    },
-}
-
-impl Computation {
-    /// A search gives up, with no answer, once a newer one has made it stale.
-    pub fn run(self, is_stale: impl Fn() -> bool) -> Option<Event> {
-        Some(match self {
-            Self::Colour {
-                loaded,
-                document,
-                chunk,
-            } => Event::Coloured(loaded.clone(), colour(&loaded.work, document, chunk)),
-            Self::Search {
-                loaded,
-                draft,
-                query,
-                pattern,
-            } => Event::Found(query, search(&loaded, &draft, &pattern, is_stale)?),
-            Self::Recheck { loaded, draft } => {
-                Event::Rechecked(loaded.packet.task.id.to_string(), recheck(&loaded, &draft))
-            }
-            Self::Compare { loaded, draft } => Event::Compared(compare(&loaded, &draft)),
-        })
-    }
 }

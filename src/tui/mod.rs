@@ -1,8 +1,10 @@
 //! The terminal UI. `App` turns events into effects and draws itself; the driver does all of the I/O.
 
 mod app;
+mod canvas;
 mod colour;
 mod command;
+mod describe;
 mod driver;
 mod event;
 mod field;
@@ -12,6 +14,7 @@ mod overlay;
 mod pace;
 mod queue;
 mod reading;
+mod screen;
 mod text;
 mod theme;
 mod view;
@@ -19,11 +22,12 @@ mod words;
 
 use std::pin::Pin;
 
+pub use crate::reading::Saved;
 pub use app::App;
 pub use command::key_table;
 pub use driver::run;
 pub use event::{Effect, Event, Now};
-pub use reading::{Reading, Saved};
+pub use reading::Reading;
 pub use text::count;
 pub use theme::Theme;
 

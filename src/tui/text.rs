@@ -1,5 +1,6 @@
 //! A paragraph whose parts have tones, which the theme turns into styles.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::glyph;
@@ -169,10 +170,27 @@ pub fn span(seconds: i64) -> String {
 }
 
 /// The start of `text`, for places that show one line or two of something that may be huge.
-pub fn head(text: &str, bytes: usize) -> std::borrow::Cow<'_, str> {
+pub fn head(text: &str, bytes: usize) -> Cow<'_, str> {
     if text.len() <= bytes {
         text.into()
     } else {
         format!("{}…", &text[..text.floor_char_boundary(bytes)]).into()
     }
+}
+
+/// The end of `text` that fits in `width` cells. It says more of a key or a path than the start does.
+pub fn tail(text: &str, width: usize) -> Cow<'_, str> {
+    let whole = glyph::width(text);
+    if whole <= width {
+        return text.into();
+    }
+    // The ellipsis takes a cell too.
+    let mut excess = whole - width + 1;
+    for glyph in glyph::glyphs(text, 0..text.len()) {
+        if excess == 0 {
+            return format!("…{}", &text[glyph.at..]).into();
+        }
+        excess = excess.saturating_sub(glyph.width);
+    }
+    "…".into()
 }

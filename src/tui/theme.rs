@@ -7,6 +7,10 @@ use crate::packet::Severity;
 
 type Rgb = [u8; 3];
 
+/// How much of green or red is mixed into the background, in percent.
+const CHANGED_LINE_TINT: u32 = 11;
+const CHANGED_WORDS_TINT: u32 = 32;
+
 #[derive(Clone, Copy)]
 struct Palette {
     paper: Rgb,
@@ -185,38 +189,29 @@ impl Theme {
         self.fg(self.palette.violet).bold()
     }
 
-    pub fn quoted(&self, severity: Severity, is_current: bool) -> Style {
-        let tone = severity.into();
-        if is_current {
-            self.badge(tone)
-        } else {
-            self.tint(self.hue(tone), 22).underlined()
-        }
+    /// The words that a finding is about.
+    pub fn quoted(&self, severity: Severity) -> Style {
+        self.tint(self.hue(severity.into()), 22).underlined()
     }
 
-    /// A line that a diff adds or removes.
-    pub fn changed_line(&self, added: bool) -> Style {
-        self.tint(
-            if added {
-                self.palette.green
-            } else {
-                self.palette.red
-            },
-            11,
+    pub fn added_line(&self) -> Style {
+        self.tint(self.palette.green, CHANGED_LINE_TINT)
+    }
+
+    pub fn removed_line(&self) -> Style {
+        self.tint(self.palette.red, CHANGED_LINE_TINT)
+    }
+
+    pub fn added_words(&self) -> Style {
+        self.or(
+            self.tint(self.palette.green, CHANGED_WORDS_TINT),
+            Modifier::BOLD,
         )
     }
 
-    /// The words that differ within such a line.
-    pub fn changed_words(&self, added: bool) -> Style {
+    pub fn removed_words(&self) -> Style {
         self.or(
-            self.tint(
-                if added {
-                    self.palette.green
-                } else {
-                    self.palette.red
-                },
-                32,
-            ),
+            self.tint(self.palette.red, CHANGED_WORDS_TINT),
             Modifier::BOLD,
         )
     }

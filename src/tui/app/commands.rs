@@ -4,7 +4,7 @@ use super::App;
 use super::dialogs::{CHANGES, QUALITY};
 use crate::packet::{Ruling, Verdict};
 use crate::tui::command::{COMMANDS, Command, Scope};
-use crate::tui::event::{Computation, Effect};
+use crate::tui::event::Effect;
 use crate::tui::field::Field;
 use crate::tui::key::Key;
 use crate::tui::overlay::{Prompt, Purpose, pages, quality};
@@ -51,13 +51,10 @@ impl App {
     /// Takes off one layer. Only `q` takes off the last.
     fn back(&mut self, may_quit: bool) {
         if let Some(reading) = self.reading_mut() {
-            if reading.selection.take().is_some() || !may_quit && reading.search.take().is_some() {
-                return;
-            }
-            if !may_quit
-                && (reading.findings.lens.take(), reading.findings.floor.take()) != (None, None)
+            if reading.end_selection()
+                || !may_quit && (reading.end_search() || reading.clear_filters())
             {
-                return reading.refilter();
+                return;
             }
         }
         if self.open.is_some() && !self.single {
@@ -116,7 +113,7 @@ impl App {
                     .into(),
             );
         }
-        reading.unsaved = true;
+        reading.mark_moved();
         match command {
             Command::Pass => self.open_sheet(Verdict::Pass, key),
             Command::SendBack => self.open_sheet(Verdict::Flagged, key),
@@ -125,7 +122,7 @@ impl App {
                 self.in_reading_order ^= true;
                 self.readings
                     .values_mut()
-                    .for_each(|reading| reading.order(self.in_reading_order));
+                    .for_each(|reading| reading.set_reading_order(self.in_reading_order));
                 Ok(Some(
                     if self.in_reading_order {
                         "In reading order"
@@ -137,10 +134,8 @@ impl App {
             }
             Command::Lens => reading.show_lens(Some(nth_key.unwrap_or(0))),
             Command::Changes => {
-                let effect = Effect::Compute(Computation::Compare {
-                    loaded: reading.loaded.clone(),
-                    draft: reading.draft.clone(),
-                });
+                let effect =
+                    Effect::Compute(reading.packet().task.id.to_string(), reading.compare());
                 self.show_page(CHANGES, waiting());
                 self.ask(effect)
             }
@@ -153,9 +148,7 @@ impl App {
                 let file = reading.file()?;
                 self.ask(Effect::View(file))
             }
-            Command::EditFile
-                if !reading.document().editable && reading.replaceable_file().is_ok() =>
-            {
+            Command::EditFile if !reading.document().editable && reading.begin_swap().is_ok() => {
                 Err(
                     "This file cannot be edited here; amend it elsewhere, then :replace FILE"
                         .into(),
@@ -175,9 +168,12 @@ impl App {
         let Some(reading) = self.reading_mut() else {
             return Ok(None);
         };
+        if reading.replacing {
+            return Err("The last file is still being read".into());
+        }
         let effect = Effect::Replace {
-            file: reading.replaceable_file()?,
-            loaded: reading.loaded.clone(),
+            task: reading.packet().task.id.to_string(),
+            swap: reading.begin_swap()?,
             from,
         };
         reading.replacing = true;
@@ -200,15 +196,21 @@ fn run_in_reading(reading: &mut Reading, command: Command) -> Answer {
         command,
         Down | PageDown | Bottom | Next | NextLens | NextFile | Right | WordRight | GrowSelection
     );
+    use crate::tui::screen::packet::Direction;
+    let forward = if forward {
+        Direction::Forward
+    } else {
+        Direction::Back
+    };
     match command {
-        Next | Previous if reading.search.is_some() => return reading.step_match(forward),
+        Next | Previous if reading.is_searching() => return reading.step_match(forward),
         Next | Previous => return reading.step_finding(forward),
         Confirm => return reading.rule(Ruling::Confirmed),
         Dismiss => return reading.rule(Ruling::Dismissed),
         ConfirmLens => return reading.rule_lens(Ruling::Confirmed),
         DismissLens => return reading.rule_lens(Ruling::Dismissed),
         Take => return reading.take(),
-        TakeLens => return reading.take_each(reading.lens_entries()?),
+        TakeLens => return reading.take_lens(),
         TakeAll => return reading.take_all(),
         AllLenses => return reading.show_lens(None),
         NextLens | PreviousLens => return reading.step_lens(forward),
@@ -218,20 +220,12 @@ fn run_in_reading(reading: &mut Reading, command: Command) -> Answer {
         Left | Right => reading.step_column(forward),
         NextFile | PreviousFile => reading.step_file(forward),
         Severity => reading.next_floor(),
-        Aside => {
-            reading.findings.with_aside ^= true;
-            reading.refilter();
-        }
+        Aside => reading.toggle_set_aside(),
         Fold => reading.toggle_fold(),
-        Select => reading.select(false),
-        OtherSide => reading.select(
-            reading
-                .selection
-                .as_ref()
-                .is_some_and(|selection| !selection.in_source),
-        ),
-        WordLeft | WordRight => reading.step_word(forward, false),
-        ShrinkSelection | GrowSelection => reading.step_word(forward, true),
+        Select => reading.select(),
+        OtherSide => reading.select_other_side(),
+        WordLeft | WordRight => reading.move_selection(forward),
+        ShrinkSelection | GrowSelection => reading.resize_selection(forward),
         _ => {}
     }
     Ok(None)

@@ -3,13 +3,14 @@
 use crossterm::event::KeyCode;
 
 use super::App;
-use crate::packet::{Finding, HandOff, Severity};
+use crate::packet::{HandOff, Severity};
+use crate::reading::OWN_LENS;
 use crate::tui::command::{COMMANDS, Command, Scope};
-use crate::tui::event::{Computation, Effect};
+use crate::tui::event::Effect;
 use crate::tui::field::Field;
 use crate::tui::key::Key;
 use crate::tui::overlay::{Choice, Item, Overlay, Picker, Prompt, Purpose};
-use crate::tui::reading::{Answer, OWN_LENS, Reading, Search};
+use crate::tui::reading::{Answer, Reading};
 use crate::tui::text::{Text, Tone, count, head};
 
 pub const CHANGES: &str = "What changed";
@@ -32,7 +33,7 @@ impl App {
                     severity: Severity::Medium,
                     lens: reading.own_lens(),
                 };
-                Prompt::open(purpose, Field::new(&reading.draft.half_comment))
+                Prompt::open(purpose, Field::new(&reading.reading().draft().half_comment))
             }
             Command::Edit => editor(reading),
             Command::Files => Overlay::Picker(files(reading)),
@@ -213,31 +214,12 @@ impl App {
         let (purpose, text) = (prompt.purpose.clone(), prompt.field.text.clone());
         match (purpose, self.reading_mut()) {
             (Purpose::Filter, _) => self.queue.set_filter(&text),
-            (Purpose::Comment { .. }, Some(reading)) => reading.jot().half_comment = text,
-            (Purpose::Edit(at), Some(reading)) => {
-                reading.jot().half_edit =
-                    (text != reading.text(at)).then_some((at.document, at.segment, text));
+            (Purpose::Comment { .. }, Some(reading)) => {
+                reading.reading_mut().set_half_comment(&text)
             }
-            (Purpose::Write, Some(reading)) => {
-                reading.jot().half_edit = Some((reading.part().document, 0, text))
-            }
-            (Purpose::Search, Some(reading)) => {
-                reading.search = Search::new(
-                    &text,
-                    reading
-                        .search
-                        .as_ref()
-                        .map_or(reading.position(), |search| search.origin),
-                );
-                let pattern = reading.search.as_ref().map(|search| search.pattern.clone());
-                let effect = pattern.map(|pattern| Computation::Search {
-                    loaded: reading.loaded.clone(),
-                    draft: reading.draft.clone(),
-                    query: text,
-                    pattern,
-                });
-                self.effects.extend(effect.map(Effect::Compute));
-            }
+            (Purpose::Edit(at), Some(reading)) => reading.keep_half_edit(Some(at), &text),
+            (Purpose::Write, Some(reading)) => reading.keep_half_edit(None, &text),
+            (Purpose::Search, Some(reading)) => reading.search(&text),
             _ => {}
         }
     }
@@ -253,12 +235,12 @@ impl App {
         );
         match (prompt.purpose, self.reading_mut()) {
             (Purpose::Filter, _) => self.queue.set_filter(""),
-            (Purpose::Search, Some(reading)) => reading.search = None,
+            (Purpose::Search, Some(reading)) => _ = reading.end_search(),
             (Purpose::Comment { .. }, _) if !prompt.field.text.is_empty() => {
                 self.tell(kept(comment))
             }
             (Purpose::Edit(_) | Purpose::Write, Some(reading))
-                if reading.draft.half_edit.is_some() =>
+                if reading.reading().draft().half_edit.is_some() =>
             {
                 self.tell(kept(edit))
             }
@@ -285,36 +267,13 @@ impl App {
         };
         match purpose {
             Purpose::Filter | Purpose::Search => {}
-            Purpose::Comment { .. } if text.trim().is_empty() => {
-                return Err("Say what is wrong, or press Esc".into());
-            }
             Purpose::Comment {
                 spot,
                 severity,
                 lens,
-            } => {
-                let at = spot.map(|spot| reading.work().describe(spot));
-                reading.jot().half_comment.clear();
-                reading.add_finding(
-                    Finding {
-                        lens,
-                        severity,
-                        says: text.trim().into(),
-                        at,
-                        ..Finding::default()
-                    },
-                    Vec::new(),
-                );
-            }
-            Purpose::Edit(_) | Purpose::Write => {
-                let said = if let Purpose::Edit(at) = purpose {
-                    reading.edit(at, text)
-                } else {
-                    reading.write(text)
-                }?;
-                reading.jot().half_edit = None;
-                return Ok(said);
-            }
+            } => return reading.comment(spot, severity, lens, text),
+            Purpose::Edit(at) => return reading.edit(at, text),
+            Purpose::Write => return reading.write(text),
             Purpose::Replace if text.trim().is_empty() => {
                 return Err("Type the path of the amended file".into());
             }
@@ -339,8 +298,9 @@ impl App {
             return;
         };
         let names = reading
-            .findings
-            .lenses
+            .reading()
+            .findings()
+            .lenses()
             .iter()
             .map(|lens| lens.name.as_str())
             .filter(|name| *name != OWN_LENS);
@@ -360,20 +320,15 @@ impl App {
 }
 
 fn editor(reading: &Reading) -> Overlay {
-    let (document, at) = (reading.part().document, reading.position());
-    let half = reading
-        .draft
-        .half_edit
-        .as_ref()
-        .filter(|half| (half.0, half.1) == (document, reading.cursor.segment));
-    let half = half.map(|half| Field::new(&half.2));
+    let at = reading.position();
+    let half = reading.half_edit().map(Field::new);
     let Some(at) = at else {
         return Prompt::open(Purpose::Write, half.unwrap_or_default());
     };
-    let mut field = Field::new(reading.text(at));
+    let mut field = Field::new(reading.reading().text(at));
     if let Some(quote) = reading
         .current_at(at)
-        .and_then(|entry| reading.quoted(entry, at))
+        .and_then(|entry| reading.reading().quoted(entry, at))
     {
         field.cursor = field.text.floor_char_boundary(quote.start);
     }
@@ -381,23 +336,19 @@ fn editor(reading: &Reading) -> Overlay {
 }
 
 fn files(reading: &Reading) -> Picker {
-    let item = |index| {
-        let file = reading.loaded.listing(index);
-        let findings = reading
-            .findings
-            .count(file.document, file.segments.clone(), usize::MAX);
-        let detail = if findings > 0 {
-            Text::new(count(findings, "finding"), Tone::Warn)
-        } else {
-            Text::default()
-        };
-        Item {
-            label: file.label(),
-            detail,
+    let items = reading
+        .file_rows()
+        .into_iter()
+        .enumerate()
+        .map(|(index, file)| Item {
+            label: file.label,
+            detail: if file.findings > 0 {
+                Text::new(count(file.findings, "finding"), Tone::Warn)
+            } else {
+                Text::default()
+            },
             choice: Choice::File(index),
-        }
-    };
-    let items = (0..reading.loaded.listed.len()).map(item);
+        });
     Picker {
         cursor: reading.listed_index(),
         ..Picker::list("Files", items.collect())
@@ -405,13 +356,14 @@ fn files(reading: &Reading) -> Picker {
 }
 
 fn destinations(reading: &Reading) -> Result<Picker, String> {
-    let (entry, work) = (reading.current()?, reading.work());
-    if reading.loaded.is_offer(entry) {
+    let (entry, work) = (reading.require_current()?, reading.reading().work());
+    if reading.reading().loaded().is_offer(entry) {
         return Err("An offer has no place in the work yet".into());
     }
     let words =
         |spot: crate::work::Spot| Text::new(head(work.text(spot.position()), 200), Tone::Plain);
     let runners_up = reading
+        .reading()
         .finding(entry)
         .runners_up
         .iter()
@@ -429,7 +381,7 @@ fn destinations(reading: &Reading) -> Result<Picker, String> {
         choice: Choice::Move(entry, work.describe(spot)),
     });
     let intro = vec![Text::new(
-        head(&reading.finding(entry).says, 300),
+        head(&reading.reading().finding(entry).says, 300),
         Tone::Muted,
     )];
     Ok(Picker::menu(

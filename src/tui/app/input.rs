@@ -6,7 +6,6 @@ use super::{App, Hit};
 use crate::tui::command::{Command, Scope};
 use crate::tui::key::Key;
 use crate::tui::overlay::Overlay;
-use crate::tui::reading::Reveal;
 
 const WHEEL_ROWS: isize = 3;
 
@@ -22,7 +21,7 @@ impl App {
 
     pub(in crate::tui) fn scope(&self) -> Scope {
         match self.reading() {
-            Some(reading) if reading.selection.is_some() => Scope::Selection,
+            Some(reading) if reading.is_selecting() => Scope::Selection,
             _ if self.open.is_some() => Scope::Packet,
             _ => Scope::Queue,
         }
@@ -115,11 +114,8 @@ impl App {
             (Some(Overlay::Page(page)), _) => page.scroll(rows),
             (Some(Overlay::Picker(picker)), _) => picker.step(rows.signum()),
             (Some(_), _) => {}
-            (None, Some(Hit::Finding(_) | Hit::Lens(_))) => {
-                self.with_reading(|reading| _ = reading.step_finding(rows > 0))
-            }
             (None, _) => match self.reading_mut() {
-                Some(reading) => reading.scroll(rows),
+                Some(reading) => reading.wheel(rows, over),
                 None => self.run(if rows > 0 { Command::Down } else { Command::Up }, None),
             },
         }
@@ -135,25 +131,7 @@ impl App {
             Hit::Task(index) if index == self.queue.cursor => self.run(Command::Open, None),
             Hit::Task(index) => self.queue.select(index),
             Hit::Segment(_) | Hit::Finding(_) | Hit::Lens(_) | Hit::File(_) => {
-                let Some(reading) = self.reading_mut() else {
-                    return;
-                };
-                match hit {
-                    Hit::Finding(entry) if entry < reading.findings.entries.len() => {
-                        reading.go_to_finding(entry)
-                    }
-                    Hit::Lens(lens) => {
-                        drop(reading.show_lens(
-                            Some(lens).filter(|&lens| reading.findings.lens != Some(lens)),
-                        ))
-                    }
-                    Hit::File(index) => reading.go_to_listed(index),
-                    Hit::Segment(at) if reading.position() != Some(at) => {
-                        reading.go_to(at, Reveal::near(0, false));
-                        reading.follow_cursor();
-                    }
-                    _ => {}
-                }
+                self.with_reading(|reading| reading.click(hit))
             }
         }
     }

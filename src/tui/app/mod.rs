@@ -8,39 +8,25 @@ mod unsent;
 mod verdict;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ratatui::layout::Rect;
 
 use super::Remark;
-use super::command::{Command, Keymap};
+use super::canvas::Hit;
+use super::command::Keymap;
 use super::event::{Effect, Event, Now, Outcome};
 use super::overlay::{Overlay, Page, quality};
 use super::pace::Pace;
 use super::queue::Queue;
 use super::reading::Reading;
+use super::screen::packet::{Applied, Unsaved};
 use super::text::{Text, Tone};
 use super::theme::Theme;
 use crate::attest::Signer;
 use crate::client::{Notice, Unsent};
 use crate::config::Settings;
 use crate::packet::{LensReport, Me, Task, VerdictId};
-use crate::work::Position;
-
-/// What a click lands on.
-#[derive(Clone, Copy)]
-pub enum Hit {
-    Task(usize),
-    Segment(Position),
-    Finding(usize),
-    Lens(usize),
-    /// A row of the file list.
-    File(usize),
-    Command(Command),
-    /// A row of the top overlay.
-    Item(usize),
-}
 
 /// The packet on screen.
 pub struct Open {
@@ -176,22 +162,20 @@ impl App {
             Event::NotHeld(task, why) => self.not_held(&task, why),
             Event::InAnotherWindow(task) => self.in_another_window(&task),
             Event::DraftedElsewhere { task, stamp } => self.drafted_elsewhere(&task, &stamp),
-            Event::Rechecked(task, faults) => self.rechecked(&task, faults),
             Event::Posted(outcome) => self.posted(outcome),
             Event::Undone(verdict, outcome) => self.undone(verdict, outcome),
             Event::HandedOff(task, outcome) => self.handed_off(&task, outcome),
             Event::Replaced(task, outcome) => self.replaced(&task, outcome),
-            Event::Coloured(loaded, chunk) => {
-                let is_for =
-                    |reading: &&mut Reading| Arc::ptr_eq(&reading.loaded.work, &loaded.work);
-                if let Some(reading) = self.readings.values_mut().find(is_for) {
-                    reading.colours.insert(chunk);
+            Event::Computed(task, computed) => {
+                match self
+                    .readings
+                    .get_mut(task.as_str())
+                    .map(|reading| reading.apply(computed))
+                {
+                    Some(Applied::Changes(lines)) => self.fill_page(dialogs::CHANGES, lines),
+                    _ => self.restate_sheet(),
                 }
             }
-            Event::Found(query, matches) => {
-                self.with_reading(|reading| reading.found(&query, matches))
-            }
-            Event::Compared(lines) => self.fill_page(dialogs::CHANGES, lines),
             Event::SignerFound(signer) => self.signer_found(signer),
             Event::SignerMade(signer) => self.signer_made(signer),
             Event::Signed(outcome) => self.signed(outcome),
@@ -210,10 +194,10 @@ impl App {
         }
         if let Some(reading) = self
             .reading()
-            .filter(|reading| reading.unsaved && self.can_save())
+            .filter(|reading| reading.unsaved() != Unsaved::Nothing && self.can_save())
         {
             let at = now.instant
-                + if reading.drafted {
+                + if reading.unsaved() == Unsaved::Draft {
                     packets::SAVE_AFTER
                 } else {
                     packets::SAVE_PLACE_AFTER

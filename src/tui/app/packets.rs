@@ -1,14 +1,14 @@
 //! Opening packets and leaving them, and having the next ones at hand.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use super::{App, Open};
-use crate::packet::{File, Task};
-use crate::tui::colour::{self, CHUNK};
-use crate::tui::event::{Computation, Effect, Outcome};
+use crate::packet::Task;
+use crate::reading::SwappedFile;
+use crate::tui::event::{Effect, Outcome};
 use crate::tui::queue::holder;
-use crate::tui::reading::{Fault, Loaded, Reading};
+use crate::tui::reading::Reading;
+use crate::tui::screen::packet::Unsaved;
 
 /// Changes to a draft are gathered for this long, so that a held key does not write a file each time.
 pub const SAVE_AFTER: Duration = Duration::from_millis(40);
@@ -106,7 +106,7 @@ impl App {
         self.save_at = None;
         let Some(reading) = self
             .reading_mut()
-            .filter(|reading| reading.unsaved && can_save)
+            .filter(|reading| reading.unsaved() != Unsaved::Nothing && can_save)
         else {
             return;
         };
@@ -114,7 +114,7 @@ impl App {
             reading.packet().task.id.clone(),
             reading.packet().digest.clone(),
         );
-        (reading.unsaved, reading.drafted) = (false, false);
+        reading.mark_saved();
         let saved = reading.saved();
         self.effects.push(Effect::Save {
             task: task.into(),
@@ -148,7 +148,7 @@ impl App {
         let bytes: usize = self
             .readings
             .values()
-            .map(|reading| reading.loaded.bytes())
+            .map(|reading| reading.reading().loaded().bytes())
             .sum();
         if bytes > KEPT_BYTES || self.readings.len() > KEPT_PACKETS {
             self.readings.retain(|task, _| {
@@ -159,16 +159,13 @@ impl App {
                         .any(|given| given.task.id == task.as_str())
             });
         }
-        let colour = self.reading_mut().and_then(next_colours);
-        let recheck = self
-            .reading_mut()
-            .and_then(Reading::recheck_if_due)
-            .map(Effect::Compute);
-        self.effects
-            .drain(..)
-            .chain(colour)
-            .chain(recheck)
-            .collect()
+        if let Some(reading) = self.reading_mut() {
+            let task = reading.packet().task.id.to_string();
+            let wanted = reading.wanted().into_iter();
+            self.effects
+                .extend(wanted.map(|computation| Effect::Compute(task.clone(), computation)));
+        }
+        std::mem::take(&mut self.effects)
     }
 
     pub(super) fn loaded(&mut self, task: String, reading: Outcome<Box<Reading>>) {
@@ -178,7 +175,7 @@ impl App {
                 .readings
                 .entry(task)
                 .or_insert(*reading)
-                .order(self.in_reading_order),
+                .set_reading_order(self.in_reading_order),
             Err(why) => drop(self.failed.insert(task, why)),
         }
     }
@@ -197,18 +194,23 @@ impl App {
         let was_on_screen = self.is_open(older_id);
         let older = self.readings.remove(older_id);
         let (was_blind, known) = older.as_ref().map_or((false, 0), |older| {
-            (older.packet().task.blind, older.loaded.given.len())
+            (
+                older.packet().task.blind,
+                older.reading().loaded().given.len(),
+            )
         });
-        let is_as_seen = reading.loaded.given.len() == known
+        let is_as_seen = reading.reading().loaded().given.len() == known
             && reading
-                .loaded
+                .reading()
+                .loaded()
                 .lenses
                 .iter()
                 .all(|lens| lens.signal.is_some());
         if let Some(older) = older {
-            reading.succeed(older);
+            let dropped = reading.carry_over_from(older.screen);
+            self.tell(Ok(crate::tui::describe::dropped(&dropped)));
         }
-        let found = reading.loaded.given.len();
+        let found = reading.reading().loaded().given.len();
         self.readings.insert(task.id.to_string(), reading);
         if self.queue.get(&task.id).is_some() {
             self.queue.put(task.clone());
@@ -224,7 +226,7 @@ impl App {
     pub(super) fn not_held(&mut self, task: &str, why: String) {
         let is_untouched = self
             .reading()
-            .is_none_or(|reading| reading.draft.is_untouched())
+            .is_none_or(|reading| reading.reading().draft().is_untouched())
             && self.overlays.is_empty();
         let Some(open) = self.open.as_mut().filter(|open| open.task.id == task) else {
             return;
@@ -251,18 +253,14 @@ impl App {
 
     /// What was fetched ahead may be older than the draft that another window has left since.
     pub(super) fn drafted_elsewhere(&mut self, task: &str, stamp: &str) {
-        if self.is_open(task) && self.reading().is_some_and(|reading| reading.stamp != stamp) {
+        if self.is_open(task)
+            && self
+                .reading()
+                .is_some_and(|reading| reading.stamp() != stamp)
+        {
             self.readings.remove(task);
             self.overlays.clear();
         }
-    }
-
-    pub(super) fn rechecked(&mut self, task: &str, faults: Vec<Fault>) {
-        let Some(reading) = self.readings.get_mut(task) else {
-            return;
-        };
-        reading.rechecked(faults);
-        self.restate_sheet();
     }
 
     pub(super) fn skip(&mut self) {
@@ -282,7 +280,7 @@ impl App {
         self.tell(outcome.map(|()| Some("Handed off".into())));
     }
 
-    pub(super) fn replaced(&mut self, task: &str, outcome: Outcome<Option<(File, Arc<Loaded>)>>) {
+    pub(super) fn replaced(&mut self, task: &str, outcome: Outcome<Option<Box<SwappedFile>>>) {
         // In `review`, the real task may have taken the first packet's place meanwhile.
         let reading = if self.single {
             self.reading_mut()
@@ -291,13 +289,9 @@ impl App {
         };
         let Some(reading) = reading else { return };
         reading.replacing = false;
-        let answer = outcome.map(|swapped| match swapped {
-            Some((file, loaded)) => {
-                let said = format!("{} now has your changes", file.name);
-                reading.replace(file, loaded);
-                Some(said)
-            }
-            None => Some("Nothing was changed".into()),
+        let answer = outcome.and_then(|swapped| match swapped {
+            Some(swapped) => reading.swap_file(*swapped),
+            None => Ok(Some("Nothing was changed".into())),
         });
         self.tell(answer);
     }
@@ -313,31 +307,4 @@ impl App {
             Err(why) => self.tell(Err(why)),
         }
     }
-}
-
-fn next_colours(reading: &mut Reading) -> Option<Effect> {
-    if reading.colours.waiting || !colour::suits(reading.document()) {
-        return None;
-    }
-    let (document, top, rows) = (
-        reading.part().document,
-        reading.cursor.top,
-        reading.viewport.height,
-    );
-    let shown = std::iter::successors(reading.position().map(|_| top), |&segment| {
-        reading.neighbour(segment, true)
-    });
-    let near = shown
-        .take(rows + CHUNK)
-        .chain([top.saturating_sub(CHUNK)])
-        .filter(|&segment| segment < reading.document().len());
-    let chunk = near
-        .map(|segment| segment / CHUNK)
-        .find(|&chunk| !reading.colours.has(document, chunk))?;
-    reading.colours.waiting = true;
-    Some(Effect::Compute(Computation::Colour {
-        loaded: reading.loaded.clone(),
-        document,
-        chunk,
-    }))
 }

@@ -120,7 +120,7 @@ impl App {
             (_, Some(_)) if is_repeat => {
                 (sheet.note, sheet.opener) = (Field::new(&sheet.first_note), opener);
                 sheet.focus = (0..items)
-                    .find(|item| !reading.draft.ticked.contains(item))
+                    .find(|item| !reading.reading().draft().ticked.contains(item))
                     .unwrap_or(items);
                 self.keep_note();
             }
@@ -146,15 +146,13 @@ impl App {
         else {
             return;
         };
-        if !reading.jot().ticked.remove(&item) {
-            reading.jot().ticked.insert(item);
-        }
+        reading.reading_mut().toggle_tick(item);
         sheet.focus = item + 1;
     }
 
     pub(super) fn keep_note(&mut self) {
         if let Some((sheet, reading)) = self.sheet_and_reading() {
-            reading.jot().note.clone_from(&sheet.note.text);
+            reading.reading_mut().set_note(&sheet.note.text);
         }
     }
 
@@ -173,7 +171,7 @@ impl App {
             let look = FirstLook {
                 digest: packet.digest.clone(),
                 verdict: sheet.verdict,
-                findings: reading.draft.own.clone(),
+                findings: reading.reading().draft().own.clone(),
             };
             let effect = Effect::FirstLook(packet.task.id.to_string(), look);
             self.effects.push(effect);
@@ -227,7 +225,7 @@ impl App {
         let Some((sheet, reading)) = self.sheet_and_reading() else {
             return;
         };
-        let decision = match reading.draft.decision(&reading.loaded, sheet.verdict) {
+        let decision = match reading.reading().decision(sheet.verdict) {
             Ok(decision) => crate::packet::Decision {
                 attestation,
                 ..decision
@@ -277,7 +275,7 @@ impl App {
     }
 
     pub(super) fn undo(&mut self) -> Answer {
-        if self.reading_mut().is_some_and(Reading::undo) {
+        if self.reading_mut().is_some_and(|reading| reading.undo()) {
             return Ok(Some("Undone".into()));
         }
         let verdict = self
@@ -318,7 +316,10 @@ impl App {
             return;
         };
         sheet.busy = Some(SIGNING);
-        let (packet, not_shown) = (reading.loaded.packet.clone(), reading.work().not_shown());
+        let (packet, not_shown) = (
+            reading.reading().loaded().packet.clone(),
+            reading.reading().work().not_shown(),
+        );
         self.effects
             .push(signer.map_or(Effect::FindSigner, |signer| Effect::Sign {
                 signer,

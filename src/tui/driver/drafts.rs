@@ -10,8 +10,8 @@ use anyhow::Result;
 use super::Events;
 use crate::client::{Desk, DraftLock};
 use crate::packet::new_id;
+use crate::reading::Saved;
 use crate::tui::Event;
-use crate::tui::reading::Saved;
 
 /// A task and a digest, and their draft. It keeps the lock until it is written.
 type Waiting = ((String, String), (Saved, Option<Arc<DraftLock>>));

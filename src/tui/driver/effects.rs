@@ -2,7 +2,6 @@
 
 use std::pin::Pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::Receiver;
 use std::time::Instant;
 
@@ -14,9 +13,10 @@ use super::{Events, Message, files};
 use crate::attest::Signer;
 use crate::client::Desk;
 use crate::config::Settings;
-use crate::packet::{File, Me, Packet};
-use crate::tui::event::{Computation, Outcome};
-use crate::tui::reading::{Loaded, Reading};
+use crate::packet::{Me, Packet};
+use crate::reading::{FileSwap, Loaded};
+use crate::tui::event::Outcome;
+use crate::tui::reading::Reading;
 use crate::tui::{Connected, Effect, Event, Remark};
 
 pub struct Effects {
@@ -25,8 +25,6 @@ pub struct Effects {
     events: Events,
     desk: Option<Desk>,
     drafts: Option<Drafts>,
-    /// The number of the newest search. Older ones give up.
-    searches: Arc<AtomicU64>,
     /// Copies that a viewer may still be reading.
     viewed: Vec<tempfile::TempDir>,
 }
@@ -49,7 +47,6 @@ impl Effects {
             events,
             desk: None,
             drafts: None,
-            searches: Arc::default(),
             viewed: Vec::new(),
         }
     }
@@ -140,21 +137,15 @@ impl Effects {
 
     pub fn replace(
         &self,
-        loaded: Arc<Loaded>,
-        old: File,
+        task: String,
+        swap: FileSwap,
         bytes: impl FnOnce() -> Result<Vec<u8>> + Send + 'static,
     ) {
         self.compute(move || {
-            let file = bytes().map(|bytes| {
-                Some(File {
-                    bytes: bytes.into(),
-                    ..old.clone()
-                })
-                .filter(|new| *new != old)
-            });
-            let read =
-                file.map(|file| file.map(|file| (file.clone(), Arc::new(loaded.with(&file)))));
-            Event::Replaced(loaded.packet.task.id.to_string(), explain(read))
+            Event::Replaced(
+                task,
+                explain(bytes().map(|bytes| swap.read(bytes).map(Box::new))),
+            )
         });
     }
 
@@ -166,24 +157,18 @@ impl Effects {
         );
         match effect {
             Effect::Replace {
-                loaded,
-                file,
+                task,
+                swap,
                 from: Some(path),
-            } => self.replace(loaded, file, move || files::read_typed(&path)),
+            } => self.replace(task, swap, move || files::read_typed(&path)),
             Effect::View(file) => {
                 let opened = files::view(&file).map(|folder| self.viewed.push(folder));
                 return Some(Event::Said(explain(
                     opened.map(|()| format!("Opened a copy of {}", file.name)),
                 )));
             }
-            Effect::Compute(computation) => {
-                let step = u64::from(matches!(computation, Computation::Search { .. }));
-                let (searches, number) = (
-                    self.searches.clone(),
-                    self.searches.fetch_add(step, Ordering::Relaxed) + step,
-                );
-                let is_stale = move || searches.load(Ordering::Relaxed) != number;
-                self.spawn(async { blocking(|| computation.run(is_stale)).await.ok()? });
+            Effect::Compute(task, computation) => {
+                self.compute(|| Event::Computed(task, computation.run()))
             }
             Effect::MakeSigner => {
                 self.compute(move || Event::SignerMade(explain(Signer::create(&folder))))

@@ -15,9 +15,10 @@ use std::time::Instant;
 use anyhow::{Context, Result, anyhow};
 use tokio::runtime::Handle;
 
-use super::reading::{Loaded, Reading};
+use super::reading::Reading;
 use super::{App, Effect, Event, Launch, Now, Theme};
 use crate::client::Desk;
+use crate::reading::Loaded;
 use effects::Effects;
 use painter::Painter;
 
@@ -56,7 +57,9 @@ pub fn run(launch: Launch, runtime: &Handle) -> Result<Desk> {
         let files = packet.files.clone();
         Reading::new(Loaded::new(Arc::new(packet), files, Arc::new(work)), None)
     });
-    let in_hand = first.as_ref().map(|reading| reading.loaded.clone());
+    let in_hand = first
+        .as_ref()
+        .map(|reading| reading.reading().loaded().clone());
     let app = App::new(&settings, theme, first, now(Instant::now()))
         .map_err(|why| anyhow!("[keys] in config.toml: {why}"))?;
     let (sender, inbox) = mpsc::channel();
@@ -169,13 +172,13 @@ impl Driver {
             Effect::Repaint => self.painter.forget(),
             Effect::Ring => self.screen.ring(),
             Effect::Replace {
-                loaded,
-                file,
+                task,
+                swap,
                 from: None,
             } => {
-                let edited = self.screen.lend(|| files::edit(&file));
+                let edited = self.screen.lend(|| files::edit(swap.file()));
                 self.painter.forget();
-                self.effects.replace(loaded, file, move || edited);
+                self.effects.replace(task, swap, move || edited);
             }
             effect => {
                 if let Some(answer) = self.effects.start(effect) {

@@ -1,9 +1,10 @@
 //! What the pages say: help, and a packet's details.
 
-use crate::packet::{Finding, Review, Ruling};
+use crate::packet::Finding;
 use crate::tui::command::{COMMANDS, Keymap, Scope};
+pub use crate::tui::describe::*;
 use crate::tui::reading::Reading;
-use crate::tui::text::{Text, Tone, count, done, shape, signal};
+use crate::tui::text::{Text, Tone, count, done};
 
 pub fn help(keymap: &Keymap, scope: Scope) -> Vec<Text> {
     let mut groups: Vec<_> = COMMANDS.chunk_by(|a, b| a.group == b.group).collect();
@@ -41,12 +42,6 @@ pub fn help(keymap: &Keymap, scope: Scope) -> Vec<Text> {
     lines
 }
 
-pub fn labelled(label: &str, value: impl AsRef<str>) -> Text {
-    Text::new(format!("  {label:<10} "), Tone::Muted)
-        .hanging()
-        .and(value, Tone::Plain)
-}
-
 pub fn details(reading: &Reading) -> Vec<Text> {
     let (packet, mut lines) = (reading.packet(), Vec::<Text>::new());
     let mut section = |title: Text, body: Vec<Text>| {
@@ -59,12 +54,11 @@ pub fn details(reading: &Reading) -> Vec<Text> {
     section(
         title("This finding"),
         reading
-            .findings
-            .current
-            .map(|entry| finding_in_full(reading.finding(entry)))
+            .current_finding()
+            .map(|entry| finding_in_full(reading.reading().finding(entry)))
             .unwrap_or_default(),
     );
-    let notices = reading.work().documents.iter().flat_map(|file| {
+    let notices = reading.reading().work().documents.iter().flat_map(|file| {
         file.notices
             .iter()
             .map(|notice| format!("{}: {notice}", file.name))
@@ -72,6 +66,7 @@ pub fn details(reading: &Reading) -> Vec<Text> {
     section(
         title("Not shown"),
         reading
+            .reading()
             .work()
             .not_shown()
             .iter()
@@ -118,7 +113,11 @@ pub fn details(reading: &Reading) -> Vec<Text> {
     for (index, review) in packet.reviews.iter().enumerate().rev() {
         section(
             review_title(review),
-            review_body(review, !packet.current.contains(&index)),
+            if packet.current.contains(&index) {
+                review_body(review)
+            } else {
+                review_in_full(review)
+            },
         );
     }
     lines
@@ -147,88 +146,4 @@ fn finding_in_full(finding: &Finding) -> Vec<Text> {
         .into_iter()
         .filter_map(|(label, value)| Some(labelled(label, value?)))
         .collect()
-}
-
-pub fn review_title(review: &Review) -> Text {
-    let mut title = Text::new(&review.step, Tone::Key);
-    title.item(format!("round {}", review.round), Tone::Muted);
-    match (review.verdict, &review.by) {
-        (Some(verdict), Some(by)) => title.item(format!("{} by {by}", done(verdict)), verdict),
-        (Some(verdict), None) => title.item(verdict.name(), verdict),
-        (None, _) => {}
-    }
-    title
-}
-
-/// The findings of a current review are on the screen already.
-pub fn review_body(review: &Review, with_findings: bool) -> Vec<Text> {
-    let mut signals = Text::new("  ", Tone::Plain).hanging();
-    for (lens, fired) in &review.signals {
-        let (sign, tone) = signal(*fired);
-        signals = signals
-            .and(format!("{lens} "), Tone::Plain)
-            .and(format!("{sign}   "), tone);
-    }
-    let mut lines = Vec::from_iter((!review.signals.is_empty()).then_some(signals));
-    lines.extend(
-        review
-            .errors
-            .iter()
-            .map(|(lens, error)| labelled(lens, error)),
-    );
-    lines.extend(
-        review
-            .cut
-            .iter()
-            .map(|(lens, cut)| labelled(lens, format!("was not shown whole: {}", cut.join("; ")))),
-    );
-    lines.extend(
-        review
-            .models
-            .iter()
-            .map(|(lens, model)| labelled(lens, format!("answered by {model}"))),
-    );
-    lines.extend(review.note.iter().map(|note| labelled("note", note)));
-    lines.extend(
-        (!review.edits.is_empty()).then(|| labelled("fixes", review.edits.len().to_string())),
-    );
-    for finding in review.findings.iter().filter(|_| with_findings) {
-        let ruled = if review.rulings.get(&finding.id) == Some(&Ruling::Confirmed) {
-            "  confirmed"
-        } else {
-            ""
-        };
-        lines.push(finding_line(finding).and(ruled, Tone::Good));
-    }
-    for offer in &review.offers {
-        let fate = offer
-            .merged
-            .map_or("offered", |merged| if merged { "merged" } else { "fell" });
-        let objection = offer
-            .objection
-            .as_ref()
-            .map(|objection| format!("  {objection}"))
-            .unwrap_or_default();
-        lines.push(
-            labelled(fate, format!("{}: {}", offer.lens, offer.text)).and(objection, Tone::Muted),
-        );
-    }
-    if lines.is_empty() {
-        lines.push(Text::new(
-            format!("  {}", count(review.findings.len(), "finding")),
-            Tone::Muted,
-        ));
-    }
-    lines
-}
-
-pub fn finding_line(finding: &Finding) -> Text {
-    let quote = finding
-        .quote()
-        .map(|quote| format!("  “{quote}”"))
-        .unwrap_or_default();
-    let line = Text::new(format!("  {} ", shape(finding.severity)), finding.severity).hanging();
-    line.and(format!("{}  ", finding.lens), Tone::Muted)
-        .and(&finding.says, Tone::Plain)
-        .and(quote, Tone::Muted)
 }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crate::packet::{Ruling, Severity, TaskKind, Verdict, When};
+use crate::packet::{TaskKind, Verdict, When};
 use crate::tui::field::Field;
 use crate::tui::key::Key;
 use crate::tui::reading::Reading;
@@ -66,10 +66,10 @@ impl Sheet {
             action,
             summary,
             focus: (0..items)
-                .find(|item| !reading.draft.ticked.contains(item))
+                .find(|item| !reading.reading().draft().ticked.contains(item))
                 .unwrap_or(items),
-            note: Field::new(&reading.draft.note),
-            first_note: reading.draft.note.clone(),
+            note: Field::new(&reading.reading().draft().note),
+            first_note: reading.reading().draft().note.clone(),
             opener: None,
             in_prose: false,
             enter_at: None,
@@ -92,10 +92,10 @@ impl Sheet {
     pub fn obstacle(&self, reading: &Reading) -> Option<String> {
         let items = Self::checklist(reading, self.verdict).len();
         let unticked = (0..items)
-            .filter(|item| !reading.draft.ticked.contains(item))
+            .filter(|item| !reading.reading().draft().ticked.contains(item))
             .count();
-        let tally = reading.tally();
-        let has_reason = tally.confirmed + tally.unruled + reading.draft.own.len() > 0
+        let tally = reading.reading().tally();
+        let has_reason = tally.confirmed + tally.unruled + reading.reading().draft().own.len() > 0
             || !self.note.text.trim().is_empty();
         if unticked > 0 {
             Some(format!(
@@ -127,7 +127,7 @@ fn meaning(reading: &Reading, verdict: Verdict, name: &str) -> Text {
             .and(format!("“{sentence}”"), Tone::Strong);
         }
         (Verdict::Pass, _) => {
-            let is_fixed = reading.draft.changes_work();
+            let is_fixed = reading.reading().draft().changes_work();
             let onward = next
                 .map(|next| format!(" The job goes on to {}.", next.step))
                 .unwrap_or_default();
@@ -145,7 +145,7 @@ fn meaning(reading: &Reading, verdict: Verdict, name: &str) -> Text {
 }
 
 fn sent(reading: &Reading) -> Text {
-    let (tally, draft) = (reading.tally(), &reading.draft);
+    let (tally, draft) = (reading.reading().tally(), reading.reading().draft());
     let offers = reading.packet().task.kind == TaskKind::Affirmative;
     let parts = [
         (
@@ -184,8 +184,9 @@ fn sent(reading: &Reading) -> Text {
 }
 
 fn warnings(reading: &Reading, verdict: Verdict) -> Vec<String> {
-    let (entries, mut warnings) = (reading.findings.entries.iter().enumerate(), Vec::new());
-    let (mut high, mut unfixed, standing) = (0, 0, &reading.loaded.standing);
+    let summary = reading.reading().summary();
+    let mut warnings = Vec::new();
+    let (high, unfixed) = (summary.unruled_high, summary.confirmed_unfixed);
     let of_which = |high| {
         if high > 0 {
             format!(", {high} high")
@@ -195,34 +196,18 @@ fn warnings(reading: &Reading, verdict: Verdict) -> Vec<String> {
     };
     warnings.extend(
         reading
+            .reading()
             .faults_after_fixes()
             .map(|faults| format!("After your fixes: {faults}")),
     );
-    if !standing.is_empty() {
-        let high = standing
-            .clone()
-            .filter(|&entry| reading.finding(entry).severity == Severity::High)
-            .count();
+    if summary.standing > 0 {
         warnings.push(format!(
             "An earlier step passed this text with {}{}",
-            count(standing.len(), "finding"),
-            of_which(high)
+            count(summary.standing, "finding"),
+            of_which(summary.standing_high)
         ));
     }
-    for (index, entry) in
-        entries.filter(|(index, _)| !reading.loaded.is_offer(*index) && !standing.contains(index))
-    {
-        let is_fixed = entry
-            .anchor
-            .is_some_and(|at| reading.draft.fix(at).is_some())
-            || !reading.draft.replaced.is_empty();
-        match reading.ruling(index) {
-            None => high += usize::from(entry.severity == Severity::High && !entry.aside),
-            Some(Ruling::Confirmed) => unfixed += usize::from(!is_fixed),
-            Some(Ruling::Dismissed) => {}
-        }
-    }
-    let unruled = reading.tally().unruled;
+    let unruled = reading.reading().tally().unruled;
     if unruled > 0 {
         let noun = if reading.packet().task.kind == TaskKind::Affirmative {
             "offer"
@@ -241,11 +226,14 @@ fn warnings(reading: &Reading, verdict: Verdict) -> Vec<String> {
             count(unfixed, "confirmed finding")
         ));
     }
-    if !reading.draft.half_comment.is_empty() || reading.draft.half_edit.is_some() {
+    if !reading.reading().draft().half_comment.is_empty()
+        || reading.reading().draft().half_edit.is_some()
+    {
         warnings.push("A half-written finding or edit will not be sent".into());
     }
     let unsure: Vec<_> = reading
-        .loaded
+        .reading()
+        .loaded()
         .lenses
         .iter()
         .filter(|lens| lens.signal.is_none())
@@ -254,7 +242,7 @@ fn warnings(reading: &Reading, verdict: Verdict) -> Vec<String> {
     if !unsure.is_empty() {
         warnings.push(format!("Could not tell: {}", unsure.join(", ")));
     }
-    let unopened = reading.unopened();
+    let unopened = summary.unopened;
     if !unopened.is_empty() && verdict == Verdict::Pass {
         let (named, rest) = unopened.split_at(unopened.len().min(NAMED));
         let rest = if rest.is_empty() {
@@ -264,7 +252,7 @@ fn warnings(reading: &Reading, verdict: Verdict) -> Vec<String> {
         };
         warnings.push(format!("You have not opened {}{rest}", named.join(", ")));
     }
-    let not_shown = reading.work().not_shown();
+    let not_shown = reading.reading().work().not_shown();
     warnings.extend(
         not_shown
             .iter()

@@ -4,8 +4,9 @@ use jiff::Timestamp;
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, inset};
-use crate::packet::{Packet, TaskKind, Verdict, When};
-use crate::tui::app::{App, Hit};
+use crate::packet::{TaskKind, Verdict};
+use crate::tui::app::App;
+use crate::tui::canvas::Hit;
 use crate::tui::command::{Command, Scope};
 use crate::tui::reading::Reading;
 use crate::tui::text::{Text, Tone, span};
@@ -88,47 +89,6 @@ pub fn due(due: Timestamp, now: Timestamp) -> (String, Tone) {
     }
 }
 
-/// The job's way through its steps, with its oldest visits left out if it must be to fit.
-pub fn path(packet: &Packet, width: usize) -> Text {
-    let from = |skip: usize| {
-        let mut path = Text::new(if skip > 0 { "… → " } else { "" }, Tone::Faint);
-        for (index, visit) in packet.history.iter().skip(skip).enumerate() {
-            path.push(if index > 0 { " → " } else { "" }, Tone::Faint);
-            match visit.when {
-                When::Now => path.push(format!("[{}]", visit.step), Tone::Key),
-                _ => path.push(
-                    format!("{}{}", visit.step, if visit.redo { " redo" } else { "" }),
-                    Tone::Muted,
-                ),
-            }
-            if let Some(verdict) = visit.verdict {
-                path.push(
-                    if verdict == Verdict::Pass {
-                        " ✓"
-                    } else {
-                        " ✗"
-                    },
-                    if verdict == Verdict::Pass {
-                        Tone::Good
-                    } else {
-                        Tone::Bad
-                    },
-                );
-            }
-        }
-        path
-    };
-    let now = packet
-        .history
-        .iter()
-        .position(|visit| visit.when == When::Now)
-        .unwrap_or(0);
-    (0..now)
-        .map(from)
-        .find(|path| path.width() <= width)
-        .unwrap_or_else(|| from(now))
-}
-
 pub fn status(app: &App, canvas: &mut Canvas, area: Rect) {
     let mut area = inset(area, 0, 1);
     if let Some(given) = app.undoable().filter(|_| app.message.is_none()) {
@@ -174,25 +134,10 @@ pub fn status(app: &App, canvas: &mut Canvas, area: Rect) {
 
 /// What is hiding something, or has taken over a key.
 fn modes(reading: &Reading) -> Text {
-    let (findings, mut modes) = (&reading.findings, Text::default());
-    let filters = [
-        reading
-            .search
-            .as_ref()
-            .map(|search| format!("/{}  {}", search.query, search.status())),
-        findings
-            .lens
-            .map(|lens| format!("only {}", findings.lenses[lens].name)),
-        findings
-            .floor
-            .map(|floor| format!("{} and up", floor.name())),
-        reading.folded.then(|| "folded".into()),
-        reading.replacing.then(|| "reading the changed file".into()),
-    ];
-    filters
-        .into_iter()
-        .flatten()
-        .for_each(|filter| modes.item(filter, Tone::Accent));
+    let mut modes = reading.modes();
+    if reading.replacing {
+        modes.item("reading the changed file", Tone::Accent);
+    }
     modes
 }
 
@@ -268,8 +213,8 @@ pub fn hint(key: &str, label: &str) -> Text {
 
 fn packet_hints(reading: &Reading, is_single: bool) -> Vec<Hint> {
     use Command::*;
-    let (packet, current) = (reading.packet(), reading.findings.current);
-    let is_offer = current.is_some_and(|entry| reading.loaded.is_offer(entry));
+    let (packet, current) = (reading.packet(), reading.current_finding());
+    let is_offer = current.is_some_and(|entry| reading.reading().loaded().is_offer(entry));
     let may = |verdict| packet.verdicts.contains(&verdict) || packet.task.blind;
     let pass = match packet.task.kind {
         _ if packet.task.blind => "looks right",
@@ -278,21 +223,21 @@ fn packet_hints(reading: &Reading, is_single: bool) -> Vec<Hint> {
         _ => "pass",
     };
     let hints = [
-        (reading.search.is_some(), (Next, "next match", 0)),
-        (reading.search.is_some(), (Cancel, "end search", 0)),
+        (reading.is_searching(), (Next, "next match", 0)),
+        (reading.is_searching(), (Cancel, "end search", 0)),
         (
-            reading.search.is_none() && reading.findings.entries.len() > 1,
+            !reading.is_searching() && reading.reading().findings().len() > 1,
             (Next, "next", 3),
         ),
         (
-            current.is_some_and(|entry| reading.takes_ruling(entry)),
+            current.is_some_and(|entry| reading.reading().takes_ruling(entry)),
             (Confirm, if is_offer { "merge" } else { "confirm" }, 1),
         ),
         (
-            current.is_some_and(|entry| !reading.loaded.standing.contains(&entry)),
+            current.is_some_and(|entry| !reading.reading().loaded().standing.contains(&entry)),
             (
                 Dismiss,
-                if current.is_some_and(|entry| reading.is_own(entry)) {
+                if current.is_some_and(|entry| reading.reading().is_own(entry)) {
                     "remove"
                 } else {
                     "dismiss"
@@ -301,18 +246,18 @@ fn packet_hints(reading: &Reading, is_single: bool) -> Vec<Hint> {
             ),
         ),
         (
-            !is_offer && current.is_some_and(|entry| reading.suggestion(entry).is_some()),
+            !is_offer && current.is_some_and(|entry| reading.reading().suggestion(entry).is_some()),
             (Take, "take fix", 1),
         ),
         (
-            current.is_some_and(|entry| !reading.finding(entry).runners_up.is_empty()),
+            current.is_some_and(|entry| !reading.reading().finding(entry).runners_up.is_empty()),
             (Move, "move", 4),
         ),
         (
             true,
             (
                 Edit,
-                if reading.can_edit(reading.part().document) {
+                if reading.reading().can_edit(reading.document_index()) {
                     "edit"
                 } else {
                     "suggest"
@@ -325,7 +270,10 @@ fn packet_hints(reading: &Reading, is_single: bool) -> Vec<Hint> {
             (Comment, "comment", if current.is_some() { 3 } else { 1 }),
         ),
         (!packet.previous.is_empty(), (Changes, "changes", 5)),
-        (reading.loaded.listed.len() > 1, (NextFile, "file", 6)),
+        (
+            reading.reading().loaded().listed_count() > 1,
+            (NextFile, "file", 6),
+        ),
         (may(Verdict::Pass), (Pass, pass, 0)),
         (
             may(Verdict::Flagged),

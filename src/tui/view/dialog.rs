@@ -7,7 +7,8 @@ use ratatui::widgets::{Block, BorderType, Widget};
 use super::canvas::{Canvas, Layer, below, inset, row};
 use super::chrome::hint;
 use crate::packet::Severity;
-use crate::tui::app::{App, Hit};
+use crate::tui::app::App;
+use crate::tui::canvas::Hit;
 use crate::tui::field::Field;
 use crate::tui::glyph;
 use crate::tui::overlay::{Overlay, Page, Picker, Prompt, Purpose, Sheet};
@@ -178,93 +179,98 @@ fn prompt(prompt: &mut Prompt, reading: &Reading, canvas: &mut Canvas, screen: R
         ("Alt-Enter", "new line"),
         ("Esc", "keep for later"),
     ];
-    let (title, keys): (String, &[_]) = match &prompt.purpose {
-        Purpose::Comment {
-            spot,
-            severity,
-            lens,
-        } => {
-            intro
-                .extend(spot.map(|spot| about("on", &format!("“{}”", reading.work().words(spot)))));
-            let mut choices = Text::default();
-            for level in Severity::ALL {
-                let words = format!("{} {}", shape(level), level.name());
-                choices.push(
-                    if level == *severity {
-                        format!("[{words}] ")
-                    } else {
-                        format!(" {words}  ")
-                    },
-                    if level == *severity {
-                        level.into()
-                    } else {
-                        Tone::Muted
-                    },
-                );
-            }
-            outro.push(choices.and("   lens ", Tone::Muted).and(lens, Tone::Plain));
-            (
-                "Your finding".into(),
-                &[
-                    ("Enter", "add"),
-                    ("Tab", "severity"),
-                    ("Shift-Tab", "lens"),
-                    ("Esc", "keep for later"),
-                ],
-            )
-        }
-        Purpose::Edit(at) => {
-            let entry = reading.current_at(*at);
-            intro.extend(
-                reading
-                    .work()
-                    .source_text(*at)
-                    .map(|source| about("source ", source)),
-            );
-            intro.extend(entry.map(|entry| about("finding", &reading.finding(entry).says)));
-            let quote = entry
-                .and_then(|entry| reading.quoted(entry, *at))
-                .filter(|_| prompt.field.text == reading.text(*at));
-            layers.extend(quote.map(|quote| (quote, canvas.theme.tone(Tone::Quote))));
-            (
-                if reading.can_edit(at.document) {
-                    "Edit"
-                } else {
-                    "Suggest a change"
+    let (title, keys): (String, &[_]) =
+        match &prompt.purpose {
+            Purpose::Comment {
+                spot,
+                severity,
+                lens,
+            } => {
+                intro.extend(spot.map(|spot| {
+                    about("on", &format!("“{}”", reading.reading().work().words(spot)))
+                }));
+                let mut choices = Text::default();
+                for level in Severity::ALL {
+                    let words = format!("{} {}", shape(level), level.name());
+                    choices.push(
+                        if level == *severity {
+                            format!("[{words}] ")
+                        } else {
+                            format!(" {words}  ")
+                        },
+                        if level == *severity {
+                            level.into()
+                        } else {
+                            Tone::Muted
+                        },
+                    );
                 }
-                .into(),
-                &saves,
-            )
-        }
-        Purpose::Write => (format!("Write {}", reading.document().name), &saves),
-        Purpose::HandOff(role) => {
-            intro.push(Text::new(
-                "A note for whoever takes it. Your rulings and fixes stay here.",
-                Tone::Muted,
-            ));
-            (
-                format!("Hand off to {role}"),
-                &[("Enter", "hand off"), ("Esc", "cancel")],
-            )
-        }
-        Purpose::Passphrase => {
-            intro.push(Text::new(
-                "Your signing key is encrypted. Its passphrase is asked once, and stays here.",
-                Tone::Muted,
-            ));
-            ("Passphrase".into(), &[("Enter", "sign"), ("Esc", "back")])
-        }
-        Purpose::Replace | Purpose::Filter | Purpose::Search => {
-            intro.push(Text::new(
-                "The path of the file that takes its place:",
-                Tone::Muted,
-            ));
-            (
-                format!("Replace {}", reading.document().name),
-                &[("Enter", "replace"), ("Esc", "cancel")],
-            )
-        }
-    };
+                outro.push(choices.and("   lens ", Tone::Muted).and(lens, Tone::Plain));
+                (
+                    "Your finding".into(),
+                    &[
+                        ("Enter", "add"),
+                        ("Tab", "severity"),
+                        ("Shift-Tab", "lens"),
+                        ("Esc", "keep for later"),
+                    ],
+                )
+            }
+            Purpose::Edit(at) => {
+                let entry = reading.current_at(*at);
+                intro.extend(
+                    reading
+                        .reading()
+                        .work()
+                        .source_text(*at)
+                        .map(|source| about("source ", source)),
+                );
+                intro.extend(
+                    entry.map(|entry| about("finding", &reading.reading().finding(entry).says)),
+                );
+                let quote = entry
+                    .and_then(|entry| reading.reading().quoted(entry, *at))
+                    .filter(|_| prompt.field.text == reading.reading().text(*at));
+                layers.extend(quote.map(|quote| (quote, canvas.theme.tone(Tone::Quote))));
+                (
+                    if reading.reading().can_edit(at.document) {
+                        "Edit"
+                    } else {
+                        "Suggest a change"
+                    }
+                    .into(),
+                    &saves,
+                )
+            }
+            Purpose::Write => (format!("Write {}", reading.document().name), &saves),
+            Purpose::HandOff(role) => {
+                intro.push(Text::new(
+                    "A note for whoever takes it. Your rulings and fixes stay here.",
+                    Tone::Muted,
+                ));
+                (
+                    format!("Hand off to {role}"),
+                    &[("Enter", "hand off"), ("Esc", "cancel")],
+                )
+            }
+            Purpose::Passphrase => {
+                intro.push(Text::new(
+                    "Your signing key is encrypted. Its passphrase is asked once, and stays here.",
+                    Tone::Muted,
+                ));
+                ("Passphrase".into(), &[("Enter", "sign"), ("Esc", "back")])
+            }
+            Purpose::Replace | Purpose::Filter | Purpose::Search => {
+                intro.push(Text::new(
+                    "The path of the file that takes its place:",
+                    Tone::Muted,
+                ));
+                (
+                    format!("Replace {}", reading.document().name),
+                    &[("Enter", "replace"), ("Esc", "cancel")],
+                )
+            }
+        };
     outro.extend(
         prompt
             .complaint
@@ -319,7 +325,7 @@ fn sheet(sheet: &mut Sheet, reading: &Reading, canvas: &mut Canvas, screen: Rect
         .iter()
         .enumerate()
         .map(|(index, item)| {
-            let tick = if reading.draft.ticked.contains(&index) {
+            let tick = if reading.reading().draft().ticked.contains(&index) {
                 Text::new("[✓] ", Tone::Good)
             } else {
                 Text::new("[ ] ", Tone::Muted)

@@ -1,32 +1,43 @@
 //! Drawing. Every frame is drawn whole, from the state alone, and costs what is on screen.
 
-mod canvas;
 mod chrome;
 mod dialog;
-mod files;
-mod findings;
-mod packet;
 mod queue;
-mod work;
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Position, Rect};
+use ratatui::layout::Rect;
 
 use super::App;
+pub use super::canvas::Frame;
+use super::canvas::{self, Canvas};
 use super::text::{Text, Tone};
-use canvas::Canvas;
 
 const SMALLEST: (u16, u16) = (40, 12);
 
-/// What the painter needs besides the cells.
-#[derive(Default)]
-pub struct Frame {
-    pub cursor: Option<Position>,
-    /// A pane that may have scrolled since the last frame.
-    pub scrolls: Option<Rect>,
-}
-
 impl App {
+    fn draw_packet(&mut self, canvas: &mut Canvas, area: Rect) {
+        let Some(open) = &self.open else { return };
+        let Some(reading) = self.readings.get_mut(open.task.id.as_str()) else {
+            canvas.rule(canvas::row(area, 1));
+            let state = self
+                .failed
+                .get(open.task.id.as_str())
+                .map_or(Text::new("Fetching the packet…", Tone::Muted), |why| {
+                    Text::new(why, Tone::Warn)
+                });
+            canvas.paragraph(canvas::inset(canvas::below(area, 3), 3, 3), &state, 0);
+            return;
+        };
+        let context = super::screen::packet::Context {
+            keymap: &self.keymap,
+            quality: self.quality.as_ref(),
+            warning: open.warning.as_deref(),
+            progress: self.progress.as_deref().filter(|_| open.task.id.is_empty()),
+            closed: reading.closed.as_deref(),
+        };
+        reading.screen.draw(canvas, area, &context);
+    }
+
     /// `buffer` must be blank.
     pub fn draw(&mut self, buffer: &mut Buffer) -> Frame {
         self.queue.refresh();
@@ -56,7 +67,7 @@ impl App {
             chrome::header(self, &mut canvas, canvas::row(area, 0));
             canvas.rule(canvas::row(area, area.height - 2));
             if self.open.is_some() {
-                packet::draw(self, &mut canvas, body)
+                self.draw_packet(&mut canvas, body)
             } else {
                 queue::draw(self, &mut canvas, body)
             }

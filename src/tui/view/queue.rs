@@ -3,13 +3,14 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, below, inset, row};
-use super::chrome::{due, path};
+use super::chrome::due;
 use crate::packet::{Task, TaskKind};
-use crate::tui::app::{App, Hit};
+use crate::tui::app::App;
+use crate::tui::canvas::Hit;
+use crate::tui::describe::path;
 use crate::tui::queue::holder;
 use crate::tui::reading::Reading;
 use crate::tui::text::{Text, Tone, count, head, shape, signal};
-use crate::work::Layout;
 
 /// Counting who holds what reads every task, so it is only done for a queue that could be all held.
 const SMALL_QUEUE: usize = 500;
@@ -21,7 +22,7 @@ pub fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) {
         return empty(app, canvas, below(area, 1));
     }
     let (list, preview) = if area.width >= 120 {
-        super::packet::split(canvas, area, area.width * 9 / 20)
+        canvas.split(area, area.width * 9 / 20)
     } else {
         let wanted = 2 * app.queue.shown_count().min(100) as u16 + 1;
         let height = if area.height >= 18 {
@@ -203,14 +204,15 @@ fn packet_preview(reading: &Reading, area: Rect) -> Vec<Text> {
     }
     let mut lenses = Text::default();
     for (lens, found) in reading
-        .findings
-        .lenses
+        .reading()
+        .findings()
+        .lenses()
         .iter()
-        .zip(&reading.findings.counts)
+        .zip((0..).map(|lens| reading.reading().findings().count_of(lens)))
         .take(12)
     {
         let (sign, tone) = signal(lens.signal);
-        let found = if *found > 0 {
+        let found = if found > 0 {
             format!("\u{a0}{found}   ")
         } else {
             "   ".into()
@@ -224,20 +226,23 @@ fn packet_preview(reading: &Reading, area: Rect) -> Vec<Text> {
         (!lenses.text.is_empty())
             .then_some(lenses)
             .into_iter()
-            .chain(gap().filter(|_| !reading.findings.lenses.is_empty())),
+            .chain(gap().filter(|_| !reading.reading().findings().lenses().is_empty())),
     );
     lines.extend(packet.attest.iter().map(|sentence| {
         Text::new("To sign: ", Tone::Muted).and(format!("“{sentence}”"), Tone::Plain)
     }));
     let worst_first = [2, 1, 0].into_iter().flat_map(|level| {
-        let entries = reading.findings.entries.iter().enumerate();
-        entries.filter(move |(_, entry)| entry.severity as usize == level && !entry.aside)
+        let entries = reading.reading().findings().iter().enumerate();
+        entries.filter(move |(_, entry)| entry.severity as usize == level && !entry.is_set_aside)
     });
     for (index, entry) in worst_first.take(usize::from(area.height) / 2) {
         let sign = Text::new(format!("{} ", shape(entry.severity)), entry.severity).hanging();
-        lines.push(sign.and(head(&reading.finding(index).says, 160), Tone::Plain));
+        lines.push(sign.and(
+            head(&reading.reading().finding(index).says, 160),
+            Tone::Plain,
+        ));
         if let Some(spot) = entry.spot {
-            let text = reading.work().text(spot.position());
+            let text = reading.reading().work().text(spot.position());
             let quote = spot.within(spot.first, text.len());
             let from = text.ceil_char_boundary(quote.start.saturating_sub(24));
             let from = text[from..quote.start]
@@ -254,31 +259,9 @@ fn packet_preview(reading: &Reading, area: Rect) -> Vec<Text> {
         }
         lines.extend(gap());
     }
-    if reading.findings.entries.is_empty() {
-        let (document, mut next) = (
-            reading.document(),
-            reading.edge(reading.part().segments.clone(), true),
-        );
+    if reading.reading().findings().is_empty() {
         lines.extend(gap().filter(|_| packet.attest.is_some()));
-        while let Some(segment) = next.filter(|_| lines.len() < area.height.into()) {
-            let key = document
-                .key(segment)
-                .filter(|_| document.layout == Layout::Strings);
-            let cells = reading
-                .block_of(segment)
-                .take(12)
-                .map(|cell| head(document.text(cell), 400));
-            let key = Text::new(
-                key.map(|key| format!("{}  ", head(&key, 60)))
-                    .unwrap_or_default(),
-                Tone::Muted,
-            );
-            lines.push(
-                key.hanging()
-                    .and(cells.collect::<Vec<_>>().join("  "), Tone::Plain),
-            );
-            next = reading.neighbour(segment, true);
-        }
+        lines.extend(reading.opening_lines(usize::from(area.height).saturating_sub(lines.len())));
     }
     lines
 }

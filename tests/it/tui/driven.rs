@@ -125,7 +125,9 @@ impl Driven {
 
     fn carry_out(&mut self, effect: Effect) -> Option<Event> {
         match effect {
-            Effect::Compute(computation) => return computation.run(|| false),
+            Effect::Compute(task, computation) => {
+                return Some(Event::Computed(task, computation.run()));
+            }
             Effect::Load(task) => {
                 let packet = self
                     .packets

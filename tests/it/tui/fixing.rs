@@ -212,3 +212,34 @@ fn a_fix_that_breaks_a_placeholder_or_a_total_is_named_before_the_pass() {
         .sees("After your fixes: B5")
         .sees("tie-out");
 }
+
+/// A German string table beside its source, with one finding on its only string.
+fn flagged_string() -> Driven {
+    let order = json!({
+        "files": [
+            {"name": "en.json", "text": r#"{"moved": "{count} moved to {folder}"}"#},
+            {"name": "de.json", "text": r#"{"moved": "{count} nach {folder} bewegt"}"#, "source": "en.json"},
+        ],
+        "reviews": [{"findings": [
+            {"lens": "tone", "says": "An odd verb", "at": {"file": "de.json", "quote": "bewegt"}},
+            {"lens": "tone", "says": "An odd preposition", "at": {"file": "de.json", "quote": "nach"}},
+        ]}],
+    });
+    Driven::open(packet(order, 1), SIZE)
+}
+
+#[test]
+fn a_broken_fix_is_named_while_another_finding_on_its_segment_is_unruled() {
+    flagged_string()
+        .keys("e<c-k><c-u>{count} in {ordner} verschoben<enter>")
+        .sees("1 of 2 ruled")
+        .sees("After your fixes: #1");
+}
+
+#[test]
+fn an_edit_leaves_a_dismissal_on_its_line_as_it_is() {
+    let mut ui = open("a.txt", "teh cat\n", &[("cat", None)]);
+    let fixed = ui.keys("xe<c-u>the <enter>").passed_text();
+    assert_eq!(fixed, "the cat\n");
+    assert_eq!(ui.verdicts[0].rulings["f1"], Ruling::Dismissed);
+}

@@ -1,0 +1,3 @@
+//! The screens. Each has its own state, and draws itself.
+
+pub mod packet;
