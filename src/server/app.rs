@@ -1,95 +1,125 @@
-//! What every request shares.
+//! What every request and background loop shares.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use super::events::Listeners;
-use super::runner::Runner;
-use super::store::{Blobs, Store};
-use super::{Failure, Options, Result};
+use super::failure::{Failure, Result};
+use super::listeners::Listeners;
+use super::options::Options;
+use super::records::access::TokenHash;
+use super::records::blobs::BlobHash;
+use super::records::job::JobBody;
+use super::store::Store;
 use crate::flow::{Service, Services};
-use crate::packet::{Me, sha256};
+use crate::lens::Lenses;
+use crate::packet::{Me, new_id};
 
 pub struct App {
     pub store: Store,
+    /// The services that new jobs can be ordered from.
     pub services: Services,
-    /// The versions that jobs started under, by the hash of their text.
-    kept_services: Mutex<HashMap<String, Arc<Service>>>,
-    /// The hash of the embedded person's token, and that person.
-    pub embedded: Option<(String, Me)>,
+    /// The service files that jobs started under, parsed when they were first needed.
+    started_under: Mutex<HashMap<BlobHash, Arc<Service>>>,
+    pub lenses: Lenses,
+    /// A shared service has none.
+    pub embedded_person: Option<EmbeddedPerson>,
+    /// Whether AI steps and all lenses are simulated.
     pub sandbox: bool,
-    pub lease: Duration,
+    /// How long a person holds a task without renewing.
+    pub lease_length: Duration,
     pub listeners: Listeners,
-    pub runner: Runner,
+    /// This process's name in the leases that it takes on steps.
+    pub runner_id: String,
+    pub runner_bell: Bell,
     pub stopping: CancellationToken,
 }
 
+/// The one person whom an embedded service serves.
+pub struct EmbeddedPerson {
+    pub token: TokenHash,
+    pub me: Me,
+}
+
+/// Tells the runner that there may be a new step to run.
+#[derive(Clone, Default)]
+pub struct Bell(watch::Sender<bool>);
+
+impl Bell {
+    pub fn ring(&self) {
+        self.0.send_replace(true);
+    }
+
+    /// It is marked as changed at every ring, and its value says whether there has ever been one.
+    pub fn subscribe(&self) -> watch::Receiver<bool> {
+        self.0.subscribe()
+    }
+}
+
 impl App {
-    pub async fn open(options: &Options, embedded_token: &str) -> anyhow::Result<Self> {
-        let services = options
-            .services
-            .as_deref()
-            .map_or_else(|| Ok(Services::built_in()), Services::load)?;
-        let runner = Runner::new(options)?;
+    pub async fn open(options: &Options, embedded_token: Option<&str>) -> anyhow::Result<Self> {
+        let services = match &options.services {
+            Some(folder) => Services::load(folder)?,
+            None => Services::built_in(),
+        };
+        let lenses = Lenses::new(&options.settings)?;
         let store = Store::open(&options.location()?).await?;
-        let embedded = options.embedded.then(|| {
-            let name = whoami::username().unwrap_or_else(|_| "me".into());
-            let me = Me {
-                name,
+        let embedded_person = embedded_token.map(|token| EmbeddedPerson {
+            token: TokenHash::of(token),
+            me: Me {
+                name: whoami::username().unwrap_or_else(|_| "me".into()),
                 roles: vec!["owner".into()],
                 store: store.id.clone(),
                 key: None,
                 embedded: true,
-            };
-            (sha256(embedded_token.as_bytes()), me)
+            },
         });
         Ok(Self {
             store,
             services,
-            kept_services: Mutex::default(),
-            embedded,
+            started_under: Mutex::default(),
+            lenses,
+            embedded_person,
             sandbox: options.sandbox,
-            lease: options.lease,
+            lease_length: options.lease,
             listeners: Listeners::default(),
-            runner,
+            runner_id: new_id("runner"),
+            runner_bell: Bell::default(),
             stopping: CancellationToken::new(),
         })
     }
 
-    pub async fn kept_service(&self, hash: &str) -> Result<Arc<Service>> {
-        let kept = || {
-            self.kept_services
-                .lock()
-                .expect("nothing panics with this lock")
-        };
-        if let Some(service) = kept().get(hash) {
+    pub fn is_embedded(&self) -> bool {
+        self.embedded_person.is_some()
+    }
+
+    /// Whether this is an embedded service that nobody is waiting on. Its command may be about to exit.
+    pub fn is_unattended(&self) -> bool {
+        self.is_embedded() && !self.listeners.any()
+    }
+
+    /// The service as it was when `job` was ordered. Its file may have changed or gone since.
+    pub async fn service_of(&self, job: &JobBody) -> Result<Arc<Service>> {
+        let hash = &job.service_file;
+        if let Some(service) = self.parsed_services().get(hash) {
             return Ok(service.clone());
         }
-        let mut blobs = Blobs::default();
-        blobs.load(&self.store, vec![hash]).await?;
-        let service = Service::parse(&String::from_utf8_lossy(blobs.get(hash)?)).map_err(|_| {
-            Failure::Internal(
-                "this release cannot read the service file that the job started under".into(),
-            )
-        })?;
-        Ok(kept()
-            .entry(hash.into())
-            .or_insert(Arc::new(service))
-            .clone())
+        let bytes = self.store.load_blob(hash).await?;
+        let Ok(service) = Service::parse(&String::from_utf8_lossy(&bytes)) else {
+            let why = "this release cannot read the service file that the job started under";
+            return Err(Failure::Internal(why.into()));
+        };
+        let service = Arc::new(service);
+        self.parsed_services().insert(hash.clone(), service.clone());
+        Ok(service)
     }
-}
 
-/// Runs `work` over `bytes` of input: at once if that is quick, and otherwise where it delays no other request.
-pub async fn compute<T: Send + 'static>(
-    bytes: usize,
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    if bytes < 16 * 1024 {
-        work()
-    } else {
-        tokio::task::spawn_blocking(work).await?
+    fn parsed_services(&self) -> MutexGuard<'_, HashMap<BlobHash, Arc<Service>>> {
+        self.started_under
+            .lock()
+            .expect("nothing panics with this lock")
     }
 }

@@ -1,7 +1,4 @@
-//! Why a request was not carried out, and how that is answered.
-
-use axum::http::{HeaderValue, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+//! Why a request was not carried out.
 
 use crate::packet::{Problem, ProblemCode};
 
@@ -9,21 +6,33 @@ pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Failure {
+    /// The request is wrong, or is not allowed.
     #[error(transparent)]
     Refused(#[from] Problem),
-    /// Someone else changed the job first: read it again, and decide again.
+    /// Someone else changed the job first. The caller should read it again, and decide again.
     #[error("the job kept changing")]
     Raced,
+    /// The database failed. The same request may work later.
     #[error("{0}")]
     Store(String),
-    /// A fault of ours, or a damaged store.
+    /// A bug in the service, or a damaged store.
     #[error("{0}")]
     Internal(String),
 }
 
-impl From<sqlx::Error> for Failure {
-    fn from(error: sqlx::Error) -> Self {
-        Self::Store(error.to_string())
+impl Failure {
+    pub fn refused(code: ProblemCode, detail: impl Into<String>) -> Self {
+        Self::Refused(Problem::new(code, detail))
+    }
+
+    /// Also the answer about something that exists but is someone else's, so that ids cannot be probed.
+    pub fn not_found(what: &str) -> Self {
+        let detail = format!("there is no {what} that you may read; check the id and your token");
+        Self::refused(ProblemCode::NotFound, detail)
+    }
+
+    pub fn forbidden(detail: impl Into<String>) -> Self {
+        Self::refused(ProblemCode::Forbidden, detail)
     }
 }
 
@@ -39,56 +48,17 @@ impl From<tokio::task::JoinError> for Failure {
     }
 }
 
-pub fn not_found(what: &str) -> Problem {
-    Problem::new(
-        ProblemCode::NotFound,
-        format!("there is no {what} that you may read; check the id and your token"),
-    )
-}
-
-pub fn forbidden(detail: impl Into<String>) -> Problem {
-    Problem::new(ProblemCode::Forbidden, detail)
-}
-
-impl IntoResponse for Failure {
-    fn into_response(self) -> Response {
-        let problem = match self {
-            Self::Refused(problem) => problem,
-            Self::Raced => Problem::new(
-                ProblemCode::Busy,
-                "others kept changing the job; send the request again",
-            ),
-            Self::Store(cause) => {
-                tracing::error!(cause, "the store failed");
-                Problem::new(
-                    ProblemCode::StoreUnavailable,
-                    format!("the service's store failed ({cause}); try again later"),
-                )
-            }
-            Self::Internal(cause) => {
-                tracing::error!(cause, "a request failed");
-                Problem::new(
-                    ProblemCode::Internal,
-                    format!("the service failed ({cause}); please report this"),
-                )
-            }
-        };
-        let status =
-            StatusCode::from_u16(problem.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        let Problem { code, detail, .. } = problem;
-        let title = status.canonical_reason();
-        let body = serde_json::json!({"status": status.as_u16(), "title": title, "code": code, "detail": detail});
-        let mut response = (
-            status,
-            [(header::CONTENT_TYPE, "application/problem+json")],
-            body.to_string(),
-        )
-            .into_response();
-        if status == StatusCode::UNAUTHORIZED {
-            response
-                .headers_mut()
-                .insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+/// Repeats `attempt`, which reads, decides and commits, for as long as someone else commits first.
+pub async fn retry_races<T, F>(mut attempt: impl FnMut() -> F) -> Result<T>
+where
+    F: Future<Output = Result<T>>,
+{
+    const MOST_ATTEMPTS: usize = 20;
+    for _ in 0..MOST_ATTEMPTS {
+        let outcome = attempt().await;
+        if !matches!(outcome, Err(Failure::Raced)) {
+            return outcome;
         }
-        response
     }
+    Err(Failure::Raced)
 }

@@ -1,133 +1,92 @@
-//! The job service: routes, auth, the store, the runner that carries out the flow's effects, events and quality.
+//! The job service.
+//!
+//! Each module imports only those below it:
+//!
+//! | Modules | Hold |
+//! |---|---|
+//! | `routes` | HTTP: connections, and a handler for each route |
+//! | `runner` | carrying out the steps that need a lens, a model or a program |
+//! | `tasks` | the queue, leases, verdicts and their history |
+//! | `jobs` | orders, and turning what the step machine decides into a commit |
+//! | `webhook`, `quality`, `events`, `people` | deliveries, the lenses' statistics, event streams, and tokens |
+//! | `app`, `listeners`, `options` | what every request shares |
+//! | `store` | the database, and all of the SQL |
+//! | `records` | what is stored, as plain values, and who may see it |
+//! | `workers`, `compute`, `units`, `failure` | background tasks, long computations, time and money, and errors |
 
-mod access;
 mod app;
-mod blind;
-mod budget;
-mod change;
-mod decide;
+mod compute;
 mod events;
-mod export;
 mod failure;
-mod history;
-mod job;
-mod listen;
-mod orders;
+mod jobs;
+mod listeners;
+mod options;
 mod people;
 mod quality;
-mod queue;
-mod reply;
+mod records;
 mod routes;
 mod runner;
+#[cfg(test)]
+mod several_tasks;
 mod store;
-mod view;
+mod tasks;
+mod units;
 mod webhook;
+mod workers;
 
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Context;
+use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 
 use self::app::App;
-use self::failure::{Failure, Result};
-pub use self::people::{People, Person};
-use crate::config::Settings;
+pub use self::options::Options;
+pub use self::people::People;
+pub use self::records::access::Person;
 
-#[derive(Clone)]
-pub struct Options {
-    pub settings: Settings,
-    /// `postgres://…`, `sqlite:PATH` or a path. With none, the SQLite file in the data folder.
-    pub database: Option<String>,
-    pub listen: String,
-    /// A folder of service files, beside the built-in services.
-    pub services: Option<PathBuf>,
-    pub sandbox: bool,
-    /// Inside another command: one person, who holds every role, with a token that lasts as long as the process.
-    pub embedded: bool,
-    /// How long a person holds a task without renewing. A runner's lease is no longer.
-    pub lease: Duration,
-}
-
-impl Options {
-    /// For `signoff serve`.
-    pub fn shared(settings: &Settings) -> Self {
-        Self {
-            settings: settings.clone(),
-            database: settings.database_url.clone(),
-            listen: "127.0.0.1:0".into(),
-            services: Some(settings.config_dir.join("services")).filter(|folder| folder.is_dir()),
-            sandbox: false,
-            embedded: false,
-            lease: Duration::from_secs(60),
-        }
-    }
-
-    pub fn embedded(settings: &Settings) -> Self {
-        Self {
-            database: None,
-            embedded: true,
-            ..Self::shared(settings)
-        }
-    }
-
-    fn location(&self) -> anyhow::Result<store::Location> {
-        store::Location::new(self.database.as_deref(), &self.settings.data_dir)
-    }
-}
-
+/// A service that is answering requests.
 pub struct Running {
-    /// `http://ADDR`, as bound.
+    /// `http://` and the address that was bound.
     pub url: String,
-    /// The embedded person's. Empty at a shared service.
+    /// The embedded service's token. A shared service has none of its own, so there this is empty and opens nothing.
     pub token: String,
     app: Arc<App>,
-    tasks: [JoinHandle<()>; 4],
+    loops: [JoinHandle<()>; 4],
 }
 
 impl Running {
     /// Finishes the requests in flight, gives running steps a moment, and leaves the rest to the next runner.
     pub async fn shutdown(self) {
         self.app.stopping.cancel();
-        for task in self.tasks {
-            task.await.ok();
+        for running in self.loops {
+            running.await.ok();
         }
         self.app.store.close().await;
     }
 }
 
+/// Opens the store, and answers requests until [`Running::shutdown`].
 pub async fn start(options: Options) -> anyhow::Result<Running> {
-    let token = if options.embedded {
-        people::new_token()
-    } else {
-        String::new()
-    };
-    let app = Arc::new(App::open(&options, &token).await?);
+    let embedded_token = options.embedded.then(people::new_token);
+    let app = Arc::new(App::open(&options, embedded_token.as_deref()).await?);
     webhook::check_secrets(&app.services)?;
-    let listener = tokio::net::TcpListener::bind(&options.listen)
-        .await
-        .with_context(|| {
-            format!(
-                "cannot listen on {}; give another address with --listen",
-                options.listen
-            )
-        })?;
+
+    let address = &options.listen;
+    let listener = TcpListener::bind(address).await.with_context(|| {
+        format!("cannot listen on {address}; give another address with --listen")
+    })?;
     let url = format!("http://{}", listener.local_addr()?);
-    let tasks = [
-        tokio::spawn(listen::serve(
-            listener,
-            routes::router(app.clone()),
-            app.stopping.clone(),
-        )),
+    let loops = [
+        tokio::spawn(routes::serve(listener, app.clone())),
         tokio::spawn(runner::run(app.clone())),
         tokio::spawn(events::follow_other_processes(app.clone())),
         tokio::spawn(webhook::run(app.clone())),
     ];
     Ok(Running {
         url,
-        token,
+        token: embedded_token.unwrap_or_default(),
         app,
-        tasks,
+        loops,
     })
 }

@@ -1,44 +1,33 @@
-//! People, their roles and their tokens. A token is stored only as its hash.
+//! People, their roles and their tokens.
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 
-use super::store::{Location, Store, Tx};
-use super::{App, Options, Result, queue};
-use crate::packet::{Me, Problem, ProblemCode, is_plain_name, sha256};
+use super::app::App;
+use super::failure::{Failure, Result};
+use super::options::Options;
+use super::records::access::{Person, TokenHash};
+use super::store::{Location, Store};
+use crate::attest;
+use crate::packet::{Me, ProblemCode, is_plain_name};
 
+/// Manages tokens straight in a store, whether or not a service is running on it.
 pub struct People {
     store: Store,
     location: Location,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Person {
-    pub name: String,
-    /// Those of one token: a person with several is listed once for each.
-    pub roles: Vec<String>,
-    pub key: Option<String>,
-}
-
-pub fn new_token() -> String {
-    let mut random = [0; 32];
-    getrandom::fill(&mut random).expect("the system has a source of randomness");
-    format!("signoff_{}", BASE64_URL_SAFE_NO_PAD.encode(random))
 }
 
 impl People {
     /// Makes the store if there is none.
     pub async fn open(options: &Options) -> anyhow::Result<Self> {
         let location = options.location()?;
-        Ok(Self {
-            store: Store::open(&location).await?,
-            location,
-        })
+        let store = Store::open(&location).await?;
+        Ok(Self { store, location })
     }
 
-    /// Refuses a SQLite file that is not there, since its path is more likely mistyped than new.
+    /// Refuses a SQLite file that was named and is not there, since its path is more likely mistyped than new.
     pub async fn open_existing(options: &Options) -> anyhow::Result<Self> {
-        if let Location::File(path) = options.location()?
+        if let Location::Sqlite(path) = options.location()?
             && options.database.is_some()
         {
             ensure!(
@@ -62,78 +51,40 @@ impl People {
         roles: &[impl AsRef<str>],
         key: Option<&str>,
     ) -> anyhow::Result<String> {
-        let roles: Vec<_> = roles.iter().map(AsRef::as_ref).collect();
+        let roles: Vec<String> = roles.iter().map(|role| role.as_ref().to_owned()).collect();
         ensure!(
             !roles.is_empty(),
             "a token needs a role: owner, submitter, or one that a step names"
         );
-        for word in roles.iter().chain([&name]) {
-            if !is_plain_name(word) {
-                bail!(
-                    "{word:?} cannot be a name or a role: use 1 to 200 printable bytes, with no space at either end"
-                );
-            }
+        for word in roles.iter().map(String::as_str).chain([name]) {
+            ensure!(
+                is_plain_name(word),
+                "{word:?} cannot be a name or a role: use 1 to 200 printable bytes, with no space at either end"
+            );
         }
-        let (token, key) = (new_token(), key.map(crate::attest::public_key).transpose()?);
-        let row = (
-            sha256(token.as_bytes()),
-            name.to_owned(),
-            serde_json::to_string(&roles)?,
-            key,
-        );
-        let adding = self.store.write(row, |tx, (hash, name, roles, key)| {
-            Box::pin(async move {
-                sqlx::query("INSERT INTO tokens (hash, name, roles) VALUES ($1, $2, $3)")
-                    .bind(hash)
-                    .bind(name)
-                    .bind(roles)
-                    .execute(&mut tx.connection)
-                    .await?;
-                share_key(tx, name, key.as_deref()).await.map(drop)
-            })
-        });
-        adding.await?;
+        let person = Person {
+            name: name.to_owned(),
+            roles,
+            key: key.map(attest::public_key).transpose()?,
+        };
+        let token = new_token();
+        self.store.add_token(TokenHash::of(&token), person).await?;
         Ok(token)
     }
 
-    /// Replaces a person's key. False if they have no token.
+    /// Replaces a person's key. Gives false if they have no token.
     pub async fn set_key(&self, name: &str, key: &str) -> anyhow::Result<bool> {
-        let row = (name.to_owned(), crate::attest::public_key(key)?);
-        Ok(self
-            .store
-            .write(row, |tx, (name, key)| {
-                Box::pin(share_key(tx, name, Some(key)))
-            })
-            .await?)
+        let key = attest::public_key(key)?;
+        Ok(self.store.set_key(name, key).await?)
     }
 
     pub async fn list(&self) -> anyhow::Result<Vec<Person>> {
-        let rows =
-            sqlx::query_as("SELECT name, roles, public_key FROM tokens ORDER BY name, roles");
-        rows.fetch_all(&self.store.pool)
-            .await?
-            .into_iter()
-            .map(|row| Ok(person(row)?))
-            .collect()
+        Ok(self.store.people().await?)
     }
 
     /// Ends all of a person's tokens, streams and leases. Gives the number of tokens.
     pub async fn revoke(&self, name: &str) -> anyhow::Result<u64> {
-        let revoking = self.store.write(name.to_owned(), |tx, name| {
-            Box::pin(async move {
-                let deleted = sqlx::query("DELETE FROM tokens WHERE name = $1")
-                    .bind(name)
-                    .execute(&mut tx.connection)
-                    .await?;
-                if deleted.rows_affected() > 0 {
-                    queue::release_all(tx, name).await?;
-                    // Open streams check their token whenever the clock moves.
-                    tx.tick();
-                }
-                Ok(deleted.rows_affected())
-            })
-        });
-        Ok(revoking.await?)
+        Ok(self.store.revoke_tokens(name).await?)
     }
 
     pub async fn close(self) {
@@ -141,47 +92,35 @@ impl People {
     }
 }
 
-/// Gives all of a person's tokens `key`, or with none the key that any of them has.
-async fn share_key(tx: &mut Tx, name: &str, key: Option<&str>) -> Result<bool> {
-    let update = "UPDATE tokens SET public_key = COALESCE($2, (SELECT MAX(public_key) FROM tokens WHERE name = $1)) WHERE name = $1";
-    Ok(sqlx::query(update)
-        .bind(name)
-        .bind(key)
-        .execute(&mut tx.connection)
-        .await?
-        .rows_affected()
-        > 0)
+pub fn new_token() -> String {
+    let mut random = [0; 32];
+    getrandom::fill(&mut random).expect("the system has a source of randomness");
+    format!("signoff_{}", BASE64_URL_SAFE_NO_PAD.encode(random))
 }
 
-fn person((name, roles, key): (String, String, Option<String>)) -> Result<Person> {
-    Ok(Person {
-        name,
-        roles: serde_json::from_str(&roles)?,
-        key,
+/// Says whose token this is. It asks the store every time, so that a revocation by any process holds at once.
+pub async fn identify(app: &App, token: &TokenHash) -> Result<Me> {
+    if let Some(embedded) = &app.embedded_person {
+        if embedded.token != *token {
+            return Err(unknown_token());
+        }
+        return Ok(embedded.me.clone());
+    }
+    let person = app
+        .store
+        .person_with_token(token)
+        .await?
+        .ok_or_else(unknown_token)?;
+    Ok(Me {
+        name: person.name,
+        roles: person.roles,
+        key: person.key,
+        store: app.store.id.clone(),
+        embedded: false,
     })
 }
 
-/// Asks the store every time, so that a revocation by any process holds at once.
-pub async fn identify(app: &App, token_hash: &str) -> Result<Me> {
-    let me = match &app.embedded {
-        Some((hash, me)) => (hash == token_hash).then(|| me.clone()),
-        None => {
-            let row = sqlx::query_as("SELECT name, roles, public_key FROM tokens WHERE hash = $1")
-                .bind(token_hash);
-            let person = row
-                .fetch_optional(&app.store.pool)
-                .await?
-                .map(person)
-                .transpose()?;
-            person.map(|Person { name, roles, key }| Me {
-                name,
-                roles,
-                key,
-                store: app.store.id.clone(),
-                embedded: false,
-            })
-        }
-    };
+fn unknown_token() -> Failure {
     let detail = "the token is unknown or was revoked; ask the service's owner for one (`signoff token add`)";
-    Ok(me.ok_or_else(|| Problem::new(ProblemCode::Unauthorized, detail))?)
+    Failure::refused(ProblemCode::Unauthorized, detail)
 }

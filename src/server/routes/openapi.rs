@@ -38,17 +38,12 @@ pub async fn document() -> Json<openapi::OpenApi> {
         .description("A refusal")
         .content("application/problem+json", problem)
         .build();
-    for operation in api
-        .paths
-        .paths
-        .values_mut()
-        .flat_map(|path| [&mut path.get, &mut path.post])
-        .flatten()
-    {
-        operation
-            .responses
-            .responses
-            .insert("default".into(), refusal.clone().into());
+    // Any route may refuse, so that is said here once and not on every handler.
+    for path in api.paths.paths.values_mut() {
+        for operation in path.get.iter_mut().chain(&mut path.post) {
+            let responses = &mut operation.responses.responses;
+            responses.insert("default".into(), refusal.clone().into());
+        }
     }
     Json(api)
 }

@@ -1,5 +1,6 @@
 //! Routes about the service as a whole.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,9 +12,15 @@ use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 
 use super::request::Caller;
-use crate::packet::{Event, LensReport, Me, Problem, ProblemCode, ServiceInfo};
-use crate::server::events::{Sent, Stream};
-use crate::server::{App, Result, access, quality};
+use crate::packet::{Event, LensReport, Me, ProblemCode, ServiceInfo};
+use crate::server::app::App;
+use crate::server::events::EventStream;
+use crate::server::failure::{Failure, Result};
+use crate::server::quality;
+use crate::server::records::access;
+
+/// A quiet stream is sent a comment this often, so that no proxy takes it for dead.
+const KEEP_ALIVE_EVERY: Duration = Duration::from_secs(25);
 
 /// Who the token is
 #[utoipa::path(get, path = "/me", responses((status = 200, body = Me, description = "The caller")))]
@@ -24,34 +31,31 @@ pub async fn me(caller: Caller) -> Json<Me> {
 /// List the services
 #[utoipa::path(get, path = "/services", responses((status = 200, body = Vec<ServiceInfo>, description = "By name")))]
 pub async fn services(caller: Caller) -> Json<Vec<ServiceInfo>> {
-    let services = caller.app.services.iter();
-    let info = services.map(|service| ServiceInfo {
+    let services = caller.app.services.iter().map(|service| ServiceInfo {
         name: service.name.clone(),
         steps: service.steps_line(),
         roles: service.roles().into_iter().map(Into::into).collect(),
         self_review: service.self_review,
     });
-    Json(info.collect())
+    Json(services.collect())
 }
 
 /// Each lens's statistics
 #[utoipa::path(get, path = "/owner/lenses", responses((status = 200, body = LensReport, description = "By lens and version")))]
-pub async fn owner_lenses(Caller { app, me, .. }: Caller) -> Result<Json<LensReport>> {
-    if !access::owns(&me) {
-        return Err(access::lacks_role(&me, "owner").into());
-    }
-    quality::report(&app, true).await.map(Json)
+pub async fn owner_lenses(caller: Caller) -> Result<Json<LensReport>> {
+    access::require_role(&caller.me, "owner")?;
+    quality::report(&caller.app, &caller.me).await.map(Json)
 }
 
 /// Each lens's statistics, for reviewers too
 ///
 /// Only an owner is told the costs.
 #[utoipa::path(get, path = "/lenses", responses((status = 200, body = LensReport, description = "By lens and version")))]
-pub async fn lenses(Caller { app, me, .. }: Caller) -> Result<Json<LensReport>> {
-    if !access::owns(&me) && me.step_roles().next().is_none() {
-        return Err(access::lacks_role(&me, "owner").into());
+pub async fn lenses(caller: Caller) -> Result<Json<LensReport>> {
+    if !access::has_step_role(&caller.me) {
+        access::require_role(&caller.me, "owner")?;
     }
-    quality::report(&app, access::owns(&me)).await.map(Json)
+    quality::report(&caller.app, &caller.me).await.map(Json)
 }
 
 /// Follow what happens
@@ -60,43 +64,42 @@ pub async fn lenses(Caller { app, me, .. }: Caller) -> Result<Json<LensReport>> 
     responses((status = 200, body = Event, content_type = "text/event-stream", description = "Server-sent events")),
 )]
 pub async fn events(caller: Caller, headers: HeaderMap) -> Result<Response> {
-    let bad_id = || {
-        Problem::new(
-            ProblemCode::BadEventId,
-            "Last-Event-ID must be the `id` of an event, or 0 for all of them",
-        )
-    };
-    let after = headers.get("last-event-id").filter(|id| !id.is_empty());
-    let after = after
-        .map(|id| {
-            id.to_str()
-                .ok()
-                .and_then(|id| id.parse().ok())
-                .ok_or_else(bad_id)
-        })
-        .transpose()?;
-    let stream = Stream::open(caller.watch(), after).await?;
+    let after = last_event_id(&headers)?;
+    let source = EventStream::open(caller.into_watcher(), after).await?;
     // A caller who resumes has a position already, and must not be sent its id twice.
-    let first = match after {
-        None => sse::Event::default().id(stream.position.to_string()),
+    let greeting = match after {
+        None => sse::Event::default().id(source.position.to_string()),
         Some(_) => sse::Event::default().comment("resumed"),
     };
-    // Any failure ends the stream, and the caller learns of it when they resume.
-    let rest = stream::unfold(stream, |mut stream| async {
-        let Sent { id, name, data } = stream.next().await.ok()??;
-        Some((
-            sse::Event::default()
-                .id(id.to_string())
-                .event(name)
-                .data(data),
-            stream,
-        ))
-    });
-    let events = stream::iter([first])
-        .chain(rest)
-        .map(Ok::<_, std::convert::Infallible>);
-    let sse = Sse::new(events).keep_alive(KeepAlive::new().interval(Duration::from_secs(25)));
-    Ok(([("x-accel-buffering", "no")], sse).into_response())
+    let events = stream::iter([greeting])
+        .chain(stream::unfold(source, next_event))
+        .map(Ok::<_, Infallible>);
+    let body = Sse::new(events).keep_alive(KeepAlive::new().interval(KEEP_ALIVE_EVERY));
+    // This header tells nginx to pass each event on at once.
+    Ok(([("x-accel-buffering", "no")], body).into_response())
+}
+
+fn last_event_id(headers: &HeaderMap) -> Result<Option<i64>> {
+    let Some(header) = headers.get("last-event-id").filter(|id| !id.is_empty()) else {
+        return Ok(None);
+    };
+    let Some(number) = header.to_str().ok().and_then(|id| id.parse().ok()) else {
+        let detail = "Last-Event-ID must be the `id` of an event, or 0 for all of them";
+        return Err(Failure::refused(ProblemCode::BadEventId, detail));
+    };
+    Ok(Some(number))
+}
+
+/// Any failure ends the stream, and the caller learns of it when they resume.
+async fn next_event(mut source: EventStream) -> Option<(sse::Event, EventStream)> {
+    let Ok(Some(sent)) = source.next().await else {
+        return None;
+    };
+    let event = sse::Event::default()
+        .id(sent.number.to_string())
+        .event(sent.name)
+        .data(sent.data);
+    Some((event, source))
 }
 
 /// Whether the service can reach its store

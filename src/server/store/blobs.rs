@@ -1,86 +1,66 @@
-//! Bytes, kept once by their SHA-256.
+//! The `blobs` table.
 
-use std::collections::HashMap;
-
-use bytes::Bytes;
 use sqlx::AssertSqlSafe;
 
-use super::writer::placeholders;
-use super::{Store, Tx, Value};
-use crate::packet::sha256;
-use crate::server::{Failure, Result};
+use super::database::Store;
+use super::transaction::{Transaction, Value, row_placeholders};
+use crate::server::failure::Result;
+use crate::server::records::blobs::{BlobHash, Blobs};
+use crate::server::records::job::StoredJob;
 
-/// Some of the store's blobs, in memory.
-#[derive(Clone, Default)]
-pub struct Blobs {
-    bytes: HashMap<String, Bytes>,
-    /// The hashes of those that are not stored yet.
-    added: Vec<String>,
-}
+const BLOBS_PER_QUERY: usize = 128;
 
-impl Blobs {
-    /// Gives its hash.
-    pub fn add(&mut self, bytes: impl Into<Bytes>) -> String {
-        let bytes = bytes.into();
-        let hash = sha256(&bytes);
-        if self.bytes.insert(hash.clone(), bytes).is_none() {
-            self.added.push(hash.clone());
-        }
-        hash
-    }
-
-    pub fn get(&self, hash: &str) -> Result<&Bytes> {
-        self.bytes.get(hash).ok_or_else(|| {
-            Failure::Internal(format!("the store lacks the bytes with SHA-256 {hash}"))
-        })
-    }
-
-    /// In bytes.
-    pub fn size(&self) -> usize {
-        self.bytes.values().map(Bytes::len).sum()
-    }
-
-    pub fn json<'a, T: serde::Deserialize<'a>>(&'a self, hash: &str) -> Result<T> {
-        Ok(serde_json::from_slice(self.get(hash)?)?)
-    }
-
-    /// Fetches those that are not here yet.
-    pub async fn load(&mut self, store: &Store, mut hashes: Vec<&str>) -> Result<()> {
-        hashes.retain(|hash| !self.bytes.contains_key(*hash));
+impl Store {
+    /// Adds to `blobs` those of `hashes` that it lacks.
+    pub async fn load_blobs(&self, blobs: &mut Blobs, mut hashes: Vec<&BlobHash>) -> Result<()> {
+        hashes.retain(|hash| !blobs.contains(hash));
         hashes.sort_unstable();
         hashes.dedup();
-        for hashes in hashes.chunks(128) {
-            // Padded, so that few statements are prepared.
-            let width = hashes.len().next_power_of_two();
-            let sql = format!(
-                "SELECT hash, bytes FROM blobs WHERE hash IN ({})",
-                placeholders(0, width)
-            );
+        for hashes in hashes.chunks(BLOBS_PER_QUERY) {
+            // The list is padded with repeats, so that the database prepares few different statements.
+            let padded_length = hashes.len().next_power_of_two();
+            let list = row_placeholders(1, padded_length);
+            let sql = format!("SELECT hash, bytes FROM blobs WHERE hash IN {list}");
             let mut query = sqlx::query_as::<_, (String, Vec<u8>)>(AssertSqlSafe(sql));
-            for index in 0..width {
-                query = query.bind(hashes[index % hashes.len()]);
+            for hash in hashes.iter().cycle().take(padded_length) {
+                query = query.bind(&hash.0);
             }
-            self.bytes.extend(
-                query
-                    .fetch_all(&store.pool)
-                    .await?
-                    .into_iter()
-                    .map(|(hash, bytes)| (hash, bytes.into())),
-            );
+            for (hash, bytes) in query.fetch_all(&self.readers).await? {
+                blobs.add_loaded(BlobHash(hash), bytes.into());
+            }
         }
         Ok(())
     }
 
-    pub fn save(&self, tx: &mut Tx) {
-        for hash in &self.added {
-            let row = vec![
-                Value::Text(hash.clone()),
-                Value::Bytes(self.bytes[hash].clone()),
-            ];
-            tx.append(
-                "INSERT INTO blobs (hash, bytes) VALUES {} ON CONFLICT DO NOTHING",
-                row,
-            );
-        }
+    pub async fn load_blob(&self, hash: &BlobHash) -> Result<bytes::Bytes> {
+        let mut blobs = Blobs::default();
+        self.load_blobs(&mut blobs, vec![hash]).await?;
+        blobs.get(hash).cloned()
+    }
+
+    /// Loads what [`StoredJob::contents`] needs.
+    pub async fn load_contents(&self, job: &mut StoredJob) -> Result<()> {
+        self.load_contents_and(job, Vec::new()).await
+    }
+
+    /// Loads what [`StoredJob::contents`] needs, and `others`, in the same query.
+    pub async fn load_contents_and(
+        &self,
+        job: &mut StoredJob,
+        others: Vec<&BlobHash>,
+    ) -> Result<()> {
+        let mut hashes = job.body.content_hashes();
+        hashes.extend(others);
+        self.load_blobs(&mut job.blobs, hashes).await
+    }
+}
+
+pub fn insert_unsaved(tx: &mut Transaction, blobs: &Blobs) {
+    const INSERT: &str = "INSERT INTO blobs (hash, bytes) VALUES {} ON CONFLICT DO NOTHING";
+    for (hash, bytes) in blobs.unsaved() {
+        tx.insert_later(
+            INSERT,
+            vec![Value::text(&hash.0), Value::Bytes(bytes.clone())],
+        );
     }
 }

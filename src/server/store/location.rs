@@ -1,131 +1,58 @@
-//! Where a store is, and all that differs between the two databases.
+//! Where a store is.
 
+use std::fmt;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use sqlx::ConnectOptions;
 use sqlx::any::AnyConnectOptions;
-use sqlx::{AnyConnection, ConnectOptions};
-use url::Url;
+use url::{Position, Url};
 
+use super::dialect::{Dialect, POSTGRES, SQLITE};
 use crate::private;
 
 pub enum Location {
-    File(PathBuf),
+    Sqlite(PathBuf),
     Postgres(Url),
 }
 
-pub struct Dialect {
-    session: &'static str,
-    /// Keeps other processes from migrating at the same time.
-    pub begin_migration: &'static str,
-    /// Waits for all other writers, then gives the store's format and clock.
-    pub begin_write: &'static str,
-    /// Gives a row if the store has been made.
-    pub find_store: &'static str,
-    pub renamed_types: &'static [(&'static str, &'static str)],
-    pub readers: u32,
-    pub drops_connections: bool,
-}
-
-const SQLITE: Dialect = Dialect {
-    session: "PRAGMA busy_timeout = 20000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; \
-              PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 33554432; PRAGMA wal_autocheckpoint = 4000",
-    begin_migration: "BEGIN IMMEDIATE",
-    begin_write: "BEGIN IMMEDIATE; SELECT format, clock FROM store",
-    find_store: "SELECT 1 FROM sqlite_schema WHERE name = 'store'",
-    renamed_types: &[
-        ("BIGINT PRIMARY KEY", "INTEGER PRIMARY KEY"),
-        ("BYTEA", "BLOB"),
-        ("TEXT COLLATE \"C\"", "TEXT"),
-    ],
-    readers: 4,
-    drops_connections: false,
-};
-
-/// A server that stalls with the write lock is cut off, so that the others go on.
-const POSTGRES: Dialect = Dialect {
-    session: "SET idle_in_transaction_session_timeout = '15s'; SET lock_timeout = '20s'",
-    begin_migration: "BEGIN; SELECT 1 FROM pg_advisory_xact_lock(7369676)",
-    begin_write: "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT format, clock FROM store FOR UPDATE",
-    find_store: "SELECT 1 FROM pg_tables WHERE tablename = 'store' AND schemaname = current_schema()",
-    renamed_types: &[],
-    readers: 8,
-    drops_connections: true,
-};
-
-impl Dialect {
-    pub async fn connect(&self, options: &AnyConnectOptions) -> sqlx::Result<AnyConnection> {
-        let connecting = tokio::time::timeout(Duration::from_secs(10), options.connect());
-        let mut connection = connecting.await.map_err(std::io::Error::from)??;
-        self.set_up(&mut connection).await?;
-        Ok(connection)
-    }
-
-    pub async fn set_up(&self, connection: &mut AnyConnection) -> sqlx::Result<()> {
-        // When processes race to turn a new file to WAL, SQLite says "busy" at once, whatever the time-out.
-        let busy = |error: &sqlx::Error| {
-            error
-                .as_database_error()
-                .and_then(|e| e.code())
-                .is_some_and(|code| code == "5")
-        };
-        let mut tries = 0..500;
-        loop {
-            match sqlx::raw_sql(self.session).execute(&mut *connection).await {
-                Err(error) if busy(&error) && tries.next().is_some() => {
-                    tokio::time::sleep(Duration::from_millis(10)).await
-                }
-                done => return done.map(drop),
-            }
-        }
-    }
-}
-
 impl Location {
-    /// With no `database`, the SQLite file in the data folder.
+    /// Reads the value of `--database`. With none, the store is the SQLite file in the data folder.
     pub fn new(database: Option<&str>, data_dir: &Path) -> Result<Self> {
         let Some(database) = database else {
-            return Ok(Self::File(data_dir.join("signoff.db")));
+            return Ok(Self::Sqlite(data_dir.join("signoff.db")));
         };
         match database.split_once(':') {
-            Some(("postgres" | "postgresql", _)) => Ok(Self::Postgres(
-                database
+            Some(("postgres" | "postgresql", _)) => {
+                let url = database
                     .parse()
-                    .context("the database's address is not a URL")?,
-            )),
-            Some(("sqlite", rest)) => {
-                let path = rest.strip_prefix("//").unwrap_or(rest);
-                let path = percent_decode_str(path.split_once('?').map_or(path, |(path, _)| path))
-                    .decode_utf8()?;
-                if path.is_empty() || path == ":memory:" {
-                    bail!("a SQLite store must be a file; give its path, as in sqlite:signoff.db");
-                }
-                Ok(Self::File(path.as_ref().into()))
+                    .context("the database's address is not a URL")?;
+                Ok(Self::Postgres(url))
             }
-            Some((scheme, rest)) if rest.starts_with("//") => {
-                bail!(
-                    "`{scheme}` databases are not supported; give postgres://…, or the path of a SQLite file"
-                )
-            }
-            _ => Ok(Self::File(database.into())),
+            Some(("sqlite", rest)) => Ok(Self::Sqlite(sqlite_path(rest)?)),
+            Some((scheme, rest)) if rest.starts_with("//") => bail!(
+                "`{scheme}` databases are not supported; give postgres://…, or the path of a SQLite file"
+            ),
+            _ => Ok(Self::Sqlite(database.into())),
         }
     }
 
     pub(super) fn dialect(&self) -> &'static Dialect {
         match self {
-            Self::File(_) => &SQLITE,
+            Self::Sqlite(_) => &SQLITE,
             Self::Postgres(_) => &POSTGRES,
         }
     }
 
+    /// Makes the SQLite file if there is none, and says how to connect.
     pub(super) fn prepare(&self) -> Result<AnyConnectOptions> {
         let url = match self {
             Self::Postgres(url) => url.clone(),
-            Self::File(path) => {
+            Self::Sqlite(path) => {
                 let path = std::path::absolute(path)?;
-                create_private(&path)?;
+                create_private_file(&path)?;
                 let path = path.to_str().context("its path is not UTF-8")?;
                 format!("sqlite:{}", utf8_percent_encode(path, NON_ALPHANUMERIC)).parse()?
             }
@@ -134,28 +61,68 @@ impl Location {
     }
 }
 
-/// SQLite gives its other files the mode of this one. A file that exists is never opened here: closing it would drop
-/// the locks that SQLite holds on it elsewhere in this process.
-fn create_private(path: &Path) -> std::io::Result<()> {
+/// The path in a URL, given what follows its `sqlite:`.
+fn sqlite_path(url: &str) -> Result<PathBuf> {
+    let url = url.strip_prefix("//").unwrap_or(url);
+    let encoded = url.split_once('?').map_or(url, |(path, _query)| path);
+    let path = percent_decode_str(encoded).decode_utf8()?;
+    if path.is_empty() || path == ":memory:" {
+        bail!("a SQLite store must be a file; give its path, as in sqlite:signoff.db");
+    }
+    Ok(PathBuf::from(&*path))
+}
+
+/// SQLite gives its other files the mode of this one. A file that exists is never opened here, because closing it
+/// would drop the locks that SQLite holds on it elsewhere in this process.
+fn create_private_file(path: &Path) -> std::io::Result<()> {
     private::create_folder(path.parent().unwrap_or(path))?;
     match private::file().create_new(true).open(path) {
-        Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => Err(error),
-        _ => Ok(()),
+        Ok(_) => Ok(()),
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
+        Err(error) => Err(error),
     }
 }
 
-/// Never shows a password.
-impl std::fmt::Display for Location {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+/// It never shows a password.
+impl fmt::Display for Location {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::File(path) => path.display().fmt(out),
+            Self::Sqlite(path) => write!(out, "{}", path.display()),
             Self::Postgres(url) => {
-                write!(
-                    out,
-                    "postgres://{}",
-                    &url[url::Position::BeforeHost..url::Position::AfterPath]
-                )
+                let host_and_path = &url[Position::BeforeHost..Position::AfterPath];
+                write!(out, "postgres://{host_and_path}")
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown(database: &str) -> Option<String> {
+        let location = Location::new(Some(database), Path::new("data")).ok()?;
+        Some(location.to_string())
+    }
+
+    #[test]
+    fn a_sqlite_file_is_named_by_a_path_or_a_url() {
+        assert_eq!(shown("my store.db").unwrap(), "my store.db");
+        assert_eq!(
+            shown("sqlite:///a/my%20store.db?mode=rwc").unwrap(),
+            "/a/my store.db"
+        );
+    }
+
+    #[test]
+    fn a_password_is_never_shown() {
+        let url = "postgresql://me:hush@127.0.0.1:1/jobs?password=hush";
+        assert_eq!(shown(url).unwrap(), "postgres://127.0.0.1:1/jobs");
+    }
+
+    #[test]
+    fn memory_and_other_databases_are_refused() {
+        assert_eq!(shown("sqlite::memory:"), None);
+        assert_eq!(shown("mysql://127.0.0.1:1/jobs"), None);
     }
 }

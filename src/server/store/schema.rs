@@ -1,14 +1,24 @@
-//! Making a store, and bringing it up to date.
+//! Making a store, and bringing an older one up to date.
 
 use sqlx::{AnyConnection, AssertSqlSafe};
 
-use super::location::Dialect;
+use super::dialect::Dialect;
 use crate::packet::new_id;
-use crate::server::{Failure, Result};
+use crate::server::failure::{Failure, Result};
 
 /// A store's format is how many of these it has had. Never change one that was released: add another.
-const MIGRATIONS: [&str; 1] = [include_str!("../../../assets/migrations/1.sql")];
+const MIGRATIONS: [&str; 2] = [
+    include_str!("../../../assets/migrations/1.sql"),
+    include_str!("../../../assets/migrations/2.sql"),
+];
 const FORMAT: i64 = MIGRATIONS.len() as i64;
+
+/// The one row of the `store` table.
+pub struct Header {
+    pub id: String,
+    format: i64,
+    pub clock: i64,
+}
 
 pub fn refuse_newer(format: i64) -> Result<()> {
     if format <= FORMAT {
@@ -19,54 +29,58 @@ pub fn refuse_newer(format: i64) -> Result<()> {
     )))
 }
 
-/// Gives the store's id and clock.
-pub async fn migrate(connection: &mut AnyConnection, dialect: &Dialect) -> Result<(String, i64)> {
-    if let Some((id, FORMAT, clock)) = read(connection, dialect).await? {
-        return Ok((id, clock));
+pub async fn migrate(connection: &mut AnyConnection, dialect: &Dialect) -> Result<Header> {
+    // A store that is up to date opens without waiting for a lock.
+    if let Some(header) = read_header(connection, dialect).await?
+        && header.format == FORMAT
+    {
+        return Ok(header);
     }
     sqlx::raw_sql(dialect.begin_migration)
         .execute(&mut *connection)
         .await?;
-    let (id, format, clock) = read(connection, dialect)
-        .await?
-        .unwrap_or_else(|| (new_id("store"), 0, 0));
-    refuse_newer(format)?;
-    for migration in MIGRATIONS.iter().skip(format as usize) {
-        let sql = dialect
-            .renamed_types
-            .iter()
-            .fold(migration.to_string(), |sql, (from, to)| {
-                sql.replace(from, to)
-            });
-        sqlx::raw_sql(AssertSqlSafe(sql))
-            .execute(&mut *connection)
-            .await?;
-    }
-    let keep = match format {
-        0 => "INSERT INTO store (id, format, clock) VALUES ($1, $2, 0)",
-        _ => "UPDATE store SET format = $2 WHERE id = $1",
+
+    // Another process may have migrated while this one waited for the lock.
+    let (mut header, write_header) = match read_header(connection, dialect).await? {
+        Some(header) => (header, "UPDATE store SET format = $2 WHERE id = $1"),
+        None => (
+            empty_header(),
+            "INSERT INTO store (id, format, clock) VALUES ($1, $2, 0)",
+        ),
     };
-    sqlx::query(keep)
-        .bind(&id)
-        .bind(FORMAT)
+    refuse_newer(header.format)?;
+    for migration in MIGRATIONS.iter().skip(header.format as usize) {
+        let sql = AssertSqlSafe(dialect.translate(migration));
+        sqlx::raw_sql(sql).execute(&mut *connection).await?;
+    }
+    header.format = FORMAT;
+    sqlx::query(write_header)
+        .bind(&header.id)
+        .bind(header.format)
         .execute(&mut *connection)
         .await?;
     sqlx::raw_sql("COMMIT").execute(connection).await?;
-    Ok((id, clock))
+    Ok(header)
 }
 
-async fn read(
-    connection: &mut AnyConnection,
-    dialect: &Dialect,
-) -> Result<Option<(String, i64, i64)>> {
-    if sqlx::raw_sql(dialect.find_store)
+fn empty_header() -> Header {
+    Header {
+        id: new_id("store"),
+        format: 0,
+        clock: 0,
+    }
+}
+
+/// Gives nothing if the store has not been made.
+async fn read_header(connection: &mut AnyConnection, dialect: &Dialect) -> Result<Option<Header>> {
+    let tables = sqlx::raw_sql(dialect.find_store)
         .fetch_all(&mut *connection)
-        .await?
-        .is_empty()
-    {
+        .await?;
+    if tables.is_empty() {
         return Ok(None);
     }
-    Ok(sqlx::query_as("SELECT id, format, clock FROM store")
+    let row = sqlx::query_as("SELECT id, format, clock FROM store")
         .fetch_optional(connection)
-        .await?)
+        .await?;
+    Ok(row.map(|(id, format, clock)| Header { id, format, clock }))
 }

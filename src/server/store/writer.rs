@@ -1,7 +1,8 @@
-//! The one way to write. Writers take turns, across processes too, so a write may check and then change with nothing
-//! in between. Writes that queue up while one is committed share the next commit, and its wait for the disk.
+//! The one way to write.
+//!
+//! Writers take turns, across processes too, so a write may check and then change with nothing in between. Writes that
+//! queue up while one is being committed share the next transaction, and its wait for the disk.
 
-use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
 
 use futures_util::FutureExt;
@@ -10,201 +11,180 @@ use sqlx::any::AnyConnectOptions;
 use sqlx::{AnyConnection, AssertSqlSafe, Connection, Row};
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::location::Dialect;
-use super::{Store, advance, now, schema};
-use crate::server::{Failure, Result};
+use super::dialect::Dialect;
+use super::schema;
+use super::transaction::Transaction;
+use crate::server::failure::{Failure, Result};
 
-const BATCH: usize = 32;
+const WRITES_PER_TRANSACTION: usize = 32;
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Value {
-    Text(String),
-    Number(i64),
-    Bytes(bytes::Bytes),
-}
+/// The latest commit that this process knows of, as the last number that the store gave out.
+pub type Clock = watch::Sender<i64>;
 
-/// An `INSERT` with `{}` where its rows go.
-type Insert = &'static str;
-
-pub struct Tx {
-    pub connection: AnyConnection,
-    clock: i64,
-    rows: BTreeMap<Insert, Vec<Vec<Value>>>,
-    sums: BTreeMap<(Insert, Vec<Value>), i64>,
-}
-
-impl Tx {
-    /// A number above all that were committed before. It follows the time, so that the gap between two tells nobody
-    /// how much was withheld from them, and a restored backup does not use one again.
-    pub fn tick(&mut self) -> i64 {
-        self.clock = now().max(self.clock + 1);
-        self.clock
-    }
-
-    /// Adds a row at the commit, in one statement with its like. No write in this batch can read it.
-    pub fn append(&mut self, insert: Insert, row: Vec<Value>) {
-        self.rows.entry(insert).or_default().push(row);
-    }
-
-    /// The same for a counter: its row is `key`, then the sum of the amounts.
-    pub fn count(&mut self, upsert: Insert, key: Vec<Value>, amount: i64) {
-        *self.sums.entry((upsert, key)).or_default() += amount;
-    }
-
-    async fn flush(&mut self) -> Result<()> {
-        for ((upsert, mut row), sum) in std::mem::take(&mut self.sums) {
-            row.push(Value::Number(sum));
-            self.append(upsert, row);
+/// Moves `clock` on to `latest`, and says whether that was news.
+pub fn advance_clock(clock: &Clock, latest: i64) -> bool {
+    clock.send_if_modified(|known| {
+        let is_news = latest > *known;
+        if is_news {
+            *known = latest;
         }
-        for (insert, rows) in std::mem::take(&mut self.rows) {
-            // Few rows a statement, so that few statements are prepared.
-            for rows in rows.chunks(12) {
-                let width = rows[0].len();
-                let values: Vec<_> = (0..rows.len())
-                    .map(|row| format!("({})", placeholders(row * width, width)))
-                    .collect();
-                let query = sqlx::query(AssertSqlSafe(insert.replace("{}", &values.join(","))));
-                let query = rows
-                    .iter()
-                    .flatten()
-                    .fold(query, |query, value| match value {
-                        Value::Text(text) => query.bind(text),
-                        Value::Number(number) => query.bind(number),
-                        Value::Bytes(bytes) => query.bind(&bytes[..]),
-                    });
-                query.execute(&mut self.connection).await?;
-            }
-        }
-        Ok(())
-    }
+        is_news
+    })
 }
 
-/// `$3,$4,$5` for the three after the second.
-pub(super) fn placeholders(after: usize, count: usize) -> String {
-    (after + 1..=after + count)
-        .map(|number| format!("${number}"))
-        .collect::<Vec<_>>()
-        .join(",")
+/// What one write does in a transaction, given its data.
+pub type Operation<D, T> = for<'a> fn(&'a mut Transaction, &'a D) -> BoxFuture<'a, Result<T>>;
+
+/// Hands writes to the task that owns the writing connection.
+pub struct Writer {
+    messages: mpsc::UnboundedSender<Message>,
 }
 
-impl Store {
-    /// Runs `apply` in a transaction, and returns once that is on disk. It may be run again after a rollback.
-    /// It must refuse (`Refused` or `Raced`) before it changes anything, since others share the transaction.
-    pub fn write<D: Send + Sync + 'static, T: Send + 'static>(
-        &self,
-        data: D,
-        apply: Apply<D, T>,
-    ) -> impl Future<Output = Result<T>> + use<D, T> {
-        let (reply, answer) = oneshot::channel();
-        self.writes
-            .send(Message::Write(Box::new(Pending {
-                data,
-                apply,
-                outcome: None,
-                reply,
-            })))
-            .ok();
-        async {
-            answer
-                .await
-                .map_err(|_| Failure::Store("the service is shutting down".into()))?
-        }
-    }
-}
-
-type Apply<D, T> = for<'a> fn(&'a mut Tx, &'a D) -> BoxFuture<'a, Result<T>>;
-
-struct Pending<D, T> {
-    data: D,
-    apply: Apply<D, T>,
-    outcome: Option<Result<T>>,
-    reply: oneshot::Sender<Result<T>>,
-}
-
-pub(super) trait Write: Send {
-    /// Fails only if the transaction cannot go on.
-    fn apply<'a>(&'a mut self, tx: &'a mut Tx) -> BoxFuture<'a, Result<()>>;
-    fn answer(self: Box<Self>, committed: Result<()>);
-}
-
-impl<D: Send + Sync, T: Send> Write for Pending<D, T> {
-    fn apply<'a>(&'a mut self, tx: &'a mut Tx) -> BoxFuture<'a, Result<()>> {
-        Box::pin(async move {
-            let outcome = AssertUnwindSafe((self.apply)(tx, &self.data))
-                .catch_unwind()
-                .await;
-            match outcome.unwrap_or_else(|_| Err(Failure::Internal("a write panicked".into()))) {
-                Err(failure @ (Failure::Store(_) | Failure::Internal(_))) => return Err(failure),
-                outcome => self.outcome = Some(outcome),
-            }
-            Ok(())
-        })
-    }
-
-    fn answer(self: Box<Self>, committed: Result<()>) {
-        let Self { outcome, reply, .. } = *self;
-        reply
-            .send(committed.and_then(|()| outcome.expect("a committed write was applied")))
-            .ok();
-    }
-}
-
-pub(super) enum Message {
+enum Message {
     Write(Box<dyn Write>),
     Close,
 }
 
-struct Writer {
-    /// Dropped after any failure, which rolls back whatever state the transaction was left in.
+impl Writer {
+    pub fn spawn(
+        connection: AnyConnection,
+        options: AnyConnectOptions,
+        dialect: &'static Dialect,
+        clock: Clock,
+    ) -> Self {
+        let (messages, receiver) = mpsc::unbounded_channel();
+        let committer = Committer {
+            connection: Some(connection),
+            options,
+            dialect,
+            clock,
+        };
+        tokio::spawn(committer.run(receiver));
+        Self { messages }
+    }
+
+    /// Runs `operation` in a transaction. The future ends once that is on disk, and dropping it cancels nothing.
+    ///
+    /// The operation may be run again after a rollback. If it refuses, with `Refused` or `Raced`, it must do so before
+    /// it has changed anything, because the transaction is still committed for the writes that share it.
+    pub fn write<D: Send + Sync + 'static, T: Send + 'static>(
+        &self,
+        data: D,
+        operation: Operation<D, T>,
+    ) -> impl Future<Output = Result<T>> + use<D, T> {
+        let (reply, answer) = oneshot::channel();
+        let write = PendingWrite {
+            data,
+            operation,
+            outcome: None,
+            reply,
+        };
+        // If the task has ended, the write is dropped with its `reply`, which the future reports.
+        self.messages.send(Message::Write(Box::new(write))).ok();
+        async {
+            let shutting_down = |_| Failure::Store("the service is shutting down".into());
+            answer.await.map_err(shutting_down)?
+        }
+    }
+
+    /// Waits for the writes that were already asked for, then closes the connection.
+    pub async fn close(&self) {
+        if self.messages.send(Message::Close).is_ok() {
+            self.messages.closed().await;
+        }
+    }
+}
+
+/// A [`PendingWrite`] of any types, so that different writes can share a batch.
+trait Write: Send {
+    /// Fails only if the transaction cannot go on. A refusal is kept for `answer`.
+    fn apply<'a>(&'a mut self, tx: &'a mut Transaction) -> BoxFuture<'a, Result<()>>;
+
+    /// Tells the caller how it went, given how its transaction ended.
+    fn answer(self: Box<Self>, committed: Result<()>);
+}
+
+struct PendingWrite<D, T> {
+    data: D,
+    operation: Operation<D, T>,
+    /// What the operation gave. The caller learns it only after the commit.
+    outcome: Option<Result<T>>,
+    reply: oneshot::Sender<Result<T>>,
+}
+
+impl<D: Send + Sync, T: Send> Write for PendingWrite<D, T> {
+    fn apply<'a>(&'a mut self, tx: &'a mut Transaction) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            let running = AssertUnwindSafe((self.operation)(tx, &self.data));
+            let Ok(outcome) = running.catch_unwind().await else {
+                return Err(Failure::Internal("a write panicked".into()));
+            };
+            match outcome {
+                Err(failure @ (Failure::Store(_) | Failure::Internal(_))) => Err(failure),
+                Ok(_) | Err(Failure::Refused(_) | Failure::Raced) => {
+                    self.outcome = Some(outcome);
+                    Ok(())
+                }
+            }
+        })
+    }
+
+    fn answer(self: Box<Self>, committed: Result<()>) {
+        let answer = match committed {
+            Ok(()) => self.outcome.expect("a committed write was applied"),
+            Err(failure) => Err(failure),
+        };
+        // The caller may have stopped waiting.
+        self.reply.send(answer).ok();
+    }
+}
+
+type Batch = Vec<Box<dyn Write>>;
+
+/// The task that owns the writing connection.
+struct Committer {
+    /// It is dropped after any failure, which rolls back whatever state its transaction was left in.
     connection: Option<AnyConnection>,
     options: AnyConnectOptions,
     dialect: &'static Dialect,
-    clock: watch::Sender<i64>,
+    clock: Clock,
 }
 
-pub(super) fn spawn(
-    connection: AnyConnection,
-    options: AnyConnectOptions,
-    dialect: &'static Dialect,
-    clock: watch::Sender<i64>,
-) -> mpsc::UnboundedSender<Message> {
-    let (sender, mut receiver) = mpsc::unbounded_channel();
-    let mut writer = Writer {
-        connection: Some(connection),
-        options,
-        dialect,
-        clock,
-    };
-    tokio::spawn(async move {
-        let (mut messages, mut open) = (Vec::new(), true);
-        while open && receiver.recv_many(&mut messages, BATCH).await > 0 {
-            let mut batch = Vec::new();
+impl Committer {
+    async fn run(mut self, mut receiver: mpsc::UnboundedReceiver<Message>) {
+        let mut messages = Vec::new();
+        let mut closing = false;
+        while !closing
+            && receiver
+                .recv_many(&mut messages, WRITES_PER_TRANSACTION)
+                .await
+                > 0
+        {
+            let mut batch = Batch::new();
             for message in messages.drain(..) {
                 match message {
                     Message::Write(write) => batch.push(write),
-                    Message::Close => open = false,
+                    Message::Close => closing = true,
                 }
             }
             if !batch.is_empty() {
-                writer.write(batch).await;
+                self.write(batch).await;
             }
         }
-        if let Some(connection) = writer.connection {
+        if let Some(connection) = self.connection {
             connection.close().await.ok();
         }
-    });
-    sender
-}
+    }
 
-impl Writer {
-    async fn write(&mut self, batch: Vec<Box<dyn Write>>) {
+    /// Commits the batch, and answers each of its writes.
+    async fn write(&mut self, batch: Batch) {
         let mut batches = vec![batch];
         while let Some(mut batch) = batches.pop() {
             let committed = match self.begin().await {
                 Err(failure) => Err(failure),
-                Ok(mut tx) => match apply(&mut tx, &mut batch).await {
+                Ok(mut tx) => match apply_all(&mut tx, &mut batch).await {
                     Ok(()) => self.commit(tx).await,
-                    // One write's fault must not fail the others.
+                    // One write's fault must not fail the others, so each is tried again alone, in the same order.
                     Err(_) if batch.len() > 1 => {
                         batches.extend(batch.into_iter().rev().map(|write| vec![write]));
                         continue;
@@ -212,54 +192,43 @@ impl Writer {
                     Err(failure) => Err(failure),
                 },
             };
-            batch
-                .into_iter()
-                .for_each(|write| write.answer(committed.clone()));
+            for write in batch {
+                write.answer(committed.clone());
+            }
         }
     }
 
-    async fn begin(&mut self) -> Result<Tx> {
+    async fn begin(&mut self) -> Result<Transaction> {
         loop {
-            let (mut connection, may_be_stale) = match self.connection.take() {
-                Some(connection) => (connection, self.dialect.drops_connections),
-                None => (self.dialect.connect(&self.options).await?, false),
+            let may_be_stale = self.connection.is_some() && self.dialect.drops_connections;
+            let mut connection = match self.connection.take() {
+                Some(connection) => connection,
+                None => self.dialect.connect(&self.options).await?,
             };
-            let row = match sqlx::raw_sql(self.dialect.begin_write)
-                .fetch_all(&mut connection)
-                .await
-            {
+            let begin = sqlx::raw_sql(self.dialect.begin_write);
+            let header = match begin.fetch_all(&mut connection).await {
                 Err(_) if may_be_stale => continue,
                 rows => rows?.pop().ok_or(sqlx::Error::RowNotFound)?,
             };
-            schema::refuse_newer(row.try_get(0)?)?;
-            return Ok(Tx {
-                connection,
-                clock: row.try_get(1)?,
-                rows: BTreeMap::new(),
-                sums: BTreeMap::new(),
-            });
+            // A newer release may have migrated the store since this process opened it.
+            schema::refuse_newer(header.try_get("format")?)?;
+            return Ok(Transaction::new(connection, header.try_get("clock")?));
         }
     }
 
-    async fn commit(
-        &mut self,
-        Tx {
-            mut connection,
-            clock,
-            ..
-        }: Tx,
-    ) -> Result<()> {
-        let commit = format!("UPDATE store SET clock = {clock} WHERE clock < {clock}; COMMIT");
-        sqlx::raw_sql(AssertSqlSafe(commit))
-            .execute(&mut connection)
+    async fn commit(&mut self, mut tx: Transaction) -> Result<()> {
+        let clock = tx.clock;
+        let sql = format!("UPDATE store SET clock = {clock} WHERE clock < {clock}; COMMIT");
+        sqlx::raw_sql(AssertSqlSafe(sql))
+            .execute(&mut tx.connection)
             .await?;
-        self.connection = Some(connection);
-        advance(&self.clock, clock);
+        self.connection = Some(tx.connection);
+        advance_clock(&self.clock, clock);
         Ok(())
     }
 }
 
-async fn apply(tx: &mut Tx, batch: &mut [Box<dyn Write>]) -> Result<()> {
+async fn apply_all(tx: &mut Transaction, batch: &mut Batch) -> Result<()> {
     for write in batch {
         write.apply(tx).await?;
     }

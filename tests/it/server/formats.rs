@@ -4,11 +4,12 @@
 //! it. A change that fails on them needs a migration. Then keep a store of the new format too, by running
 //! `a_store_that_is_made_now_opens_whole` with `SIGNOFF_TEST_KEEP_STORE` set to the path of `stores/N`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use sqlx::Connection;
+use sqlx::{AssertSqlSafe, Column, Connection, PgConnection, Row, SqliteConnection, TypeInfo};
 
 use super::*;
+use crate::support::postgres::Database;
 use crate::support::wait_until;
 
 /// Its step ends at once in a home that has no file named `hold`.
@@ -76,7 +77,8 @@ fn make() -> (Vec<u8>, Value) {
             json!({"note": "Shorter"}),
         )
     };
-    let (returned, again) = (send_back(), send_back());
+    let returned = send_back();
+    let again = send_back();
     let round = json!({"id": "r", "digest": again["digest"], "files": [{"name": "a.bin", "base64": "AP/+AA=="}]});
     let second_round = repeatable("submitter", submitter, job_path(&again, "/work"), round);
     let stopped = decide(
@@ -113,10 +115,11 @@ fn make() -> (Vec<u8>, Value) {
         "repeats": repeats,
     });
     team.server.kill();
-    let (home, copy) = (&team.server.home, team.server.home.path("copy.db"));
+    let home = &team.server.home;
+    let copy = home.path("copy.db");
     block_on(async {
         let url = format!("sqlite:{}", home.data().join("signoff.db").display());
-        let mut connection = sqlx::SqliteConnection::connect(&url).await.unwrap();
+        let mut connection = SqliteConnection::connect(&url).await.unwrap();
         sqlx::query("VACUUM INTO $1")
             .bind(copy.to_str())
             .execute(&mut connection)
@@ -139,15 +142,64 @@ fn keeps(then: &Value, now: &Value) -> bool {
     }
 }
 
-fn opens_whole(store: &[u8], then: &Value) {
+fn serve_from_sqlite(store: &[u8]) -> Server {
     let home = Home::new();
     home.write(home.data().join("signoff.db"), store);
-    let server = Server::start_on(None, home, &[]);
+    Server::start_on(None, home, &[])
+}
+
+/// Serves a PostgreSQL database that has the tables of `kept`'s format, and every one of its rows.
+fn serve_from_postgres(kept: &KeptStore) -> Server {
+    let database = Database::create();
+    let home = Home::new();
+    home.write("kept.db", &kept.store);
+    block_on(async {
+        let url = format!("sqlite:{}", home.path("kept.db").display());
+        let mut sqlite = SqliteConnection::connect(&url).await.unwrap();
+        let mut postgres = PgConnection::connect(&database.url).await.unwrap();
+        for format in 1..=kept.format {
+            let migration =
+                std::fs::read_to_string(migrations().join(format!("{format}.sql"))).unwrap();
+            sqlx::raw_sql(AssertSqlSafe(migration))
+                .execute(&mut postgres)
+                .await
+                .unwrap();
+        }
+        let tables: Vec<String> =
+            sqlx::query_scalar("SELECT name FROM sqlite_schema WHERE type = 'table'")
+                .fetch_all(&mut sqlite)
+                .await
+                .unwrap();
+        for table in tables {
+            copy_table(&table, &mut sqlite, &mut postgres).await;
+        }
+    });
+    Server::start_on(Some(database), home, &[])
+}
+
+async fn copy_table(table: &str, from: &mut SqliteConnection, to: &mut PgConnection) {
+    let select = sqlx::query(AssertSqlSafe(format!("SELECT * FROM {table}")));
+    for row in select.fetch_all(from).await.unwrap() {
+        let placeholders: Vec<_> = (1..=row.len()).map(|number| format!("${number}")).collect();
+        let sql = format!("INSERT INTO {table} VALUES ({})", placeholders.join(","));
+        let mut insert = sqlx::query(AssertSqlSafe(sql));
+        for column in row.columns() {
+            let index = column.ordinal();
+            insert = match column.type_info().name() {
+                "INTEGER" => insert.bind(row.get::<Option<i64>, _>(index)),
+                "BLOB" => insert.bind(row.get::<Vec<u8>, _>(index)),
+                _ => insert.bind(row.get::<Option<String>, _>(index)),
+            };
+        }
+        insert.execute(&mut *to).await.unwrap();
+    }
+}
+
+/// Checks that `server` answers all that was answered `then`, and takes each unfinished job further.
+fn opens_whole(server: &Server, then: &Value) {
     let person = |role: &str| Api::new(&server.url, text(&then["tokens"][role]));
-    let ([owner, submitter, reviewer], jobs) = (
-        ["owner", "submitter", "reviewer"].map(person),
-        &then["jobs"],
-    );
+    let [owner, submitter, reviewer] = ["owner", "submitter", "reviewer"].map(person);
+    let jobs = &then["jobs"];
 
     let mut events = Events::open(&owner, Some(0));
     for then in then["events"].as_array().unwrap() {
@@ -199,23 +251,62 @@ fn opens_whole(store: &[u8], then: &Value) {
 #[test]
 fn a_store_that_is_made_now_opens_whole() {
     let (store, then) = make();
-    opens_whole(&store, &then);
+    opens_whole(&serve_from_sqlite(&store), &then);
     if let Ok(path) = std::env::var("SIGNOFF_TEST_KEEP_STORE") {
         std::fs::write(format!("{path}.db"), store).unwrap();
         std::fs::write(format!("{path}.json"), format!("{then}\n")).unwrap();
     }
 }
 
+fn migrations() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/migrations")
+}
+
+struct KeptStore {
+    format: usize,
+    /// A SQLite file.
+    store: Vec<u8>,
+    /// What was answered from it.
+    then: Value,
+}
+
+fn kept_stores() -> Vec<KeptStore> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it/server/stores");
+    let read =
+        |name: String| std::fs::read(folder.join(name)).expect("every format has a kept store");
+    let latest_format = migrations().read_dir().unwrap().count();
+    let kept = (1..=latest_format).map(|format| KeptStore {
+        format,
+        store: read(format!("{format}.db")),
+        then: serde_json::from_slice(&read(format!("{format}.json"))).unwrap(),
+    });
+    kept.collect()
+}
+
 #[test]
 fn the_store_that_was_kept_of_each_format_opens_whole() {
-    let project = Path::new(env!("CARGO_MANIFEST_DIR"));
-    for migration in project.join("assets/migrations").read_dir().unwrap() {
-        let kept = project
-            .join("tests/it/server/stores")
-            .join(migration.unwrap().file_name());
-        let read = |extension| {
-            std::fs::read(kept.with_extension(extension)).expect("every format has a kept store")
-        };
-        opens_whole(&read("db"), &serde_json::from_slice(&read("json")).unwrap());
+    for kept in kept_stores() {
+        opens_whole(&serve_from_sqlite(&kept.store), &kept.then);
     }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn the_store_that_was_kept_of_each_format_opens_whole_on_postgres() {
+    for kept in kept_stores() {
+        opens_whole(&serve_from_postgres(&kept), &kept.then);
+    }
+}
+
+#[test]
+fn an_older_store_takes_the_latest_format_when_it_is_opened() {
+    let kept = kept_stores();
+    let server = serve_from_sqlite(&kept[0].store);
+    let format: i64 = block_on(async {
+        let url = format!("sqlite:{}", server.home.data().join("signoff.db").display());
+        let mut connection = SqliteConnection::connect(&url).await.unwrap();
+        let query = sqlx::query_scalar("SELECT format FROM store");
+        query.fetch_one(&mut connection).await.unwrap()
+    });
+    assert_eq!(format, kept.len() as i64);
 }

@@ -8,6 +8,7 @@ mod faults;
 #[cfg(unix)]
 mod formats;
 mod jobs;
+mod layout;
 mod quality;
 mod roles;
 mod runner;

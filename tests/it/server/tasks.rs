@@ -249,6 +249,45 @@ fn a_lease_keeps_others_out_until_it_is_released() {
 }
 
 #[test]
+fn a_verdict_that_was_refused_as_held_is_taken_once_the_lease_is_free() {
+    let team = Team::new();
+    let rival = team.server.person("rob", &["reviewer"]);
+    let job = team.submitter.order(&order(json!({})));
+    let path = task_path(&job, "/verdict");
+    let verdict = decision(&job, "pass");
+    rival.post("/tasks/claim", &json!({})).is(200);
+    refused(team.reviewer.post(&path, &verdict), 409, "held");
+    refused(team.reviewer.post(&path, &verdict), 409, "held");
+
+    rival.post(&task_path(&job, "/release"), &json!({})).is(204);
+    let answer = team.reviewer.post(&path, &verdict).is(200);
+    assert_eq!(answer["state"], "done");
+    assert_eq!(team.reviewer.post(&path, &verdict).is(200), answer);
+    let decided = team.owner.get("/decided?all=true").is(200);
+    assert_eq!(each(&decided["decided"], "by"), ["rita"]);
+}
+
+#[test]
+fn a_job_lists_its_open_task_and_then_says_who_cancelled_it() {
+    let team = Team::new();
+    let job = team.submitter.order(&order(json!({})));
+    assert_eq!(job["tasks"], json!([job["task"]]));
+    team.owner
+        .post(&job_path(&job, "/cancel"), &json!({}))
+        .is(200);
+    let again = team
+        .submitter
+        .post(&job_path(&job, "/cancel"), &json!({}))
+        .is(200);
+    assert_eq!(again["cancelled_by"], "olga");
+    assert_eq!(again.get("tasks"), None);
+
+    let other = team.submitter.order(&order(json!({})));
+    let rejected = decide(&team.reviewer, &other, "rejected", json!({}));
+    assert_eq!(rejected.get("cancelled_by"), None);
+}
+
+#[test]
 fn a_lease_lapses_and_that_alone_refuses_nothing() {
     let team = Team::with(&[], &["--lease-seconds", "0.2"]);
     let (job, rival) = (

@@ -1,0 +1,3 @@
+-- Format 2 changes no table. It changes the JSON in them: a job's body lists its open tasks, where format 1 had at most
+-- one. Bodies of format 1 are still read (see JobBody::from_json), and each is written anew at its job's next change.
+-- The new number is what makes a release that knows only format 1 refuse the store.
