@@ -8,6 +8,7 @@ use crate::client::{self, Client, Unsent};
 use crate::config::Settings;
 use crate::server;
 
+/// A client, with the service that it reaches if that runs inside this process.
 pub struct Connection {
     pub client: Client,
     embedded: Option<server::Running>,
@@ -16,7 +17,7 @@ pub struct Connection {
 impl Connection {
     pub async fn open(settings: &Settings) -> Result<Self> {
         let Some(url) = &settings.url else {
-            // Or work meant for a team would be queued, unnoticed, on this machine.
+            // Work that was meant for a team must not be queued, unnoticed, on this machine.
             ensure!(
                 settings.token.is_none(),
                 "there is a token but no address; set SIGNOFF_URL, or remove the token"
@@ -44,7 +45,7 @@ impl Connection {
     }
 
     pub async fn close(self) {
-        // Its idle connections would hold up the server's shutdown.
+        // The client's idle connections would hold up the server's shutdown.
         drop(self.client);
         if let Some(running) = self.embedded {
             running.shutdown().await;
@@ -52,7 +53,8 @@ impl Connection {
     }
 }
 
-/// Two threads, whatever the machine: a command waits for others far more than it computes, and each costs start time.
+/// It has two threads on any machine. A command waits for others far more than it computes, and
+/// each thread costs time at the start.
 pub fn runtime() -> Result<Runtime> {
     Builder::new_multi_thread()
         .worker_threads(2)
@@ -61,7 +63,8 @@ pub fn runtime() -> Result<Runtime> {
         .context("cannot start threads")
 }
 
-/// Runs a command that has no screen against the service, after sending the verdicts that earlier runs left.
+/// Runs a command that has no screen against the service, after sending the verdicts that earlier
+/// runs left.
 pub fn with_service<T>(
     settings: &Settings,
     command: impl AsyncFnOnce(&Client) -> Result<T>,
@@ -70,7 +73,7 @@ pub fn with_service<T>(
         let connection = Connection::open(settings).await?;
         match client::send_unsent(&connection.client, settings).await {
             Ok(unsent) => report_unsent(&unsent),
-            // The command's own request will say that.
+            // The command's own request will fail in the same way, and say so.
             Err(why) if why.is_transient() || why.problem().is_some() => {}
             Err(why) => say(format_args!("the outbox was not sent: {why}")),
         }

@@ -1,12 +1,17 @@
-//! One file a command. Errors are printed, and become exit codes, here.
+//! The command line. `commands/` has one file for each command, and what they share stands beside
+//! it. Errors are printed, and become exit codes, here.
 
 mod commands;
 mod connect;
 mod exit;
+mod input;
 mod names;
 mod order;
 mod outcome;
 mod output;
+mod signal;
+mod split;
+mod store;
 mod submitted;
 mod times;
 mod write_back;
@@ -90,20 +95,21 @@ pub fn main() -> ExitCode {
         return exit;
     }
     let exit = run(Cli::parse()).unwrap_or_else(|error| {
-        let reader_left = error
-            .downcast_ref::<std::io::Error>()
-            .is_some_and(|why| why.kind() == ErrorKind::BrokenPipe);
-        if !reader_left {
-            writeln!(
-                std::io::stderr(),
-                "signoff: {}",
-                printable::block(&format!("{error:#}"))
-            )
-            .ok();
-        }
+        print_error(&error);
         Exit::Error
     });
     ExitCode::from(exit as u8)
+}
+
+/// A reader that left early, as `head` does, needs no message.
+fn print_error(error: &anyhow::Error) {
+    let has_reader_left = error
+        .downcast_ref::<std::io::Error>()
+        .is_some_and(|why| why.kind() == ErrorKind::BrokenPipe);
+    if !has_reader_left {
+        let words = format!("{error:#}");
+        writeln!(std::io::stderr(), "signoff: {}", printable::block(&words)).ok();
+    }
 }
 
 fn run(cli: Cli) -> anyhow::Result<Exit> {

@@ -1,18 +1,40 @@
-//! `WORK`, the arguments that `show`, `review` and `submit` share, and the orders that they stand for.
+//! The arguments that `show`, `review` and `submit` share, and the orders that they stand for.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::io::Read;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
+use super::input::{self, Limit, is_stdin, label};
 use super::names::wire_names;
+use super::split;
 use crate::packet::limits::{self, MIB};
-use crate::packet::{File, FileRole, Finding, Order, Review, file_roles};
+use crate::packet::{File, FileRole, Order};
 use crate::work::{self, Work};
 
 /// A batch of orders is held in memory, so that all are checked before any is stored.
 const BATCH_BYTES: usize = 1024 * MIB;
+
+const ONE_FILE: Limit = Limit {
+    bytes: limits::FILE_BYTES,
+    of: "a file",
+};
+const ONE_ORDER: Limit = Limit {
+    bytes: limits::ORDER_BYTES,
+    of: "an order",
+};
+const ONE_COMMAND: Limit = Limit {
+    bytes: BATCH_BYTES,
+    of: "one command",
+};
+const FILE_OF_ORDERS: Limit = Limit {
+    bytes: BATCH_BYTES,
+    of: "a file of orders",
+};
+const FILE_OF_FINDINGS: Limit = Limit {
+    bytes: limits::ORDER_BYTES,
+    of: "a file of findings",
+};
 
 #[derive(clap::Args)]
 pub struct WorkArgs {
@@ -51,253 +73,157 @@ pub struct GivenOrder {
     pub work: Option<Work>,
 }
 
+/// A file that the arguments name.
+struct NamedFile<'a> {
+    path: &'a Path,
+    role: FileRole,
+}
+
 impl WorkArgs {
     /// One order, or with `--order` as many as the file holds.
     pub fn read(&self) -> Result<Vec<GivenOrder>> {
-        let all = self
-            .files
-            .iter()
+        let paths = (self.files.iter())
             .chain(&self.source)
             .chain(&self.references)
             .chain(&self.findings);
         ensure!(
-            all.filter(|path| is_stdin(path)).count() < 2,
+            paths.filter(|path| is_stdin(path)).count() < 2,
             "`-` is given twice, and standard input can be read once"
         );
-        let Some(path) = &self.order else {
-            return Ok(vec![self.read_files(false)?]);
-        };
-        let orders = work::read_orders(&read(path, BATCH_BYTES, "a file of orders")?.0)
-            .with_context(|| label(path))?;
-        ensure!(!orders.is_empty(), "{} holds no order", label(path));
-        Ok(orders
-            .into_iter()
-            .map(|order| GivenOrder {
-                order,
-                ..GivenOrder::default()
-            })
-            .collect())
+        if let Some(path) = &self.order {
+            return read_orders(path);
+        }
+        let files = self.named_files()?;
+        ensure!(
+            files.len() <= limits::FILES,
+            "{} files is more than the limit of {} in one order; split them, or use \
+             `submit --each`",
+            files.len(),
+            limits::FILES
+        );
+        Ok(vec![self.read_order(&files, ONE_ORDER)?])
     }
 
     /// One order for each work file, with the source and the references.
     pub fn read_each(&self) -> Result<Vec<GivenOrder>> {
-        let GivenOrder {
-            order: whole,
-            paths,
-            work,
-        } = self.read_files(true)?;
-        let roles = file_roles(&whole.files);
-        let (own, shared): (Vec<_>, Vec<_>) = whole
-            .files
-            .iter()
-            .zip(roles)
-            .partition(|(_, role)| *role == FileRole::Work);
-        let mut orders: Vec<_> = own.iter().map(|_| Order::default()).collect();
-        let by_name: HashMap<_, _> = own
-            .iter()
-            .enumerate()
-            .map(|(index, (file, _))| (&file.name, index))
-            .collect();
-        // A finding on a shared file, or on none, goes with every job. One on a file that no job has goes with the first.
-        let owner = |finding: &Finding| {
-            let (at, work) = (finding.at.as_ref()?, work.as_ref()?);
-            let name = work
-                .place(at)
-                .map(|spot| &work.documents[spot.document].name)
-                .or(at.file.as_ref())?;
-            by_name.get(name).copied().or_else(|| {
-                shared
-                    .iter()
-                    .all(|(file, _)| &file.name != name)
-                    .then_some(0)
-            })
-        };
-        for mut review in whole.reviews {
-            let findings = std::mem::take(&mut review.findings);
-            // What the findings led to is worked out again for each file.
-            for finding in &findings {
-                if review.signals.get(&finding.lens) == Some(&Some(true)) {
-                    review.signals.insert(finding.lens.clone(), Some(false));
+        let whole = self.read_order(&self.named_files()?, ONE_COMMAND)?;
+        let mut all = Vec::new();
+        for order in split::by_work_file(whole.order, whole.work.as_ref()) {
+            let mut paths = Paths::new();
+            for file in &order.files {
+                if let Some(path) = whole.paths.get(&file.name) {
+                    paths.insert(file.name.clone(), path.clone());
                 }
             }
-            review.verdict = review.verdict.filter(|_| findings.is_empty());
-            let mut parts: Vec<Review> = vec![review; orders.len()];
-            for finding in findings {
-                match owner(&finding) {
-                    Some(index) => parts[index].findings.push(finding),
-                    None => parts
-                        .iter_mut()
-                        .for_each(|part| part.findings.push(finding.clone())),
-                }
-            }
-            orders
-                .iter_mut()
-                .zip(parts)
-                .for_each(|(order, part)| order.reviews.push(part));
-        }
-        let given = orders.into_iter().zip(&own).map(|(order, (file, _))| {
-            let files: Vec<_> = std::iter::once(*file)
-                .chain(shared.iter().map(|(file, _)| *file))
-                .cloned()
-                .collect();
-            let paths = files
-                .iter()
-                .filter_map(|file| Some((file.name.clone(), paths.get(&file.name)?.clone())))
-                .collect();
-            GivenOrder {
-                order: Order { files, ..order },
+            all.push(GivenOrder {
+                order,
                 paths,
                 work: None,
-            }
-        });
-        Ok(given.collect())
+            });
+        }
+        Ok(all)
     }
 
-    fn read_files(&self, each: bool) -> Result<GivenOrder> {
-        let inputs = self.inputs()?;
-        ensure!(
-            each || inputs.len() <= limits::FILES,
-            "{} files is more than the limit of {} in one order; split them, or use `submit --each`",
-            inputs.len(),
-            limits::FILES
-        );
-        let here = std::env::current_dir().context("cannot tell the current folder")?;
-        let stdin = self.stdin_name.as_deref().unwrap_or("stdin");
-        let absolute: Vec<_> = inputs
-            .iter()
-            .map(|(path, _)| {
-                here.join(if is_stdin(path) {
-                    stdin.as_ref()
-                } else {
-                    *path
-                })
-            })
-            .collect();
-        let names = wire_names(&absolute, &here);
-        let source = inputs
-            .iter()
-            .zip(&names)
-            .find(|((_, role), _)| *role == FileRole::Source)
-            .map(|(_, name)| name);
-        let (mut given, mut total) = (GivenOrder::default(), 0);
-        let (most, whole) = if each {
-            (BATCH_BYTES, "one command")
-        } else {
-            (limits::ORDER_BYTES, "an order")
-        };
-        for ((&(path, role), name), absolute) in inputs.iter().zip(&names).zip(absolute) {
-            let (bytes, on_disk) = read(path, limits::FILE_BYTES, "a file")?;
-            ensure!(
-                !(is_stdin(path) && bytes.is_empty()),
-                "standard input is empty, so there is nothing to review"
-            );
-            total += bytes.len();
-            ensure!(
-                total <= most,
-                "the files pass the limit of {} MiB for {whole}; split them",
-                most / MIB
-            );
-            given.order.files.push(File {
-                source: source.filter(|_| role == FileRole::Work).cloned(),
-                reference: role == FileRole::Reference,
-                read_only: !on_disk && role == FileRole::Work,
-                ..File::new(name, bytes)
-            });
-            given
-                .paths
-                .extend(on_disk.then(|| (name.clone(), absolute)));
+    /// Each file once, with the work first. One that is also the source or a reference is not work,
+    /// so `*.json --source en.json` does what it seems to.
+    fn named_files(&self) -> Result<Vec<NamedFile<'_>>> {
+        let by_role = [
+            (FileRole::Source, self.source.as_slice()),
+            (FileRole::Reference, &self.references),
+            (FileRole::Work, &self.files),
+        ];
+        let mut seen = HashSet::new();
+        let mut files = Vec::new();
+        for (role, paths) in by_role {
+            for path in paths {
+                let real_path = path.canonicalize().unwrap_or_else(|_| path.clone());
+                let is_new = seen.insert(real_path);
+                if is_new {
+                    files.push(NamedFile { path, role });
+                }
+            }
         }
+        files.sort_by_key(|file| file.role);
+        ensure!(
+            files.iter().any(|file| file.role == FileRole::Work),
+            "every file given is also the source or a reference, which leaves no work; name \
+             another file"
+        );
+        Ok(files)
+    }
+
+    /// `limit` is for all of the files together.
+    fn read_order(&self, files: &[NamedFile], limit: Limit) -> Result<GivenOrder> {
+        let mut given = self.read_files(files, limit)?;
         for path in &self.findings {
-            let (bytes, _) = read(path, limits::ORDER_BYTES, "a file of findings")?;
+            let bytes = input::read(path, FILE_OF_FINDINGS)?.bytes;
             let work = given
                 .work
                 .get_or_insert_with(|| Work::read(&given.order.files));
-            given
-                .order
-                .reviews
-                .extend(work::read_findings(&bytes, work).with_context(|| label(path))?);
+            let reviews = work::read_findings(&bytes, work).with_context(|| label(path))?;
+            given.order.reviews.extend(reviews);
         }
         Ok(given)
     }
 
-    /// Each file once. One that is also the source or a reference is not work, so `*.json --source en.json` reads well.
-    fn inputs(&self) -> Result<Vec<(&Path, FileRole)>> {
-        let source = self
-            .source
+    fn read_files(&self, files: &[NamedFile], limit: Limit) -> Result<GivenOrder> {
+        let here = std::env::current_dir().context("cannot tell the current folder")?;
+        let absolute_paths: Vec<_> = files
             .iter()
-            .map(|path| (path.as_path(), FileRole::Source));
-        let references = self
-            .references
-            .iter()
-            .map(|path| (path.as_path(), FileRole::Reference));
-        let work = self
-            .files
-            .iter()
-            .map(|path| (path.as_path(), FileRole::Work));
-        let mut seen = HashSet::new();
-        let is_new = |(path, _): &(&Path, _)| {
-            seen.insert(path.canonicalize().unwrap_or_else(|_| path.into()))
-        };
-        let mut inputs: Vec<_> = source
-            .chain(references)
-            .chain(work)
-            .filter(is_new)
+            .map(|file| here.join(self.path_for_naming(file.path)))
             .collect();
-        inputs.sort_by_key(|(_, role)| *role);
-        if inputs
-            .first()
-            .is_none_or(|(_, role)| *role != FileRole::Work)
-        {
-            bail!(
-                "every file given is also the source or a reference, which leaves no work; name another file"
+        let names = wire_names(&absolute_paths, &here);
+        let source = files.iter().position(|file| file.role == FileRole::Source);
+        let source_name = source.map(|index| &names[index]);
+
+        let mut given = GivenOrder::default();
+        let mut total_bytes = 0;
+        for ((named, name), absolute_path) in files.iter().zip(&names).zip(absolute_paths) {
+            let input = input::read(named.path, ONE_FILE)?;
+            ensure!(
+                !(is_stdin(named.path) && input.bytes.is_empty()),
+                "standard input is empty, so there is nothing to review"
             );
+            total_bytes += input.bytes.len();
+            ensure!(
+                total_bytes <= limit.bytes,
+                "the files pass the limit of {} MiB for {}; split them",
+                limit.bytes / MIB,
+                limit.of
+            );
+            let mut file = File::new(name, input.bytes);
+            match named.role {
+                FileRole::Work => {
+                    file.source = source_name.cloned();
+                    file.read_only = !input.is_plain_file;
+                }
+                FileRole::Reference => file.reference = true,
+                FileRole::Source => {}
+            }
+            given.order.files.push(file);
+            if input.is_plain_file {
+                given.paths.insert(name.clone(), absolute_path);
+            }
         }
-        Ok(inputs)
+        Ok(given)
+    }
+
+    fn path_for_naming<'a>(&'a self, path: &'a Path) -> &'a Path {
+        if is_stdin(path) {
+            Path::new(self.stdin_name.as_deref().unwrap_or("stdin"))
+        } else {
+            path
+        }
     }
 }
 
-fn is_stdin(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-fn label(path: &Path) -> String {
-    if is_stdin(path) {
-        "standard input".into()
-    } else {
-        path.display().to_string()
-    }
-}
-
-/// The bytes, and whether they are a plain file's and not a pipe's.
-fn read(path: &Path, limit: usize, what: &str) -> Result<(Vec<u8>, bool)> {
-    let cannot = || format!("cannot read {}", label(path));
-    let too_large = || {
-        format!(
-            "{} is larger than the limit of {} MiB for {what}; split it",
-            label(path),
-            limit / MIB
-        )
-    };
-    let (reader, size): (Box<dyn Read>, _) = if is_stdin(path) {
-        (Box::new(std::io::stdin()), None)
-    } else {
-        let metadata = path.metadata().with_context(cannot)?;
-        ensure!(
-            !metadata.is_dir(),
-            "{} is a folder; name the files in it",
-            label(path)
-        );
-        (
-            Box::new(std::fs::File::open(path).with_context(cannot)?),
-            metadata.is_file().then_some(metadata.len()),
-        )
-    };
-    ensure!(size.unwrap_or(0) <= limit as u64, too_large());
-    let mut bytes = Vec::with_capacity(size.unwrap_or(0) as usize);
-    reader
-        .take(limit as u64 + 1)
-        .read_to_end(&mut bytes)
-        .with_context(cannot)?;
-    ensure!(bytes.len() <= limit, too_large());
-    Ok((bytes, size.is_some()))
+fn read_orders(path: &Path) -> Result<Vec<GivenOrder>> {
+    let bytes = input::read(path, FILE_OF_ORDERS)?.bytes;
+    let orders = work::read_orders(&bytes).with_context(|| label(path))?;
+    ensure!(!orders.is_empty(), "{} holds no order", label(path));
+    let given = orders.into_iter().map(|order| GivenOrder {
+        order,
+        ..GivenOrder::default()
+    });
+    Ok(given.collect())
 }

@@ -1,4 +1,5 @@
-//! Putting a job's fixed files where they were read from: all of them or none, and never over newer bytes.
+//! Putting a job's fixed files where they were read from: all of them or none, and never over
+//! newer bytes.
 
 use std::collections::HashMap;
 use std::fs;
@@ -9,144 +10,191 @@ use bytes::Bytes;
 use tempfile::TempPath;
 
 use super::output::say;
-use super::submitted::Submitted;
+use super::submitted::{SentFile, Submitted};
 use crate::client::Client;
 use crate::client::disk::{self, Keep};
-use crate::packet::{Job, digest_of_hashes, sha256};
+use crate::packet::{File, Job, digest_of_hashes, sha256};
 
 /// A job's files as the service has them now, beside what was submitted.
 pub struct CurrentFiles<'a> {
     submitted: &'a Submitted,
-    /// The submitted files whose bytes have changed, with the new ones.
-    pub fixed: Vec<(&'a str, Bytes)>,
-    /// How many of the job's files its steps made.
-    pub added: usize,
-    /// The hash of each submitted file that the job still has.
+    fixed: Vec<FixedFile<'a>>,
+    /// Whether the job's steps made files of their own.
+    has_new_files: bool,
+    /// The hash of each submitted file that the job still has, by name.
     hashes: HashMap<&'a str, String>,
+}
+
+/// A submitted file whose bytes the job has changed.
+struct FixedFile<'a> {
+    name: &'a str,
+    sent: &'a SentFile,
+    bytes: Bytes,
 }
 
 impl<'a> CurrentFiles<'a> {
     /// Downloads nothing if the digest shows that no file has changed.
     pub async fn fetch(client: &Client, job: &Job, submitted: &'a Submitted) -> Result<Self> {
-        let sent = submitted
-            .files
-            .iter()
-            .map(|(name, sent)| (name.as_str(), sent.sha256.as_str()));
         let mut current = Self {
             submitted,
             fixed: Vec::new(),
-            added: 0,
+            has_new_files: false,
             hashes: HashMap::new(),
         };
-        if digest_of_hashes(sent.clone()) == job.digest {
-            current
-                .hashes
-                .extend(sent.map(|(name, hash)| (name, hash.into())));
+        let sent_hashes = submitted
+            .files
+            .iter()
+            .map(|(name, sent)| (name.as_str(), sent.sha256.as_str()));
+        if digest_of_hashes(sent_hashes.clone()) == job.digest {
+            current.hashes = sent_hashes
+                .map(|(name, hash)| (name, hash.into()))
+                .collect();
             return Ok(current);
         }
         let export = client.export(&job.id).await?;
         ensure!(
             export.job.digest == job.digest,
-            "{} changed while it was being read; try again",
+            "{} changed while it was being read; run the same command again",
             job.id
         );
         for file in export.files {
-            let Some(name) = file.name.strip_prefix("work/") else {
-                continue;
-            };
-            let Some((name, sent)) = submitted.files.get_key_value(name) else {
-                current.added += usize::from(!submitted.earlier.contains_key(name));
-                continue;
-            };
-            let hash = sha256(&file.bytes);
-            if hash != sent.sha256 {
-                current.fixed.push((name, file.bytes));
-            }
-            current.hashes.insert(name, hash);
+            current.compare(file);
         }
         Ok(current)
     }
 
+    fn compare(&mut self, exported: File) {
+        let Some(name) = exported.name.strip_prefix("work/") else {
+            return;
+        };
+        let Some((name, sent)) = self.submitted.files.get_key_value(name) else {
+            self.has_new_files |= !self.submitted.earlier.contains_key(name);
+            return;
+        };
+        let hash = sha256(&exported.bytes);
+        if hash != sent.sha256 {
+            let bytes = exported.bytes;
+            self.fixed.push(FixedFile { name, sent, bytes });
+        }
+        self.hashes.insert(name, hash);
+    }
+
+    pub fn has_fixes(&self) -> bool {
+        !self.fixed.is_empty()
+    }
+
+    pub fn has_new_files(&self) -> bool {
+        self.has_new_files
+    }
+
     /// The submitted files whose bytes, as the caller holds them now, are not the job's.
     pub fn differing(&self) -> Vec<&'a str> {
-        let differing = self.submitted.files.iter().filter(|(name, sent)| {
-            let held = sent
-                .path()
-                .map_or(Some(sent.sha256.clone()), |path| hash_of(&path).ok());
-            held.is_none() || held.as_ref() != self.hashes.get(name.as_str())
-        });
-        differing.map(|(name, _)| name.as_str()).collect()
+        let mut differing = Vec::new();
+        for (name, sent) in &self.submitted.files {
+            let held = match sent.path() {
+                Some(path) => hash_of(&path).ok(),
+                None => Some(sent.sha256.clone()),
+            };
+            let is_the_jobs = held.is_some() && held.as_ref() == self.hashes.get(name.as_str());
+            if !is_the_jobs {
+                differing.push(name.as_str());
+            }
+        }
+        differing
     }
 
+    /// Whether there are fixes, and each has a file to go to.
     pub fn can_write(&self) -> bool {
-        !self.fixed.is_empty()
-            && self
-                .fixed
-                .iter()
-                .all(|(name, _)| self.submitted.files[*name].path().is_some())
+        self.has_fixes() && self.fixed.iter().all(|file| file.sent.path().is_some())
     }
 
-    /// Says each file that it writes, and gives their number. A file that already has its fixes is left alone.
+    /// Names each file that it writes, and gives their number. A file that already has its fixes is
+    /// left alone.
     pub fn write(&self) -> Result<usize> {
-        let mut staged = Vec::new();
-        for (name, bytes) in &self.fixed {
-            let sent = &self.submitted.files[*name];
+        let mut replacements = Vec::new();
+        for FixedFile { name, sent, bytes } in &self.fixed {
             let Some(path) = sent.path() else {
                 bail!("{name} was not read from a file of its own")
             };
             if hash_of(&path)? != self.hashes[name] {
-                staged.push((stage(&path, bytes)?, path, &sent.sha256));
+                replacements.push(Replacement::stage(path, &sent.sha256, bytes)?);
             }
         }
-        // After the slow part, so that little time passes between this check and the swap.
-        for (_, path, sent) in &staged {
-            ensure!(
-                hash_of(path)? == **sent,
-                "{} has changed since it was submitted",
-                path.display()
-            );
+        // This comes after the slow part, so that little time passes between it and the swap.
+        for replacement in &replacements {
+            replacement.ensure_unchanged()?;
         }
-        let files = staged.len();
-        for ((fixed, target), path, _) in staged {
-            let swapped = fixed
-                .persist(&target)
-                .map_err(|why| why.error)
-                .and_then(|()| disk::sync_entry(&target));
-            swapped.with_context(|| format!("cannot replace {}", path.display()))?;
-            say(format_args!("wrote the fixes to {}", path.display()));
+        let count = replacements.len();
+        for replacement in replacements {
+            replacement.swap()?;
         }
-        Ok(files)
+        Ok(count)
+    }
+}
+
+/// New bytes beside a file, with that file's mode and owner, ready to take its place.
+struct Replacement<'a> {
+    /// As it was given, which may be a link.
+    path: PathBuf,
+    /// The file that `path` leads to.
+    target: PathBuf,
+    sent_hash: &'a str,
+    staged: TempPath,
+}
+
+impl<'a> Replacement<'a> {
+    fn stage(path: PathBuf, sent_hash: &'a str, bytes: &[u8]) -> Result<Self> {
+        let cannot_write = || format!("cannot write {}", path.display());
+        let target = path.canonicalize().with_context(cannot_write)?;
+        let metadata = target.metadata().with_context(cannot_write)?;
+        ensure!(
+            !metadata.permissions().readonly(),
+            "{} is read-only",
+            path.display()
+        );
+        let staged = disk::stage(&target, bytes, Keep::Durably).with_context(cannot_write)?;
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root may give a file away, but its group can still be kept.
+            fchown(&staged, Some(metadata.uid()), None).ok();
+            fchown(&staged, None, Some(metadata.gid())).ok();
+        }
+        staged
+            .as_file()
+            .set_permissions(metadata.permissions())
+            .with_context(cannot_write)?;
+        Ok(Self {
+            path,
+            target,
+            sent_hash,
+            staged: staged.into_temp_path(),
+        })
+    }
+
+    fn ensure_unchanged(&self) -> Result<()> {
+        ensure!(
+            hash_of(&self.path)? == self.sent_hash,
+            "{} has changed since it was submitted",
+            self.path.display()
+        );
+        Ok(())
+    }
+
+    fn swap(self) -> Result<()> {
+        let path = self.path.display();
+        self.staged
+            .persist(&self.target)
+            .map_err(|why| why.error)
+            .and_then(|()| disk::sync_entry(&self.target))
+            .with_context(|| format!("cannot replace {path}"))?;
+        say(format_args!("wrote the fixes to {path}"));
+        Ok(())
     }
 }
 
 fn hash_of(path: &Path) -> Result<String> {
     ensure!(path.is_file(), "{} is no longer there", path.display());
-    Ok(sha256(&fs::read(path).with_context(|| {
-        format!("cannot read {}", path.display())
-    })?))
-}
-
-/// `bytes` beside the file that `path` leads to, with that file's mode and owner; and that file's own path.
-fn stage(path: &Path, bytes: &[u8]) -> Result<(TempPath, PathBuf)> {
-    let cannot = || format!("cannot write {}", path.display());
-    let target = path.canonicalize().with_context(cannot)?;
-    let metadata = target.metadata().with_context(cannot)?;
-    ensure!(
-        !metadata.permissions().readonly(),
-        "{} is read-only",
-        path.display()
-    );
-    let fixed = disk::stage(&target, bytes, Keep::Durably).with_context(cannot)?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only root may give a file away, but its group can still be kept.
-        fchown(&fixed, Some(metadata.uid()), None).ok();
-        fchown(&fixed, None, Some(metadata.gid())).ok();
-    }
-    fixed
-        .as_file()
-        .set_permissions(metadata.permissions())
-        .with_context(cannot)?;
-    Ok((fixed.into_temp_path(), target))
+    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(sha256(&bytes))
 }

@@ -10,4 +10,4 @@ mod routes;
 pub use desk::{Desk, DraftLock, Notice, Unsent, send_unsent};
 pub use error::{Error, Result};
 pub use http::Client;
-pub use routes::{JobQuery, Streamed};
+pub use routes::{JobQuery, JobsPage, Streamed, is_settled};

@@ -5,8 +5,8 @@ use std::time::Duration;
 use futures_util::stream::{self, BoxStream};
 use futures_util::{Stream, StreamExt};
 use reqwest::{Method, Response, StatusCode};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::error::Result;
@@ -27,6 +27,22 @@ pub struct JobQuery {
     pub limit: Option<usize>,
     pub state: Option<JobState>,
     pub key: Option<String>,
+}
+
+/// A page of jobs, each read as a `Row`.
+#[derive(Deserialize)]
+pub struct JobsPage<Row> {
+    pub jobs: Vec<Row>,
+    /// It is the next page's `after`. The last page has none.
+    pub next: Option<String>,
+}
+
+/// Whether a job in this state has its outcome, as `Client::wait_until_settled` means it.
+pub fn is_settled(state: JobState) -> bool {
+    match state {
+        JobState::Working | JobState::Waiting => false,
+        JobState::Returned | JobState::Done | JobState::Stopped => true,
+    }
 }
 
 /// One message of the event stream. The first has a position and no event.
@@ -94,12 +110,12 @@ impl Client {
     }
 
     pub async fn jobs(&self, query: &JobQuery) -> Result<JobPage> {
-        self.jobs_as(query).await
+        self.get(&["jobs"], query).await
     }
 
     /// A page of jobs, with each read as any type: one that keeps the service's own bytes, or one
     /// that skips what it does not need.
-    pub async fn jobs_as<Page: DeserializeOwned>(&self, query: &JobQuery) -> Result<Page> {
+    pub async fn jobs_as<Row: DeserializeOwned>(&self, query: &JobQuery) -> Result<JobsPage<Row>> {
         self.get(&["jobs"], query).await
     }
 

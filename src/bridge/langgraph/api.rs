@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use reqwest::header::{HeaderMap, HeaderValue};
 use reqwest::{Method, RequestBuilder, StatusCode};
 use serde::Deserialize;
@@ -13,7 +13,7 @@ use url::Url;
 
 use crate::outbound::{cause, client_for, is_loopback};
 
-/// As LangGraph's own clients read them.
+/// Where an API key is looked for, in the order that LangGraph's own clients use.
 const KEY_VARIABLES: [&str; 3] = [
     "LANGGRAPH_API_KEY",
     "LANGSMITH_API_KEY",
@@ -30,17 +30,17 @@ pub struct LangGraph {
 }
 
 /// By thread id.
-pub type Listing = HashMap<String, Listed>;
+pub type Listing = HashMap<String, ListedThread>;
 
-/// It differs whenever the thread has changed.
+/// A thread's line in a listing. It differs whenever the thread has changed.
 #[derive(PartialEq, Deserialize)]
-pub struct Listed {
+pub struct ListedThread {
     thread_id: String,
     status: String,
     updated_at: String,
 }
 
-impl Listed {
+impl ListedThread {
     pub fn has_failed(&self) -> bool {
         self.status == "error"
     }
@@ -62,6 +62,19 @@ impl Run {
     pub fn is_under_way(&self) -> bool {
         matches!(self.status.as_str(), "pending" | "running")
     }
+
+    pub fn has_succeeded(&self) -> bool {
+        self.status == "success"
+    }
+}
+
+/// Which threads to search for.
+#[derive(Clone, Copy)]
+enum Search {
+    /// A page of the paused ones, in an order that does not change.
+    Paused { offset: usize },
+    /// Those that failed most recently.
+    LastFailed,
 }
 
 /// A request that LangGraph did not get, or turned down.
@@ -76,12 +89,10 @@ pub fn started_nothing(failure: &anyhow::Error) -> bool {
 
 impl LangGraph {
     pub fn new(address: &str, graph: Option<String>) -> Result<Self> {
-        let base = Url::parse(address.trim())
-            .ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https"));
-        let mut base = base.with_context(|| {
-            format!("`{address}` is not an address; write it like http://127.0.0.1:2024")
-        })?;
+        let mut base = match Url::parse(address.trim()) {
+            Ok(url) if matches!(url.scheme(), "http" | "https") => url,
+            _ => bail!("`{address}` is not an address; write it like http://127.0.0.1:2024"),
+        };
         ensure!(
             base.username().is_empty() && base.password().is_none(),
             "LangGraph's address holds a name or password; take it out, and set {}",
@@ -100,68 +111,71 @@ impl LangGraph {
         self.base.as_str().trim_end_matches('/')
     }
 
+    /// Fails unless the server answers as LangGraph does.
     pub async fn check(&self) -> Result<()> {
-        self.search("interrupted", "thread_id", "asc", 0)
-            .await
-            .map(drop)
+        self.search(Search::Paused { offset: 0 }).await?;
+        Ok(())
     }
 
-    /// Every paused thread, and those that failed last: one that refused an answer still waits.
+    /// Every paused thread, and those that failed last, since one that refused an answer still
+    /// waits.
     pub async fn list(&self) -> Result<Listing> {
         let (mut listing, failed) =
-            tokio::try_join!(self.paused(), self.search("error", "updated_at", "desc", 0))?;
+            tokio::try_join!(self.all_paused(), self.search(Search::LastFailed))?;
         listing.extend(failed);
         Ok(listing)
     }
 
     /// Pages shift while they are read, so a thread may be missed until the next time.
-    async fn paused(&self) -> Result<Listing> {
-        let (mut threads, mut offset) = (Listing::new(), 0);
+    async fn all_paused(&self) -> Result<Listing> {
+        let mut threads = Listing::new();
+        let mut offset = 0;
         loop {
-            let (page, known) = (
-                self.search("interrupted", "thread_id", "asc", offset)
-                    .await?,
-                threads.len(),
-            );
+            let page = self.search(Search::Paused { offset }).await?;
             offset += page.len();
+            let known_before = threads.len();
             threads.extend(page);
             // A short page is not the end: a server may have a lower limit than ours.
-            if threads.len() == known {
+            if threads.len() == known_before {
                 return Ok(threads);
             }
         }
     }
 
-    async fn search(&self, status: &str, by: &str, order: &str, offset: usize) -> Result<Listing> {
-        let mut query = json!({
-            "status": status, "limit": THREADS_A_PAGE, "offset": offset,
-            "sort_by": by, "sort_order": order, "select": ["thread_id", "status", "updated_at"],
-        });
+    async fn search(&self, search: Search) -> Result<Listing> {
+        let mut query = match search {
+            Search::Paused { offset } => json!({
+                "status": "interrupted", "offset": offset,
+                "sort_by": "thread_id", "sort_order": "asc",
+            }),
+            Search::LastFailed => json!({
+                "status": "error", "offset": 0,
+                "sort_by": "updated_at", "sort_order": "desc",
+            }),
+        };
+        query["limit"] = THREADS_A_PAGE.into();
+        query["select"] = json!(["thread_id", "status", "updated_at"]);
         if let Some(graph) = &self.graph {
             query["metadata"] = json!({ "graph_id": graph });
         }
-        let page: Option<Vec<Listed>> = self
-            .call(self.request(Method::POST, &["search"]).json(&query))
-            .await?;
-        let page = page.with_context(|| {
-            format!(
-                "{} has no /threads/search; is it a LangGraph server?",
-                self.address()
-            )
-        })?;
+        let request = self.request(Method::POST, &["search"]).json(&query);
+        let Some(page) = self.call::<Vec<ListedThread>>(request).await? else {
+            let address = self.address();
+            bail!("{address} has no /threads/search; is it a LangGraph server?");
+        };
         Ok(page
             .into_iter()
             .map(|thread| (thread.thread_id.clone(), thread))
             .collect())
     }
 
-    /// None if the thread is gone.
+    /// Gives `None` if the thread is gone.
     pub async fn state(&self, thread: &str) -> Result<Option<Value>> {
         self.call(self.request(Method::GET, &[thread, "state"]))
             .await
     }
 
-    /// A page, newest first. Empty if the thread is gone.
+    /// A page of the thread's runs, newest first. It is empty if the thread is gone.
     pub async fn runs(&self, thread: &str, offset: usize) -> Result<Vec<Run>> {
         let request = self
             .request(Method::GET, &[thread, "runs"])
@@ -171,12 +185,12 @@ impl LangGraph {
 
     /// Starts a run that goes on whatever becomes of us.
     pub async fn start_run(&self, thread: &str, run: &Value) -> Result<()> {
-        let started: Option<Value> = self
-            .call(self.request(Method::POST, &[thread, "runs"]).json(run))
-            .await?;
-        started.map(drop).ok_or_else(|| {
-            NotTaken("LangGraph no longer has the thread, or its assistant".into()).into()
-        })
+        let request = self.request(Method::POST, &[thread, "runs"]).json(run);
+        if self.call::<Value>(request).await?.is_none() {
+            let why = "LangGraph no longer has the thread, or its assistant";
+            return Err(NotTaken(why.into()).into());
+        }
+        Ok(())
     }
 
     fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
@@ -189,71 +203,74 @@ impl LangGraph {
         self.http.request(method, url)
     }
 
-    /// None for a 404.
+    /// Gives `None` for a 404.
     async fn call<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<Option<T>> {
-        let at = self.address();
-        let failure = |not_taken, words: String| {
-            if not_taken {
-                NotTaken(words).into()
-            } else {
-                anyhow!(words)
-            }
-        };
-        let unreachable = |why: reqwest::Error| {
-            failure(
-                why.is_connect(),
-                format!(
-                    "cannot reach LangGraph at {at}: {}. Check that it runs",
-                    cause(&why)
-                ),
-            )
-        };
+        let unreachable = |why| self.unreachable(why);
         let response = request.send().await.map_err(unreachable)?;
-        let (status, body) = (
-            response.status(),
-            response.bytes().await.map_err(unreachable)?,
+        let status = response.status();
+        let body = response.bytes().await.map_err(unreachable)?;
+        if status == StatusCode::NOT_FOUND {
+            return Ok(None);
+        }
+        if !status.is_success() {
+            return Err(self.failure(status, &body));
+        }
+        let answer = serde_json::from_slice(&body)
+            .with_context(|| format!("{} does not answer as LangGraph does", self.address()))?;
+        Ok(Some(answer))
+    }
+
+    fn unreachable(&self, why: reqwest::Error) -> anyhow::Error {
+        let words = format!(
+            "cannot reach LangGraph at {}: {}. Check that it runs",
+            self.address(),
+            cause(&why)
         );
-        let detail = match status {
-            StatusCode::NOT_FOUND => return Ok(None),
-            _ if status.is_success() => {
-                let answer = serde_json::from_slice(&body);
-                return answer
-                    .map(Some)
-                    .with_context(|| format!("{at} does not answer as LangGraph does"));
-            }
-            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
-                format!("set {} to a key that it accepts", KEY_VARIABLES[0])
-            }
-            _ if status.is_redirection() => {
-                "the bridge follows no redirect, so give it the final address".into()
-            }
-            _ => format!("{:.300}", String::from_utf8_lossy(&body)),
+        if why.is_connect() {
+            NotTaken(words).into()
+        } else {
+            anyhow!(words)
+        }
+    }
+
+    fn failure(&self, status: StatusCode, body: &[u8]) -> anyhow::Error {
+        let detail = if matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
+            format!("set {} to a key that it accepts", KEY_VARIABLES[0])
+        } else if status.is_redirection() {
+            "the bridge follows no redirect, so give it the final address".into()
+        } else {
+            format!("{:.300}", String::from_utf8_lossy(body))
         };
-        Err(failure(
-            status.is_client_error(),
-            format!("LangGraph at {at} answered {status}: {detail}"),
-        ))
+        let address = self.address();
+        let words = format!("LangGraph at {address} answered {status}: {detail}");
+        if status.is_client_error() {
+            NotTaken(words).into()
+        } else {
+            anyhow!(words)
+        }
     }
 }
 
+/// The first of `KEY_VARIABLES` that is set, and its value.
+fn key_from_environment() -> Option<(&'static str, String)> {
+    KEY_VARIABLES.into_iter().find_map(|variable| {
+        let value = std::env::var(variable).ok()?;
+        let key = value.trim().trim_matches(['"', '\'']);
+        (!key.is_empty()).then(|| (variable, key.to_owned()))
+    })
+}
+
 fn key_header(base: &Url) -> Result<HeaderMap> {
-    let read = |variable| {
-        let key = std::env::var(variable)
-            .ok()?
-            .trim()
-            .trim_matches(['"', '\''])
-            .to_owned();
-        (!key.is_empty()).then_some((variable, key))
-    };
     let mut headers = HeaderMap::new();
-    let Some((variable, key)) = KEY_VARIABLES.into_iter().find_map(read) else {
+    let Some((variable, key)) = key_from_environment() else {
         return Ok(headers);
     };
     if base.scheme() == "http" && !is_loopback(base) {
-        // The other two are often set for tracing alone.
+        // The other two variables are often set for tracing alone, so they are only left out.
         ensure!(
             variable != KEY_VARIABLES[0],
-            "{base} is plain HTTP to another machine, where anyone on the way could read {variable}; use https://"
+            "{base} is plain HTTP to another machine, where anyone on the way could read \
+             {variable}; use https://"
         );
         return Ok(headers);
     }

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::calls::Call;
 use crate::packet::File;
-use crate::work::{Format, Work, decode};
+use crate::work::{Work, decode};
 
 /// A text of this many lines gets a file of its own, and with it line numbers and colours.
 const MANY_LINES: usize = 6;
@@ -12,78 +12,64 @@ const NAME_CHARACTERS: usize = 60;
 
 pub struct Arguments<'a> {
     pub call: &'a Call,
-    /// Such as `1-write_file`. Its files are `1-write_file.json` and the likes of `1-write_file.content.py`.
+    /// Such as `1-write_file`. The files are then `1-write_file.json` and, for each long text, the
+    /// likes of `1-write_file.content.py`.
     stem: String,
 }
 
 impl<'a> Arguments<'a> {
+    /// The calls' numbers are padded, so that their files sort in order.
     pub fn of(calls: &'a [Call]) -> Vec<Self> {
-        let arguments = |(index, call): (usize, &'a Call)| {
-            let tool: String = call
-                .name
-                .chars()
-                .take(NAME_CHARACTERS)
-                .map(|c| if is_plain(c) { c } else { '_' })
-                .collect();
-            Self {
+        let digits = calls.len().to_string().len();
+        let numbered = (1..).zip(calls);
+        numbered
+            .map(|(number, call)| Self {
                 call,
-                stem: format!(
-                    "{:0width$}-{tool}",
-                    index + 1,
-                    width = calls.len().ilog10() as usize + 1
-                ),
-            }
-        };
-        calls.iter().enumerate().map(arguments).collect()
-    }
-
-    pub fn files(&self) -> Vec<File> {
-        let (mut table, mut texts) = (self.call.args.clone(), Vec::new());
-        table.retain(|key, value| {
-            self.own_file(key, value)
-                .map(|file| texts.push(file))
-                .is_none()
-        });
-        let table = (!table.is_empty() || texts.is_empty()).then(|| {
-            File::new(
-                format!("{}.json", self.stem),
-                format!("{:#}\n", Value::from(table)),
-            )
-        });
-        table
-            .into_iter()
-            .chain(texts)
-            .map(|file| File {
-                read_only: !self.call.is_editable(),
-                ..file
+                stem: format!("{number:0digits$}-{}", plain_name(&call.name)),
             })
             .collect()
     }
 
-    /// The model chose the path and the text, so the file is kept only if it reads back as those very lines.
+    pub fn files(&self) -> Vec<File> {
+        let mut table = Map::new();
+        let mut files = Vec::new();
+        for (key, value) in &self.call.args {
+            if let Some(file) = self.own_file(key, value) {
+                files.push(file);
+            } else {
+                table.insert(key.clone(), value.clone());
+            }
+        }
+        if !table.is_empty() || files.is_empty() {
+            let text = format!("{:#}\n", Value::from(table));
+            files.insert(0, File::new(format!("{}.json", self.stem), text));
+        }
+        for file in &mut files {
+            file.read_only = !self.call.is_editable();
+        }
+        files
+    }
+
+    /// A file for one long text, with the extension of a path among the arguments if there is one.
     fn own_file(&self, key: &str, value: &Value) -> Option<File> {
-        let text = value
-            .as_str()
-            .filter(|text| text.lines().nth(MANY_LINES - 1).is_some())?;
-        let paths = self
-            .call
+        let text = value.as_str()?;
+        if text.lines().count() < MANY_LINES || !is_word(key) {
+            return None;
+        }
+        self.extensions_of_paths()
+            .chain(["txt"])
+            .filter(|extension| is_word(extension))
+            .map(|extension| File::new(format!("{}.{key}.{extension}", self.stem), text.to_owned()))
+            .find(|file| reads_as_lines_of(file, text))
+    }
+
+    fn extensions_of_paths(&self) -> impl Iterator<Item = &str> {
+        self.call
             .args
             .iter()
-            .filter(|(key, _)| key.contains("path") || key.contains("file"));
-        let extensions = paths.filter_map(|(_, path)| Some(path.as_str()?.rsplit_once('.')?.1));
-        let names = extensions
-            .chain(["txt"])
-            .filter(|extension| is_word(key) && is_word(extension));
-        names
-            .map(|extension| File::new(format!("{}.{key}.{extension}", self.stem), text.to_owned()))
-            .find(|file| {
-                let read = &Work::read(std::slice::from_ref(file)).documents[0];
-                let is_lines = matches!(
-                    read.format(),
-                    Format::Text | Format::Markdown | Format::Code
-                );
-                is_lines && read.notices.is_empty() && decode(&file.bytes) == text
-            })
+            .filter(|(key, _)| key.contains("path") || key.contains("file"))
+            .filter_map(|(_, path)| path.as_str()?.rsplit_once('.'))
+            .map(|(_, extension)| extension)
     }
 
     pub fn has_file(&self, name: &str) -> bool {
@@ -94,31 +80,33 @@ impl<'a> Arguments<'a> {
     pub fn read(&self, files: &[File]) -> Result<Map<String, Value>, String> {
         let mut args = Map::new();
         for File { name, .. } in self.files() {
-            let file = files
-                .iter()
-                .find(|file| file.name == name)
-                .ok_or(format!("{name} is no longer in the job"))?;
+            let Some(file) = files.iter().find(|file| file.name == name) else {
+                return Err(format!("{name} is no longer in the job"));
+            };
             let text = decode(&file.bytes);
-            let Some(key) = own_key(&name) else {
+            let Some(key) = argument_of_file(&name) else {
+                // The table comes before the texts, so this drops nothing.
                 args = serde_json::from_str(&text)
                     .map_err(|why| format!("{name} is not a JSON object: {why}"))?;
                 continue;
             };
-            if args.insert(key.into(), text.into()).is_some() {
+            if args.contains_key(key) {
+                let stem = &self.stem;
                 return Err(format!(
-                    "{key} is in {name}, and was added to {}.json too",
-                    self.stem
+                    "{key} is in {name}, and was added to {stem}.json too"
                 ));
             }
+            args.insert(key.into(), text.into());
         }
         Ok(args)
     }
 
-    /// As `read`, for arguments that the tool will be given.
+    /// As `read`, for arguments that the tool will be given. It refuses a value of another type,
+    /// because a slip such as `5O` for `50` turns a number into text.
     pub fn read_passed(&self, files: &[File]) -> Result<Map<String, Value>, String> {
         let args = self.read(files)?;
         match changed_type(&self.call.args, &args) {
-            Some((key, old, new)) => Err(format!(
+            Some(TypeChange { key, old, new }) => Err(format!(
                 "in {}, {key} was {old} and became {new}, which is another type",
                 self.stem
             )),
@@ -127,9 +115,25 @@ impl<'a> Arguments<'a> {
     }
 }
 
-/// The argument that the file `name` is the whole of.
-pub fn own_key(name: &str) -> Option<&str> {
-    Some(name.split_once('.')?.1.split_once('.')?.0)
+/// The argument that the file `name` is the whole of. The table of the others has none.
+pub fn argument_of_file(name: &str) -> Option<&str> {
+    let (_stem, rest) = name.split_once('.')?;
+    let (argument, _extension) = rest.split_once('.')?;
+    Some(argument)
+}
+
+/// The model chose the path and the text, so a file is used only if it shows those very lines.
+fn reads_as_lines_of(file: &File, text: &str) -> bool {
+    let work = Work::read(std::slice::from_ref(file));
+    let document = &work.documents[0];
+    document.format().is_lines() && document.notices.is_empty() && decode(&file.bytes) == text
+}
+
+fn plain_name(name: &str) -> String {
+    name.chars()
+        .take(NAME_CHARACTERS)
+        .map(|c| if is_plain(c) { c } else { '_' })
+        .collect()
 }
 
 fn is_plain(c: char) -> bool {
@@ -140,26 +144,62 @@ fn is_word(text: &str) -> bool {
     (1..=NAME_CHARACTERS).contains(&text.len()) && text.chars().all(is_plain)
 }
 
-/// A key, and its value before and after.
-type Change<'a> = (&'a str, &'a Value, &'a Value);
+struct TypeChange<'a> {
+    key: &'a str,
+    old: &'a Value,
+    new: &'a Value,
+}
 
-/// A slip such as `5O` for `50` turns a number into text.
 fn changed_type<'a>(
     old: &'a Map<String, Value>,
     new: &'a Map<String, Value>,
-) -> Option<Change<'a>> {
-    fn within<'a>(key: &'a str, old: &'a Value, new: &'a Value) -> Option<Change<'a>> {
-        match (old, new) {
-            (Value::Object(old), Value::Object(new)) => changed_type(old, new),
-            (Value::Array(old), Value::Array(new)) if old.len() == new.len() => old
-                .iter()
-                .zip(new)
-                .find_map(|(old, new)| within(key, old, new)),
-            (Value::Null, _) | (_, Value::Null) => None,
-            _ => (std::mem::discriminant(old) != std::mem::discriminant(new))
-                .then_some((key, old, new)),
-        }
-    }
+) -> Option<TypeChange<'a>> {
     old.iter()
-        .find_map(|(key, old)| within(key, old, new.get(key)?))
+        .find_map(|(key, old)| changed_type_within(key, old, new.get(key)?))
+}
+
+fn changed_type_within<'a>(key: &'a str, old: &'a Value, new: &'a Value) -> Option<TypeChange<'a>> {
+    match (old, new) {
+        (Value::Object(old), Value::Object(new)) => changed_type(old, new),
+        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => old
+            .iter()
+            .zip(new)
+            .find_map(|(old, new)| changed_type_within(key, old, new)),
+        (Value::Null, _) | (_, Value::Null) => None,
+        _ if std::mem::discriminant(old) == std::mem::discriminant(new) => None,
+        _ => Some(TypeChange { key, old, new }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::super::calls::Calls;
+    use super::*;
+
+    fn asked(args: Value) -> Calls {
+        let value = json!({"type": "tool_approval", "name": "write file", "args": args});
+        Calls::read(&value, &Value::Null).unwrap()
+    }
+
+    #[test]
+    fn a_long_text_has_its_own_file_and_reads_back_as_it_was() {
+        let asked = asked(json!({"path": "a.py", "content": "pass\n".repeat(MANY_LINES)}));
+        let arguments = &Arguments::of(&asked.calls)[0];
+        let files = arguments.files();
+        let names: Vec<_> = files.iter().map(|file| file.name.as_str()).collect();
+        assert_eq!(names, ["1-write_file.json", "1-write_file.content.py"]);
+        assert_eq!(arguments.read(&files).unwrap(), asked.calls[0].args);
+    }
+
+    #[test]
+    fn a_number_that_became_text_is_not_passed_on() {
+        let asked = asked(json!({"items": [{"usd": 50}]}));
+        let edited = File::new("1-write_file.json", r#"{"items": [{"usd": "5O"}]}"#);
+        assert_eq!(
+            Arguments::of(&asked.calls)[0].read_passed(&[edited]),
+            Err(r#"in 1-write_file, usd was 50 and became "5O", which is another type"#.into())
+        );
+    }
 }

@@ -1,19 +1,18 @@
-//! A pause as an order, and a finished job as its answer.
+//! What a pause asks, and the order that puts it to a person.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::arguments::{Arguments, own_key};
-use super::calls::{Call, Calls, Decided};
-use super::conversation;
+use super::arguments::Arguments;
+use super::calls::{Call, Calls};
 use super::pause::{Pause, Thread};
-use crate::packet::{Export, File, Finding, Job, JobState, Order, Review, Severity, Verdict};
+use super::{conversation, warning};
+use crate::packet::{File, Order};
 
 const TITLE_CHARACTERS: usize = 200;
 const VALUE_CHARACTERS: usize = 48;
-/// Of the findings that tell a reviewer why they are asked again. The model is not told of them.
-const LENS: &str = "bridge";
 
 pub enum Question {
+    /// Whether these tool calls may run.
     Calls(Calls),
     /// The graph wrote an order of its own.
     Order(Box<Order>),
@@ -22,155 +21,74 @@ pub enum Question {
 impl Question {
     /// The error says why the pause is left alone.
     pub fn read(pause: &Pause) -> Result<Self, String> {
-        if pause.id.is_empty() {
+        if pause.id.is_none() {
             return Err(
                 "it has no id, without which an answer could reach another interrupt".into(),
             );
         }
-        // After any other failure LangGraph has kept the answer, and would use it again whatever the person now said.
-        if let Some(error) = pause.error.as_ref().filter(|_| !refused_its_answer(pause)) {
+        // After any other failure LangGraph has kept the answer, and would use it again whatever
+        // the person said next.
+        if let Some(error) = &pause.error
+            && !has_refused_its_answer(pause)
+        {
             return Err(format!("its node failed: {error:.300}"));
         }
-        match (
-            Calls::read(&pause.value, &pause.schema),
-            as_order(&pause.value),
-        ) {
-            (Some(calls), _) if calls.verdicts().is_empty() => {
-                Err("no one verdict suits all of its calls".into())
+        if let Some(calls) = Calls::read(&pause.value, &pause.schema) {
+            if calls.verdicts().is_empty() {
+                return Err("no one verdict suits all of its calls".into());
             }
-            (Some(calls), _) => Ok(Self::Calls(calls)),
-            (_, Some(order)) => Ok(Self::Order(order.into())),
-            _ => Err(format!(
+            return Ok(Self::Calls(calls));
+        }
+        match as_order(&pause.value) {
+            Some(order) => Ok(Self::Order(Box::new(order))),
+            None => Err(format!(
                 "its value has an unknown shape: {:.200}",
                 pause.value.to_string()
             )),
         }
     }
 
-    /// With no key.
+    /// The caller gives the order its key.
     pub fn order(&self, pause: &Pause, thread: &Thread) -> Order {
         let mut order = match self {
+            Self::Calls(calls) => order_for_calls(calls, thread),
             Self::Order(order) => Order {
                 replace: false,
                 ..Order::clone(order)
             },
-            Self::Calls(asked) => {
-                let work = Arguments::of(&asked.calls)
-                    .into_iter()
-                    .flat_map(|each| each.files());
-                let conversation =
-                    File::new("conversation.md", conversation::write(thread, &asked.calls));
-                Order {
-                    title: Some(title(&asked.calls)),
-                    files: work
-                        .chain([File {
-                            reference: true,
-                            ..conversation
-                        }])
-                        .collect(),
-                    verdicts: asked.verdicts(),
-                    ..Order::default()
-                }
-            }
         };
-        match (&pause.answered_by, &pause.error) {
-            (_, Some(error)) => warn(
-                &mut order,
-                format!("LangGraph refused the last answer to this: {error:.1000}"),
-            ),
-            (Some(job), _) => warn(&mut order, still_asked(job)),
-            _ => {}
+        if let Some(error) = &pause.error {
+            let says = format!("LangGraph refused the last answer to this: {error:.1000}");
+            warning::add(&mut order, says);
+        } else if let Some(job) = &pause.answered_by {
+            warning::add(&mut order, warning::still_asked(job));
         }
         order
     }
-
-    /// The error says why a person must be asked again.
-    pub fn answer(&self, Export { job, files }: Export) -> Result<Value, String> {
-        let in_work = |file: File| {
-            let strip = |name: &str| name.strip_prefix("work/").map(String::from);
-            Some(File {
-                name: strip(&file.name)?,
-                source: file.source.as_deref().and_then(strip),
-                ..file
-            })
-        };
-        let (verdict, files) = (
-            verdict(&job),
-            files.into_iter().filter_map(in_work).collect::<Vec<_>>(),
-        );
-        let Self::Calls(asked) = self else {
-            let review = job.reviews.last();
-            return Ok(
-                json!({"verdict": verdict, "job": job.id, "digest": job.digest, "review": review, "files": files}),
-            );
-        };
-        let all = Arguments::of(&asked.calls);
-        let decide = |this: &Arguments| {
-            Ok(match verdict {
-                Verdict::Pass => Decided {
-                    args: this.read_passed(&files)?,
-                    message: String::new(),
-                },
-                _ => Decided {
-                    args: this.call.args.clone(),
-                    message: refusal(&job, this, &all, &files),
-                },
-            })
-        };
-        asked.answer(
-            verdict,
-            all.iter().map(decide).collect::<Result<_, String>>()?,
-        )
-    }
 }
 
-/// Of a job that has settled. One that was delivered while flagged has not passed.
-pub fn verdict(job: &Job) -> Verdict {
-    match job.state {
-        JobState::Done if job.why.is_none() => Verdict::Pass,
-        JobState::Stopped => Verdict::Rejected,
-        _ => Verdict::Flagged,
-    }
-}
-
-pub fn still_asked(job: &str) -> String {
-    format!(
-        "The verdict on {job} was posted, and the run still asks the same. Check whether it has been acted on."
-    )
-}
-
-/// Tells the reviewer why they are asked again.
-pub fn warn(order: &mut Order, says: String) {
-    let finding = Finding {
-        lens: LENS.into(),
-        severity: Severity::High,
-        says,
-        ..Finding::default()
-    };
-    order.reviews.push(Review {
-        step: LENS.into(),
-        findings: vec![finding],
-        ..Review::default()
+fn order_for_calls(asked: &Calls, thread: &Thread) -> Order {
+    let arguments = Arguments::of(&asked.calls);
+    let mut files: Vec<_> = arguments.iter().flat_map(Arguments::files).collect();
+    files.push(File {
+        reference: true,
+        ..File::new("conversation.md", conversation::write(thread, &asked.calls))
     });
+    Order {
+        title: Some(title(&asked.calls)),
+        files,
+        verdicts: asked.verdicts(),
+        ..Order::default()
+    }
 }
 
-/// Whether no person has decided the job since `warn`. A service of lenses alone would be asked again for ever.
-pub fn has_unread_warning(job: &Job) -> bool {
-    let is_warning = |review: &Review| review.step == LENS;
-    job.reviews
-        .iter()
-        .rfind(|review| is_warning(review) || review.by.is_some())
-        .is_some_and(is_warning)
-}
-
-/// An answer that breaks the interrupt's schema is not kept, so the interrupt can be answered again.
-fn refused_its_answer(pause: &Pause) -> bool {
-    let first_line = pause
-        .error
-        .iter()
-        .flat_map(|error| error.lines())
-        .next()
-        .unwrap_or_default();
+/// An answer that breaks the interrupt's schema is not kept, so the interrupt can be answered
+/// again. LangGraph gives a task's error only as the text of a Python exception, so that is read.
+fn has_refused_its_answer(pause: &Pause) -> bool {
+    let Some(error) = &pause.error else {
+        return false;
+    };
+    let first_line = error.lines().next().unwrap_or_default();
     !pause.schema.is_null()
         && first_line.contains("validation error")
         && first_line.contains("Decision")
@@ -178,92 +96,68 @@ fn refused_its_answer(pause: &Pause) -> bool {
 
 /// A value with a field that orders lack is some other question, which happens to list files.
 fn as_order(value: &Value) -> Option<Order> {
-    serde_json::from_value(value.clone())
-        .ok()
-        .filter(|order: &Order| order.extra.is_empty() && !order.files.is_empty())
+    let order: Order = serde_json::from_value(value.clone()).ok()?;
+    (order.extra.is_empty() && !order.files.is_empty()).then_some(order)
+}
+
+fn title(calls: &[Call]) -> String {
+    let summaries: Vec<_> = calls.iter().map(summary).collect();
+    let mut title = summaries.join(", ");
+    if calls.len() > 1 {
+        title = format!("{} calls: {title}", calls.len());
+    }
+    shorten(title, TITLE_CHARACTERS)
 }
 
 /// Such as `pay(to: "ann", usd: 5) · Over the daily limit`.
-fn title(calls: &[Call]) -> String {
-    let written = |Call {
-                       name,
-                       args,
-                       description,
-                       ..
-                   }: &Call| {
-        let arg = |(name, value): (&String, &Value)| {
-            format!("{name}: {}", shorten(value.to_string(), VALUE_CHARACTERS))
-        };
-        let about = description
-            .trim()
-            .lines()
-            .next()
-            .map(|line| format!(" · {line}"))
-            .unwrap_or_default();
-        format!(
-            "{name}({}){about}",
-            args.iter().map(arg).collect::<Vec<_>>().join(", ")
-        )
-    };
-    let count = if calls.len() > 1 {
-        format!("{} calls: ", calls.len())
-    } else {
-        String::new()
-    };
-    shorten(
-        count + &calls.iter().map(written).collect::<Vec<_>>().join(", "),
-        TITLE_CHARACTERS,
-    )
+fn summary(call: &Call) -> String {
+    let args: Vec<_> = call
+        .args
+        .iter()
+        .map(|(name, value)| format!("{name}: {}", shorten(value.to_string(), VALUE_CHARACTERS)))
+        .collect();
+    let written = format!("{}({})", call.name, args.join(", "));
+    let description = call.description.as_deref().unwrap_or_default();
+    match description.trim().lines().next() {
+        Some(first_line) => format!("{written} · {first_line}"),
+        None => written,
+    }
 }
 
 fn shorten(text: String, characters: usize) -> String {
-    text.char_indices()
-        .nth(characters)
-        .map(|(end, _)| format!("{}…", &text[..end]))
-        .unwrap_or(text)
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
+    }
 }
 
-/// What the model is told about the call `this`, which is one of `all`.
-fn refusal(job: &Job, this: &Arguments, all: &[Arguments], files: &[File]) -> String {
-    let review = job.reviews.last().cloned().unwrap_or_default();
-    let mut lines: Vec<_> = review.note.into_iter().collect();
-    for finding in review
-        .findings
-        .iter()
-        .filter(|finding| finding.lens != LENS)
-    {
-        let place = finding.at.clone().unwrap_or_default();
-        let file = place.file.unwrap_or_default();
-        if !this.has_file(&file) && all.iter().any(|other| other.has_file(&file)) {
-            continue;
-        }
-        let at = match (own_key(&file), place.line, place.key) {
-            (Some(key), Some(line), _) => format!("{key}, line {line}: "),
-            (Some(key), None, _) => format!("{key}: "),
-            (None, _, key) => key.map(|key| format!("{key}: ")).unwrap_or_default(),
-        };
-        let quote = finding
-            .quote()
-            .map(|quote| format!(" (at \"{quote}\")"))
-            .unwrap_or_default();
-        let suggest = finding
-            .suggest
-            .as_ref()
-            .map(|fix| format!(" Suggested: {fix}"))
-            .unwrap_or_default();
-        lines.push(format!("- {at}{}{quote}{suggest}", finding.says));
-    }
-    if let Some(args) = this.read(files).ok().filter(|args| *args != this.call.args) {
-        lines.push(format!(
-            "The reviewer suggests these arguments: {}",
-            Value::from(args)
-        ));
-    }
-    if lines.is_empty() {
-        lines.push(match verdict(job) {
-            Verdict::Rejected => "The reviewer rejected this call. Do not try it again.".into(),
-            _ => "The reviewer sent this call back, together with the others of its turn.".into(),
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_title_shows_the_call_and_the_first_line_about_it() {
+        let value = json!({
+            "type": "tool_approval", "name": "pay", "args": {"to": "ann", "usd": 5},
+            "description": "Over the daily limit\nAsk first",
         });
+        let asked = Calls::read(&value, &Value::Null).unwrap();
+        let expected = r#"pay(to: "ann", usd: 5) · Over the daily limit"#;
+        assert_eq!(title(&asked.calls), expected);
     }
-    lines.join("\n")
+
+    #[test]
+    fn text_is_shortened_by_characters() {
+        assert_eq!(shorten("Größe".into(), 3), "Grö…");
+        assert_eq!(shorten("Größe".into(), 5), "Größe");
+    }
+
+    #[test]
+    fn a_value_that_only_happens_to_list_files_is_no_order() {
+        let files = json!([{"name": "a.txt", "text": "a"}]);
+        assert!(as_order(&json!({"files": files})).is_some());
+        assert!(as_order(&json!({"files": files, "delete_them": true})).is_none());
+    }
 }

@@ -7,11 +7,11 @@ use tokio::sync::mpsc::unbounded_channel;
 use tokio::sync::oneshot;
 
 use super::queue;
-use super::serve;
-use crate::bridge::langgraph::{self, Options, Report};
+use crate::bridge::langgraph::{self, Ending, Options, Report};
 use crate::cli::connect::{Connection, runtime, with_service};
 use crate::cli::exit::Exit;
 use crate::cli::output::{print_line, say};
+use crate::cli::signal::stop_signal;
 use crate::cli::times;
 use crate::config::Settings;
 
@@ -66,15 +66,21 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
         data_dir,
     };
     with_service(&settings, async |client| {
-        let stop = serve::stop_signal()?;
-        let running = langgraph::start(client.clone(), options, |report| match report {
-            Report::Did(line) | Report::LeftAlone(line) => drop(print_line(&line)),
-            Report::Trouble(line) => say(line),
-        });
-        let running = running.await?;
+        let stop = stop_signal()?;
+        let running = langgraph::start(client.clone(), options, print_report).await?;
         say(format_args!("watching {address}"));
         running.until(stop).await.map(exit)
     })
+}
+
+fn print_report(report: Report) {
+    match report {
+        Report::Did(line) | Report::LeftAlone(line) => {
+            // The bridge is of use even if nobody reads what it did.
+            print_line(&line).ok();
+        }
+        Report::Trouble(line) => say(line),
+    }
 }
 
 /// What the person should know is shown on the screen for a moment, and said again once it has closed.
@@ -111,17 +117,22 @@ pub fn with_queue(url: String, settings: Settings) -> Result<Exit> {
             Ok(None)
         },
     )?;
-    let posted_all = running.try_recv().map_or(Ok(true), |running| {
+    let posted_all = running.try_recv().map_or(Ok(Ending::PostedAll), |running| {
         runtime.block_on(running.until(async {}))
     });
     kept.try_iter().for_each(say);
     Ok(left.close(&runtime)?.and(exit(posted_all?)))
 }
 
-fn exit(posted_all: bool) -> Exit {
-    if posted_all {
-        return Exit::Done;
+fn exit(ending: Ending) -> Exit {
+    match ending {
+        Ending::PostedAll => Exit::Done,
+        Ending::VerdictMayBeLeft => {
+            say(
+                "a verdict may not have reached LangGraph yet; it is taken up when the bridge \
+                 next runs",
+            );
+            Exit::Pending
+        }
     }
-    say("a verdict may not have reached LangGraph yet; it is taken up when the bridge next runs");
-    Exit::Pending
 }

@@ -1,7 +1,9 @@
-//! `signoff check`.
+//! `signoff check`: what each service file does, or what is wrong with it.
 
 use std::io::Write;
 use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
 
 use crate::cli::exit::Exit;
 use crate::config::Settings;
@@ -16,55 +18,64 @@ pub struct Args {
     paths: Vec<PathBuf>,
 }
 
-pub fn run(Args { mut paths }: Args, settings: Settings) -> anyhow::Result<Exit> {
-    let mut readings = Vec::new();
-    let given = !paths.is_empty();
-    if !given {
-        readings.extend(
-            Services::built_in()
-                .iter()
-                .map(|service| aloud(service, "built in")),
-        );
-        paths.extend(Some(settings.config_dir.join("services")).filter(|folder| folder.is_dir()));
-    }
-    let (mut files, mut exit) = (ServiceFiles::default(), Exit::Done);
+pub fn run(args: Args, settings: Settings) -> Result<Exit> {
+    let mut descriptions = Vec::new();
+    let paths = if args.paths.is_empty() {
+        for service in Services::built_in().iter() {
+            descriptions.push(describe(service, "built in"));
+        }
+        configured_files(&settings)?
+    } else {
+        named_files(args.paths)?
+    };
+    let mut files = ServiceFiles::default();
+    let mut exit = Exit::Done;
     for path in paths {
-        let found = if path.is_dir() {
-            service_files(&path)?
-        } else {
-            vec![path.clone()]
-        };
-        anyhow::ensure!(
-            !given || !found.is_empty(),
-            "{} has no .toml files",
-            path.display()
-        );
-        for path in found {
-            let (service, faults) = files.check(&path)?;
-            faults.iter().for_each(|fault| eprintln!("{fault}\n"));
-            match service {
-                Some(service) => readings.push(aloud(&service, &path.display().to_string())),
-                None => exit = Exit::Failed,
-            }
+        let (service, faults) = files.check(&path)?;
+        for fault in &faults {
+            eprintln!("{fault}\n");
+        }
+        match service {
+            Some(service) => descriptions.push(describe(&service, &path.display().to_string())),
+            None => exit = Exit::Failed,
         }
     }
-    std::io::stdout().write_all(readings.join("\n").as_bytes())?;
+    std::io::stdout().write_all(descriptions.join("\n").as_bytes())?;
     Ok(exit)
 }
 
-fn aloud(service: &Service, from: &str) -> String {
-    let mut lines = vec![
-        ("service", format!("{} ({from})", service.name)),
-        ("steps", service.steps_line()),
-    ];
-    lines.extend((service.price > 0.0).then(|| ("price", format!("${:.2}", service.price))));
-    lines.extend(
-        service
-            .budget
-            .map(|budget| ("budget", format!("${budget:.2}"))),
-    );
-    lines
-        .iter()
-        .map(|(label, text)| format!("{label:<7} {}\n", printable::line(text)))
-        .collect()
+fn configured_files(settings: &Settings) -> Result<Vec<PathBuf>> {
+    let folder = settings.config_dir.join("services");
+    if folder.is_dir() {
+        service_files(&folder)
+    } else {
+        Ok(Vec::new())
+    }
+}
+
+fn named_files(paths: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        if path.is_dir() {
+            let found = service_files(&path)?;
+            ensure!(!found.is_empty(), "{} has no .toml files", path.display());
+            files.extend(found);
+        } else {
+            files.push(path);
+        }
+    }
+    Ok(files)
+}
+
+fn describe(service: &Service, origin: &str) -> String {
+    let line = |label: &str, text: String| format!("{label:<7} {}\n", printable::line(&text));
+    let mut text = line("service", format!("{} ({origin})", service.name));
+    text += &line("steps", service.steps_line());
+    if service.price > 0.0 {
+        text += &line("price", format!("${:.2}", service.price));
+    }
+    if let Some(budget) = service.budget {
+        text += &line("budget", format!("${budget:.2}"));
+    }
+    text
 }

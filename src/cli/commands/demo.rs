@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use futures_util::future::try_join_all;
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
@@ -60,27 +60,8 @@ pub fn run(_args: Args, settings: Settings) -> Result<Exit> {
         .prefix("signoff-demo-")
         .tempdir()
         .context("cannot make a folder for the demo")?;
-    // Only the person's taste carries over: none of their services, stores, models or keys.
-    let Settings {
-        undo_seconds,
-        theme,
-        mouse,
-        bell,
-        keys,
-        ..
-    } = settings;
-    let (config_dir, data_dir) = (folder.path().into(), folder.path().into());
-    let settings = Settings {
-        undo_seconds,
-        theme,
-        mouse,
-        bell,
-        keys,
-        config_dir,
-        data_dir,
-        ..Settings::default()
-    };
-    furnish(folder.path()).context("cannot set up the demo")?;
+    let settings = demo_settings(settings, folder.path());
+    write_services_and_key(folder.path()).context("cannot set up the demo")?;
     let options = server::Options::embedded(&settings);
     queue::work_through(settings, async {
         let connection = Connection::embed(options).await?;
@@ -89,49 +70,53 @@ pub fn run(_args: Args, settings: Settings) -> Result<Exit> {
     })
 }
 
-fn furnish(config_dir: &Path) -> Result<()> {
+/// Only the person's taste carries over: none of their services, stores, models or keys.
+fn demo_settings(own: Settings, folder: &Path) -> Settings {
+    Settings {
+        undo_seconds: own.undo_seconds,
+        theme: own.theme,
+        mouse: own.mouse,
+        bell: own.bell,
+        keys: own.keys,
+        config_dir: folder.into(),
+        data_dir: folder.into(),
+        ..Settings::default()
+    }
+}
+
+fn write_services_and_key(config_dir: &Path) -> Result<()> {
     let services = config_dir.join("services");
     std::fs::create_dir(&services)?;
     for (index, text) in SERVICES.iter().enumerate() {
         std::fs::write(services.join(format!("{index}.toml")), text)?;
     }
-    Signer::create(config_dir).map(drop)
+    Signer::create(config_dir)?;
+    Ok(())
 }
 
 /// Plays the submitter's part until the job waits for a person.
 async fn submit(client: &Client, sample: &str) -> Result<()> {
-    let Sample {
-        due_minutes,
-        order,
-        redo,
-    } = toml::from_str(sample)?;
-    let due = Some(Timestamp::now() + SignedDuration::from_mins(due_minutes));
-    let mut job = client.submit(&Order { due, ..order }).await?;
-    let mut redos = redo.into_iter();
-    while job.state != JobState::Waiting {
-        ensure!(
-            matches!(job.state, JobState::Working | JobState::Returned),
-            "{} ended too soon",
-            job.title
-        );
-        job = if job.state == JobState::Working {
-            client.wait_for_job(&job.id, 30).await?
-        } else {
-            let Redo { files, reviews } = redos
-                .next()
-                .with_context(|| format!("{} has no more rounds", job.title))?;
-            client
-                .next_round(
-                    &job.id,
-                    &NextRound {
-                        id: new_id("round"),
-                        digest: job.digest,
-                        files,
-                        reviews,
-                    },
-                )
-                .await?
+    let mut sample: Sample = toml::from_str(sample)?;
+    sample.order.due = Some(Timestamp::now() + SignedDuration::from_mins(sample.due_minutes));
+    let mut job = client.submit(&sample.order).await?;
+    let mut redos = sample.redo.into_iter();
+    loop {
+        job = match job.state {
+            JobState::Waiting => return Ok(()),
+            JobState::Done | JobState::Stopped => bail!("{} ended too soon", job.title),
+            JobState::Working => client.wait_for_job(&job.id, 30).await?,
+            JobState::Returned => {
+                let Some(redo) = redos.next() else {
+                    bail!("{} has no more rounds", job.title);
+                };
+                let round = NextRound {
+                    id: new_id("round"),
+                    digest: job.digest,
+                    files: redo.files,
+                    reviews: redo.reviews,
+                };
+                client.next_round(&job.id, &round).await?
+            }
         };
     }
-    Ok(())
 }

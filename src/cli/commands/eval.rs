@@ -1,9 +1,10 @@
-//! `signoff eval`: fetches decided work, and prints how a service file's changed lenses fare on it.
+//! `signoff eval`: fetches decided work, and prints how a service file's changed lenses fare on
+//! it.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::json;
 
@@ -18,6 +19,7 @@ use crate::lens::{Allowance, Lenses, StderrProgress};
 use crate::packet::TaskKind;
 
 const FETCHES_AT_ONCE: usize = 8;
+/// How many changed cases of each kind are named for a lens.
 const LISTED: usize = 10;
 
 /// Compare a changed service file's lenses with the current ones, on work that people have decided
@@ -49,69 +51,77 @@ pub struct Args {
 }
 
 pub fn run(args: Args, settings: Settings) -> Result<Exit> {
-    let (changed, against) = (
-        read(&args.file)?,
-        args.against.as_deref().map(read).transpose()?,
-    );
-    let (lenses, stderr) = (Lenses::new(&settings)?, StderrProgress::default());
-    let (service, fewest) = (
-        args.service.as_ref().unwrap_or(&changed.name),
-        usize::from(args.min_cases),
-    );
+    let changed = read(&args.file)?;
+    let against = args.against.as_deref().map(read).transpose()?;
+    let lenses = Lenses::new(&settings)?;
+    let progress = StderrProgress::default();
+    let service = args.service.as_ref().unwrap_or(&changed.name);
     with_service(&settings, async |client| {
-        let cases = decided(client, service, args.limit, &stderr).await?;
-        if cases.len() < fewest {
-            let why = format!(
-                "too few cases to judge: people have decided {} of {service}, and {fewest} are needed",
-                cases.len()
-            );
-            match args.json {
-                true => print_json(
-                    &json!({"cases": cases.len(), "passed": false, "why": why, "lenses": []}),
-                )?,
-                false => print_line(&why)?,
-            };
+        let cases = decided_cases(client, service, args.limit, &progress).await?;
+        let count = cases.len();
+        if count < args.fewest_cases() {
+            args.print_too_few(count, service)?;
             return Ok(Exit::Failed);
         }
         let eval = Eval::new(&lenses, &changed, against.as_ref(), &cases);
         let estimate = eval.estimate().map_err(|why| anyhow!(why))?;
-        say(format_args!(
-            "{} decided cases of {service}; {}",
-            cases.len(),
-            cost(&estimate)
-        ));
+        let cost = cost(&estimate);
+        say(format_args!("{count} decided cases of {service}; {cost}"));
         if args.dry_run {
             return Ok(Exit::Done);
         }
-        anyhow::ensure!(
-            args.max_usd
-                .is_none_or(|most| estimate.usd.is_some_and(|usd| usd <= most)),
-            "that cannot be kept within --max-usd; raise it, or lower --limit"
+        if let Some(max_usd) = args.max_usd {
+            ensure!(
+                estimate.usd.is_some_and(|usd| usd <= max_usd),
+                "that cannot be kept within --max-usd; raise it, or lower --limit"
+            );
+        }
+        let allowance = Allowance::new(args.max_usd);
+        let comparisons = eval.compare(&allowance, &|line| progress.say(line)).await;
+        args.report(count, &comparisons)
+    })
+}
+
+impl Args {
+    fn fewest_cases(&self) -> usize {
+        self.min_cases.into()
+    }
+
+    fn print_too_few(&self, cases: usize, service: &str) -> Result<()> {
+        let why = format!(
+            "too few cases to judge: people have decided {cases} of {service}, and {} are needed",
+            self.min_cases
         );
-        let comparisons = eval
-            .compare(&Allowance::new(args.max_usd), &|line| stderr.say(line))
-            .await;
+        if self.json {
+            print_json(&json!({"cases": cases, "passed": false, "why": why, "lenses": []}))?;
+        } else {
+            print_line(&why)?;
+        }
+        Ok(())
+    }
+
+    fn report(&self, cases: usize, comparisons: &[Comparison]) -> Result<Exit> {
+        let fewest = self.fewest_cases();
         let passed = comparisons
             .iter()
             .all(|lens| matches!(lens.judgement(fewest), Judgement::Better | Judgement::Same));
-        if args.json {
-            let judged = |lens: &Comparison| {
+        if self.json {
+            let mut lenses = Vec::new();
+            for lens in comparisons {
                 let mut fields = json!(lens);
                 fields["judgement"] = json!(lens.judgement(fewest));
-                fields
-            };
-            let lenses: Vec<_> = comparisons.iter().map(judged).collect();
-            print_json(&json!({"cases": cases.len(), "passed": passed, "lenses": lenses}))?;
+                lenses.push(fields);
+            }
+            print_json(&json!({"cases": cases, "passed": passed, "lenses": lenses}))?;
         } else if comparisons.is_empty() {
             print_line("no lens has changed")?;
         } else {
-            comparisons
-                .iter()
-                .flat_map(|lens| describe(lens, fewest))
-                .try_for_each(|line| print_line(&line).map(drop))?;
+            for line in comparisons.iter().flat_map(|lens| describe(lens, fewest)) {
+                print_line(&line)?;
+            }
         }
         Ok(if passed { Exit::Done } else { Exit::Failed })
-    })
+    }
 }
 
 fn read(path: &Path) -> Result<Service> {
@@ -125,14 +135,17 @@ fn read(path: &Path) -> Result<Service> {
     })
 }
 
-/// Newest first. Where people decided the same bytes of a job twice, the later decision stands.
-async fn decided(
+/// Gives the newest first. Where people decided the same bytes of a job twice, the later decision
+/// stands.
+async fn decided_cases(
     client: &Client,
     service: &str,
     limit: usize,
     progress: &StderrProgress,
 ) -> Result<Vec<Case>> {
-    let (mut cases, mut seen, mut after) = (Vec::new(), HashSet::new(), None);
+    let mut cases = Vec::new();
+    let mut seen = HashSet::new();
+    let mut after = None;
     loop {
         let page = client.decided_by_all(after.as_deref()).await?;
         let tasks = page.decided.iter().map(|decided| &decided.task);
@@ -144,9 +157,13 @@ async fn decided(
         while cases.len() < limit
             && let Some(one) = reopened.try_next().await?
         {
-            cases.extend(Case::new(one).filter(|case| {
-                seen.insert((case.packet.task.job.clone(), case.packet.digest.clone()))
-            }));
+            if let Some(case) = Case::new(one) {
+                let is_new =
+                    seen.insert((case.packet.task.job.clone(), case.packet.digest.clone()));
+                if is_new {
+                    cases.push(case);
+                }
+            }
             progress.say(&format!("fetched {} cases", cases.len()));
         }
         after = page.next.clone();
@@ -157,13 +174,14 @@ async fn decided(
 }
 
 fn cost(&Estimate { calls, usd }: &Estimate) -> String {
-    let price = usd.map_or("an unknown cost, as a model has no prices".into(), |usd| {
-        format!("a cost of about ${usd:.4}")
-    });
-    match calls {
-        0 => "no model is called, so the cost is $0".into(),
-        _ => format!("{calls} model calls at {price}, and a little more for each finding"),
+    if calls == 0 {
+        return "no model is called, so the cost is $0".into();
     }
+    let price = match usd {
+        Some(usd) => format!("a cost of about ${usd:.4}"),
+        None => "an unknown cost, as a model has no prices".into(),
+    };
+    format!("{calls} model calls at {price}, and a little more for each finding")
 }
 
 fn describe(lens: &Comparison, fewest: usize) -> Vec<String> {
@@ -194,7 +212,9 @@ fn describe(lens: &Comparison, fewest: usize) -> Vec<String> {
             false_alarms[0], false_alarms[1]
         ),
     ];
-    lines.extend((lens.cost_usd > 0.0).then(|| format!("  spent         ${:.4}", lens.cost_usd)));
+    if lens.cost_usd > 0.0 {
+        lines.push(format!("  spent         ${:.4}", lens.cost_usd));
+    }
     let lists = [
         ("newly missed", &lens.newly_missed),
         ("false alarm", &lens.new_false_alarms),
@@ -202,19 +222,14 @@ fn describe(lens: &Comparison, fewest: usize) -> Vec<String> {
         ("newly quiet", &lens.newly_quiet),
     ];
     for (label, changes) in lists {
-        let listed = changes.iter().take(LISTED);
-        lines.extend(listed.map(|change| {
-            format!(
-                "  {label:<13} {}  {}: {}",
-                change.job, change.title, change.says
-            )
-        }));
-        lines.extend((changes.len() > LISTED).then(|| {
-            format!(
-                "  {label:<13} and {} more, which --json lists",
-                changes.len() - LISTED
-            )
-        }));
+        for change in changes.iter().take(LISTED) {
+            let job = format!("{}  {}", change.job, change.title);
+            lines.push(format!("  {label:<13} {job}: {}", change.says));
+        }
+        if changes.len() > LISTED {
+            let more = changes.len() - LISTED;
+            lines.push(format!("  {label:<13} and {more} more, which --json lists"));
+        }
     }
     lines
 }

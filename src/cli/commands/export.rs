@@ -12,81 +12,89 @@ use crate::cli::exit::Exit;
 use crate::cli::output::say;
 use crate::client::disk;
 use crate::config::Settings;
-use crate::packet::File;
+use crate::packet::{File, Job, JobId};
 
 /// Write a job out: its work, its reviews and its attestations
 #[derive(clap::Args)]
 pub struct Args {
     /// The job's id, from `signoff jobs`
-    job: crate::packet::JobId,
+    job: JobId,
     /// Gets job.json, work/, review/ and attestation/. Nothing that is already there is replaced
     dir: PathBuf,
 }
 
+const JOB_FILE: &str = "job.json";
+const FOLDERS: [&str; 3] = ["work/", "review/", "attestation/"];
+
 pub fn run(args: Args, settings: Settings) -> Result<Exit> {
-    let mut export = with_service(&settings, async |client| {
+    let export = with_service(&settings, async |client| {
         Ok(client.export(&args.job).await?)
     })?;
-    export.job.reviews.clear();
-    let mut job = serde_json::to_value(&export.job)?;
-    // They have files of their own, whose bytes are what a signature covers.
-    job.as_object_mut().map(|job| job.shift_remove("reviews"));
-    export
-        .files
-        .push(File::new("job.json", format!("{job:#}\n")));
-    write(&export.files, &args.dir)?;
-    let (id, state) = (&export.job.id, export.job.state.name());
-    say(format_args!(
-        "wrote {id}, which is {state}, to {}",
-        args.dir.display()
-    ));
+    let id = export.job.id.clone();
+    let state = export.job.state.name();
+    let mut files = export.files;
+    files.push(job_file(export.job)?);
+    write(&files, &args.dir)?;
+    let dir = args.dir.display();
+    say(format_args!("wrote {id}, which is {state}, to {dir}"));
     Ok(Exit::Done)
 }
 
-/// Builds the export in a new folder and then moves it in, so that no link is followed and none is left half made.
+/// The reviews are left out. They have files of their own, whose bytes a signature covers.
+fn job_file(mut job: Job) -> Result<File> {
+    job.reviews.clear();
+    let mut json = serde_json::to_value(&job)?;
+    if let Some(fields) = json.as_object_mut() {
+        fields.shift_remove("reviews");
+    }
+    Ok(File::new(JOB_FILE, format!("{json:#}\n")))
+}
+
+/// Builds the export in a new folder and then moves it in, so that no link is followed and no
+/// export is left half made.
 fn write(files: &[File], dir: &Path) -> Result<()> {
     for File { name, .. } in files {
-        let plain = Path::new(name)
-            .components()
-            .all(|part| matches!(part, Component::Normal(_)));
-        let known = name == "job.json"
-            || ["work/", "review/", "attestation/"]
-                .iter()
-                .any(|top| name.starts_with(top));
         ensure!(
-            plain && known && !name.contains('\\'),
+            belongs_in_export(name),
             "the service sent a file named {name:?}, which has no place in an export"
         );
     }
-    let tops: BTreeSet<_> = files
+    let top_names: BTreeSet<_> = files
         .iter()
         .filter_map(|file| file.name.split('/').next())
         .collect();
-    if let Some(taken) = tops
-        .iter()
-        .map(|top| dir.join(top))
-        .find(|path| path.symlink_metadata().is_ok())
-    {
-        anyhow::bail!(
+    for name in &top_names {
+        let path = dir.join(name);
+        ensure!(
+            path.symlink_metadata().is_err(),
             "{} is already there; export to another folder, or remove it first",
-            taken.display()
+            path.display()
         );
     }
+    let cannot_write_in_dir = || format!("cannot write in {}", dir.display());
     disk::private_folder(dir)?;
-    let staging =
-        tempfile::tempdir_in(dir).with_context(|| format!("cannot write in {}", dir.display()))?;
+    let staging = tempfile::tempdir_in(dir).with_context(cannot_write_in_dir)?;
     for file in files {
         let path = staging.path().join(&file.name);
         disk::private_folder(path.parent().unwrap_or(staging.path()))?;
-        // Two names can be one file where case is ignored.
-        let written = crate::private::file()
-            .create_new(true)
-            .open(&path)
-            .and_then(|mut new| new.write_all(&file.bytes));
-        written.with_context(|| format!("cannot write {}", dir.join(&file.name).display()))?;
+        write_new(&path, &file.bytes)
+            .with_context(|| format!("cannot write {}", dir.join(&file.name).display()))?;
     }
-    tops.iter().try_for_each(|top| {
-        fs::rename(staging.path().join(top), dir.join(top))
-            .with_context(|| format!("cannot write in {}", dir.display()))
-    })
+    for name in &top_names {
+        fs::rename(staging.path().join(name), dir.join(name)).with_context(cannot_write_in_dir)?;
+    }
+    Ok(())
+}
+
+/// It replaces nothing, since two names can be one file where case is ignored.
+fn write_new(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    let mut file = crate::private::file().create_new(true).open(path)?;
+    file.write_all(bytes)
+}
+
+fn belongs_in_export(name: &str) -> bool {
+    let mut parts = Path::new(name).components();
+    let stays_inside = parts.all(|part| matches!(part, Component::Normal(_)));
+    let has_known_place = name == JOB_FILE || FOLDERS.iter().any(|top| name.starts_with(top));
+    stays_inside && has_known_place && !name.contains('\\')
 }

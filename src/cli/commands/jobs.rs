@@ -3,23 +3,24 @@
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use unicode_width::UnicodeWidthStr;
 
 use crate::cli::connect::with_service;
 use crate::cli::exit::Exit;
-use crate::cli::output::{print, say};
+use crate::cli::output::{Reader, Table, print, say};
 use crate::client::{Client, JobQuery};
 use crate::config::Settings;
-use crate::packet::JobState;
+use crate::packet::{JobId, JobState};
 use crate::printable;
 
-const PAGE: usize = 500;
+const JOBS_A_PAGE: usize = 500;
+/// In terminal cells.
+const WIDEST_COLUMN: usize = 48;
 
 /// List jobs, with each one's state and record
 #[derive(clap::Args)]
 pub struct Args {
     /// Only those in this state: working, waiting, returned, done or stopped
-    #[arg(long, value_parser = state)]
+    #[arg(long, value_parser = parse_state)]
     state: Option<JobState>,
     /// Only those with this key
     #[arg(long)]
@@ -29,114 +30,97 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Deserialize)]
-struct Page<Job> {
-    jobs: Vec<Job>,
-    next: Option<String>,
-}
-
+/// A job, with only the fields that the table shows.
 #[derive(Deserialize)]
 struct Row {
-    id: String,
+    id: JobId,
     state: JobState,
     service: String,
     title: String,
     record: String,
 }
 
+impl Row {
+    const HEADINGS: [&str; 5] = ["job", "state", "service", "title", "record"];
+
+    fn cells(&self) -> [&str; 5] {
+        let state = self.state.name();
+        [&self.id, state, &self.service, &self.title, &self.record]
+    }
+}
+
 pub fn run(args: Args, settings: Settings) -> Result<Exit> {
     let query = JobQuery {
         state: args.state,
         key: args.key,
-        limit: Some(PAGE),
+        limit: Some(JOBS_A_PAGE),
         after: None,
     };
     with_service(&settings, async |client| {
         if args.json {
-            json(client, query).await
+            print_as_json(client, query).await
         } else {
-            table(client, query).await
+            print_as_table(client, query).await
         }
     })?;
     Ok(Exit::Done)
 }
 
-fn state(text: &str) -> Result<JobState, serde_json::Error> {
+fn parse_state(text: &str) -> Result<JobState, serde_json::Error> {
     serde_json::from_value(text.to_lowercase().into())
 }
 
-async fn json(client: &Client, mut query: JobQuery) -> Result<()> {
-    let mut between = "[";
+/// Prints one array, with each job as the service wrote it.
+async fn print_as_json(client: &Client, mut query: JobQuery) -> Result<()> {
+    let mut text = String::from("[");
+    let mut separator = "";
     loop {
-        let page: Page<Box<RawValue>> = client.jobs_as(&query).await?;
-        let mut text = String::new();
+        let page = client.jobs_as::<Box<RawValue>>(&query).await?;
         for job in page.jobs {
-            text.extend([
-                std::mem::replace(&mut between, ",\n"),
-                &printable::json(job.get()),
-            ]);
+            text.push_str(separator);
+            text.push_str(&printable::json(job.get()));
+            separator = ",\n";
         }
-        query.after = page.next;
-        if query.after.is_none() {
-            text.push_str(if between == "[" { "[]\n" } else { "]\n" });
+        let is_last = page.next.is_none();
+        if is_last {
+            text.push_str("]\n");
         }
-        if !print(&text)? || query.after.is_none() {
+        let reader = print(&text)?;
+        if is_last || reader == Reader::Gone {
             return Ok(());
         }
+        text.clear();
+        query.after = page.next;
     }
 }
 
-async fn table(client: &Client, mut query: JobQuery) -> Result<()> {
-    // A longer value pushes its own row along, and not every other.
-    const WIDEST: usize = 48;
-    let mut widths = [0; 4];
+async fn print_as_table(client: &Client, mut query: JobQuery) -> Result<()> {
+    let mut table = Table::new(WIDEST_COLUMN);
     loop {
-        let page: Page<Row> = client.jobs_as(&query).await?;
-        let first = query.after.is_none();
-        if first && page.jobs.is_empty() && page.next.is_none() {
-            let filtered = query.state.is_some() || query.key.is_some();
-            say(if filtered {
-                "no job matches"
-            } else {
-                "there are no jobs; add one with `signoff submit FILE`"
-            });
+        let page = client.jobs_as::<Row>(&query).await?;
+        let is_first = query.after.is_none();
+        let is_last = page.next.is_none();
+        if is_first && is_last && page.jobs.is_empty() {
+            say(why_none(&query));
             return Ok(());
         }
-        let rows = page.jobs.iter().map(|row| {
-            [
-                &row.id,
-                row.state.name(),
-                &row.service,
-                &row.title,
-                &row.record,
-            ]
-        });
-        let header = first.then_some(["job", "state", "service", "title", "record"]);
-        let rows: Vec<_> = header
-            .into_iter()
-            .chain(rows)
-            .map(|row| row.map(printable::line))
-            .collect();
-        for row in &rows {
-            widths
-                .iter_mut()
-                .zip(row)
-                .for_each(|(width, cell)| *width = cell.width().min(WIDEST).max(*width));
+        let mut rows = Vec::new();
+        if is_first {
+            rows.push(Row::HEADINGS);
         }
-        let mut text = String::new();
-        for row in &rows {
-            for (cell, width) in row.iter().zip(widths) {
-                text.push_str(cell);
-                text.extend(std::iter::repeat_n(
-                    ' ',
-                    width.saturating_sub(cell.width()) + 2,
-                ));
-            }
-            text.extend([&row[4], "\n"]);
+        rows.extend(page.jobs.iter().map(Row::cells));
+        let reader = print(&table.lay_out(&rows))?;
+        if is_last || reader == Reader::Gone {
+            return Ok(());
         }
         query.after = page.next;
-        if !print(&text)? || query.after.is_none() {
-            return Ok(());
-        }
+    }
+}
+
+fn why_none(query: &JobQuery) -> &'static str {
+    if query.state.is_some() || query.key.is_some() {
+        "no job matches"
+    } else {
+        "there are no jobs; add one with `signoff submit FILE`"
     }
 }

@@ -1,16 +1,14 @@
 //! `signoff lenses`: the service's statistics, a row for each version of each lens.
 
 use anyhow::Result;
-use unicode_width::UnicodeWidthStr;
 
 use crate::cli::connect::with_service;
 use crate::cli::exit::Exit;
-use crate::cli::output::{print, print_json, say};
+use crate::cli::output::{Table, print, print_json, say};
 use crate::config::Settings;
 use crate::packet::{LensQuality, Share};
-use crate::printable;
 
-const HEADS: [&str; 9] = [
+const HEADINGS: [&str; 9] = [
     "lens",
     "version",
     "find rate",
@@ -37,52 +35,56 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
     } else if report.lenses.is_empty() {
         say("no lens has reviewed anything yet; try `signoff review FILE`");
     } else {
-        let rows: Vec<_> = std::iter::once(HEADS.map(String::from))
-            .chain(report.lenses.iter().map(row))
-            .collect();
-        let widths: [usize; 9] = std::array::from_fn(|column| {
-            rows.iter()
-                .map(|row| row[column].width())
-                .max()
-                .unwrap_or(0)
-        });
-        let line = |row: &[String; 9]| {
-            let cells = row
-                .iter()
-                .zip(widths)
-                .map(|(cell, width)| format!("{cell}{}", " ".repeat(width - cell.width() + 2)));
-            format!("{}\n", cells.collect::<String>().trim_end())
-        };
-        print(&rows.iter().map(line).collect::<String>())?;
+        let mut rows = vec![HEADINGS.map(String::from)];
+        rows.extend(report.lenses.iter().map(row));
+        print(&Table::new(usize::MAX).lay_out(&rows))?;
     }
     Ok(Exit::Done)
 }
 
+/// Stands in a cell that has no figure.
+const NOTHING: &str = "-";
+
 fn row(lens: &LensQuality) -> [String; 9] {
-    let share = |share: Share| {
-        share.rate.map_or("-".into(), |rate| {
-            format!("{:.0}% ({}/{})", rate * 100.0, share.count, share.of)
-        })
+    let version = if lens.version.is_empty() {
+        NOTHING
+    } else {
+        &lens.version
     };
-    let interval = |[low, high]: [f64; 2]| format!("{:.0}–{:.0}%", low * 100.0, high * 100.0);
     [
-        printable::line(&lens.lens).into(),
-        printable::line(if lens.version.is_empty() {
-            "-"
-        } else {
-            &lens.version
-        })
-        .into(),
-        share(lens.find_rate),
-        share(lens.precision),
-        lens.precision.interval.map_or("-".into(), interval),
+        lens.lens.clone(),
+        version.into(),
+        percentage(lens.find_rate),
+        percentage(lens.precision),
+        interval(lens.precision),
         lens.misses.to_string(),
-        share(lens.blind_agreement),
+        percentage(lens.blind_agreement),
         lens.blind_misses.to_string(),
-        // Only an owner is told the cost, so none may not mean free.
-        match lens.cost_usd {
-            0.0 => "-".into(),
-            usd => format!("${usd:.*}", if usd < 0.1 { 4 } else { 2 }),
-        },
+        cost(lens.cost_usd),
     ]
+}
+
+fn percentage(share: Share) -> String {
+    match share.rate {
+        Some(rate) => format!("{:.0}% ({}/{})", rate * 100.0, share.count, share.of),
+        None => NOTHING.into(),
+    }
+}
+
+fn interval(share: Share) -> String {
+    match share.interval {
+        Some([low, high]) => format!("{:.0}–{:.0}%", low * 100.0, high * 100.0),
+        None => NOTHING.into(),
+    }
+}
+
+/// Only an owner is told the cost, so a cost of zero may not mean that the lens is free.
+fn cost(usd: f64) -> String {
+    if usd == 0.0 {
+        NOTHING.into()
+    } else if usd < 0.1 {
+        format!("${usd:.4}")
+    } else {
+        format!("${usd:.2}")
+    }
 }

@@ -26,18 +26,19 @@ pub struct Man {
 pub fn completions(args: Completions, mut command: clap::Command) -> Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, "signoff", &mut script);
-    print(&String::from_utf8(script)?).map(|_| Exit::Done)
+    print(&String::from_utf8(script)?)?;
+    Ok(Exit::Done)
 }
 
 pub fn man(args: Man, command: clap::Command) -> Result<Exit> {
     if let Some(dir) = args.dir {
-        let written =
-            std::fs::create_dir_all(&dir).and_then(|()| clap_mangen::generate_to(command, &dir));
-        return written
-            .map(|()| Exit::Done)
-            .with_context(|| format!("cannot write in {}", dir.display()));
+        std::fs::create_dir_all(&dir)
+            .and_then(|()| clap_mangen::generate_to(command, &dir))
+            .with_context(|| format!("cannot write in {}", dir.display()))?;
+    } else {
+        let mut page = Vec::new();
+        clap_mangen::Man::new(command).render(&mut page)?;
+        print(&String::from_utf8(page)?)?;
     }
-    let mut page = Vec::new();
-    clap_mangen::Man::new(command).render(&mut page)?;
-    print(&String::from_utf8(page)?).map(|_| Exit::Done)
+    Ok(Exit::Done)
 }

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::serve::StoreArgs;
+use crate::cli::connect::runtime;
 use crate::cli::exit::Exit;
 use crate::cli::output::{print_line, say};
+use crate::cli::store::StoreArgs;
 use crate::config::Settings;
 use crate::server::People;
 use crate::tui::count;
@@ -51,18 +52,20 @@ enum Action {
 
 pub fn run(args: Args, settings: Settings) -> Result<Exit> {
     let options = args.store.options(&settings);
-    let lines = crate::cli::connect::runtime()?.block_on(async {
+    let lines = runtime()?.block_on(async {
         let people = match args.action {
             Action::Add { .. } => People::open(&options).await?,
-            _ => People::open_existing(&options).await?,
+            Action::Key { .. } | Action::List { .. } | Action::Revoke { .. } => {
+                People::open_existing(&options).await?
+            }
         };
         let lines = act(&people, args.action).await;
         people.close().await;
         lines
     })?;
-    lines
-        .iter()
-        .try_for_each(|line| print_line(line).map(drop))?;
+    for line in &lines {
+        print_line(line)?;
+    }
     Ok(Exit::Done)
 }
 
@@ -72,8 +75,9 @@ fn read_key(path: &Path) -> Result<String> {
         .with_context(|| format!("cannot use {}", path.display()))
 }
 
+/// Gives the lines to print. Each message names the store, since a change to the wrong one looks
+/// just like a change to the right one.
 async fn act(people: &People, action: Action) -> Result<Vec<String>> {
-    // The store is named each time, since a change to the wrong one looks just like a change to the right one.
     let store = people.location();
     let nobody = |name: &str| {
         format!("nobody named {name} has a token in {store}; `signoff token list` gives the names")
@@ -81,60 +85,54 @@ async fn act(people: &People, action: Action) -> Result<Vec<String>> {
     match action {
         Action::Add { name, roles, key } => {
             let roles: Vec<_> = roles.iter().map(|role| role.trim()).collect();
-            let token = people
-                .add(
-                    &name,
-                    &roles,
-                    key.as_deref().map(read_key).transpose()?.as_deref(),
-                )
-                .await?;
+            let key = key.as_deref().map(read_key).transpose()?;
+            let token = people.add(&name, &roles, key.as_deref()).await?;
             say(format_args!(
                 "added a token for {name} to {store}. It is shown only this once"
             ));
             Ok(vec![token])
         }
         Action::Key { name, key } => {
-            ensure!(
-                people.set_key(&name, &read_key(&key)?).await?,
-                nobody(&name)
-            );
+            let is_known = people.set_key(&name, &read_key(&key)?).await?;
+            ensure!(is_known, nobody(&name));
             say(format_args!("set the key of {name} in {store}"));
             Ok(Vec::new())
         }
-        Action::List { signers: true } => {
-            let people = people.list().await?.into_iter();
-            let line = |name: &str, key: &str| attest::signer_line(name, key).trim_end().to_owned();
-            let mut lines: Vec<_> = people
-                .filter_map(|person| Some(line(&person.name, &person.key?)))
-                .collect();
-            lines.dedup();
-            Ok(lines)
-        }
-        Action::List { signers: false } => {
-            let people = people.list().await?;
-            let width = people
-                .iter()
-                .map(|person| person.name.chars().count())
-                .max()
-                .unwrap_or(0);
-            let lines = people.iter().map(|person| {
-                let key = if person.key.is_some() {
-                    "  (has a signing key)"
-                } else {
-                    ""
-                };
-                format!("{:width$}  {}{key}", person.name, person.roles.join(", "))
-            });
-            Ok(lines.collect())
-        }
+        Action::List { signers: true } => list_signers(people).await,
+        Action::List { signers: false } => list_tokens(people).await,
         Action::Revoke { name } => {
-            let tokens = people.revoke(&name).await?;
-            ensure!(tokens > 0, nobody(&name));
-            say(format_args!(
-                "revoked {} of {name} in {store}",
-                count(tokens as usize, "token")
-            ));
+            let revoked = people.revoke(&name).await?;
+            ensure!(revoked > 0, nobody(&name));
+            let tokens = count(revoked as usize, "token");
+            say(format_args!("revoked {tokens} of {name} in {store}"));
             Ok(Vec::new())
         }
     }
+}
+
+async fn list_signers(people: &People) -> Result<Vec<String>> {
+    let mut lines = Vec::new();
+    for person in people.list().await? {
+        if let Some(key) = &person.key {
+            lines.push(attest::signer_line(&person.name, key).trim_end().to_owned());
+        }
+    }
+    // A person is listed once for each of their tokens.
+    lines.dedup();
+    Ok(lines)
+}
+
+async fn list_tokens(people: &People) -> Result<Vec<String>> {
+    let people = people.list().await?;
+    let name_lengths = people.iter().map(|person| person.name.chars().count());
+    let width = name_lengths.max().unwrap_or(0);
+    let mut lines = Vec::new();
+    for person in &people {
+        let mut line = format!("{:width$}  {}", person.name, person.roles.join(", "));
+        if person.key.is_some() {
+            line.push_str("  (has a signing key)");
+        }
+        lines.push(line);
+    }
+    Ok(lines)
 }

@@ -1,9 +1,9 @@
-//! `signoff verify`.
+//! `signoff verify`: who signed what in an export, checked with no service.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 
 use crate::attest::{self, AllowedSigners, Predicate};
 use crate::cli::exit::Exit;
@@ -21,47 +21,56 @@ pub struct Args {
     signers: PathBuf,
 }
 
-pub fn run(args: Args, _settings: Settings) -> anyhow::Result<Exit> {
-    let read = || AllowedSigners::parse(&work::decode(&std::fs::read(&args.signers)?));
-    let signers =
-        read().with_context(|| format!("cannot read the signers in {}", args.signers.display()))?;
+pub fn run(args: Args, _settings: Settings) -> Result<Exit> {
+    let signers = read_signers(&args.signers)
+        .with_context(|| format!("cannot read the signers in {}", args.signers.display()))?;
     let verified = attest::verify(&args.export, &signers)?;
-    let mut out = std::io::stdout().lock();
-    let mut say = |label: &str, text: &str| writeln!(out, "{label:<9} {}", printable::line(text));
     if !verified.faults.is_empty() {
-        verified
-            .faults
-            .iter()
-            .try_for_each(|fault| say("failed", fault))?;
+        for fault in &verified.faults {
+            print_row("failed", fault)?;
+        }
         return Ok(Exit::Failed);
     }
     for signed in &verified.signed {
-        let Predicate {
-            name,
-            role,
-            time,
-            attests,
-            checklist,
-            not_shown,
-            job,
-            step,
-            digest,
-        } = &signed.statement.predicate;
-        say(
-            "verified",
-            &format!("{job}, step {step}: signed by {name}, as {role}, at {time}"),
-        )?;
-        say("attests", attests)?;
-        checklist.iter().try_for_each(|item| say("ticked", item))?;
-        not_shown
-            .iter()
-            .try_for_each(|part| say("not shown", part))?;
-        say("work", digest)?;
-        say("key", &signed.fingerprint())?;
+        print_statement(&signed.statement.predicate)?;
+        print_row("key", &signed.fingerprint())?;
     }
-    verified
-        .unsigned
-        .iter()
-        .try_for_each(|name| say("unsigned", &format!("{name} is from after the signature")))?;
+    for name in &verified.unsigned {
+        print_row("unsigned", &format!("{name} is from after the signature"))?;
+    }
     Ok(Exit::Done)
+}
+
+fn read_signers(path: &Path) -> Result<AllowedSigners> {
+    let bytes = std::fs::read(path)?;
+    AllowedSigners::parse(&work::decode(&bytes))
+}
+
+fn print_statement(predicate: &Predicate) -> std::io::Result<()> {
+    // Every field is named, so that a new one cannot be signed and go unprinted.
+    let Predicate {
+        name,
+        role,
+        time,
+        attests,
+        checklist,
+        not_shown,
+        job,
+        step,
+        digest,
+    } = predicate;
+    let who = format!("{job}, step {step}: signed by {name}, as {role}, at {time}");
+    print_row("verified", &who)?;
+    print_row("attests", attests)?;
+    for item in checklist {
+        print_row("ticked", item)?;
+    }
+    for part in not_shown {
+        print_row("not shown", part)?;
+    }
+    print_row("work", digest)
+}
+
+fn print_row(label: &str, text: &str) -> std::io::Result<()> {
+    writeln!(std::io::stdout(), "{label:<9} {}", printable::line(text))
 }

@@ -5,13 +5,13 @@ use std::io::{Result, Write};
 
 use serde::{Serialize, Serializer};
 
-use crate::packet::{FileRole, Review};
+use crate::packet::{Digest, FileRole, Review};
 use crate::printable;
 use crate::work::{Format, Intake, Kind, Layout, Position, Work};
 
 #[derive(Serialize)]
 struct Shown<'a> {
-    digest: &'a str,
+    digest: &'a Digest,
     files: Vec<File<'a>>,
     reviews: &'a [Review],
 }
@@ -50,31 +50,39 @@ struct Segment<'a> {
     note: Option<&'a str>,
 }
 
-struct Segments<'a>(&'a Work, usize);
+/// One document's segments, each made only when it is written.
+struct Segments<'a> {
+    work: &'a Work,
+    document: usize,
+}
+
+impl<'a> Segments<'a> {
+    fn get(&self, index: usize) -> Segment<'a> {
+        let document = &self.work.documents[self.document];
+        let segment = &document.segments[index];
+        let position = Position {
+            document: self.document,
+            segment: index,
+        };
+        // In prose and code a segment's number already says where it is.
+        let tells_line =
+            segment.line > 0 && !matches!(document.layout, Layout::Prose | Layout::Code);
+        Segment {
+            n: index + 1,
+            key: document.key(index),
+            text: document.text(index),
+            source: self.work.source_text(position),
+            kind: (segment.kind != Kind::Plain).then_some(segment.kind),
+            line: tells_line.then_some(segment.line),
+            note: document.note(index),
+        }
+    }
+}
 
 impl Serialize for Segments<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        let (work, document) = (self.0, &self.0.documents[self.1]);
-        serializer.collect_seq(
-            document
-                .segments
-                .iter()
-                .enumerate()
-                .map(|(index, segment)| Segment {
-                    n: index + 1,
-                    key: document.key(index),
-                    text: document.text(index),
-                    source: work.source_text(Position {
-                        document: self.1,
-                        segment: index,
-                    }),
-                    kind: Some(segment.kind).filter(|&kind| kind != Kind::Plain),
-                    line: Some(segment.line).filter(|&line| {
-                        line > 0 && !matches!(document.layout, Layout::Prose | Layout::Code)
-                    }),
-                    note: document.note(index),
-                }),
-        )
+        let count = self.work.documents[self.document].len();
+        serializer.collect_seq((0..count).map(|index| self.get(index)))
     }
 }
 
@@ -87,58 +95,53 @@ impl serde_json::ser::Formatter for Printable {
         writer: &mut W,
         fragment: &str,
     ) -> Result<()> {
-        let plain = fragment
+        // Unlike `all`, a fold has no early exit, so the compiler tests many bytes at once.
+        let is_plain = fragment
             .bytes()
             .fold(true, |plain, byte| plain & (byte <= b'~'));
-        writer.write_all(
-            if plain {
-                fragment.into()
-            } else {
-                printable::json(fragment)
-            }
-            .as_bytes(),
-        )
+        if is_plain {
+            writer.write_all(fragment.as_bytes())
+        } else {
+            writer.write_all(printable::json(fragment).as_bytes())
+        }
     }
 }
 
-pub fn write(
-    out: &mut impl Write,
-    Intake {
-        order,
-        digest,
-        work,
-        ..
-    }: &Intake,
-) -> Result<()> {
-    let files = work
-        .documents
-        .iter()
-        .enumerate()
-        .map(|(index, document)| File {
-            name: &document.name,
-            role: match document.role {
-                FileRole::Work => "work",
-                FileRole::Source => "source",
-                FileRole::Reference => "reference",
-            },
-            format: document.format(),
-            segments: Segments(work, index),
-            not_shown: &document.not_shown,
-            notices: &document.notices,
-            sections: Vec::from_iter(document.sections.iter().map(|section| Section {
-                name: &section.name,
-                remark: section.remark.as_deref(),
-                first: section.segments.start + 1,
-                last: section.segments.end,
-            })),
-        });
+pub fn write(out: &mut impl Write, intake: &Intake) -> Result<()> {
+    let work = &intake.work;
+    let indexes = 0..work.documents.len();
     let shown = Shown {
-        digest,
-        files: files.collect(),
-        reviews: &order.reviews,
+        digest: &intake.digest,
+        files: indexes.map(|index| file(work, index)).collect(),
+        reviews: &intake.order.reviews,
     };
-    shown.serialize(&mut serde_json::Serializer::with_formatter(
-        &mut *out, Printable,
-    ))?;
+    let mut serializer = serde_json::Serializer::with_formatter(&mut *out, Printable);
+    shown.serialize(&mut serializer)?;
     writeln!(out)
+}
+
+fn file(work: &Work, index: usize) -> File<'_> {
+    let document = &work.documents[index];
+    let sections = document.sections.iter().map(|section| Section {
+        name: &section.name,
+        remark: section.remark.as_deref(),
+        first: section.segments.start + 1,
+        last: section.segments.end,
+    });
+    File {
+        name: &document.name,
+        role: match document.role {
+            FileRole::Work => "work",
+            FileRole::Source => "source",
+            FileRole::Reference => "reference",
+        },
+        format: document.format(),
+        segments: Segments {
+            work,
+            document: index,
+        },
+        not_shown: &document.not_shown,
+        notices: &document.notices,
+        sections: sections.collect(),
+    }
 }

@@ -2,16 +2,19 @@
 
 mod json;
 mod page;
+mod sheet;
+mod writer;
 
 use std::io::{BufWriter, ErrorKind, IsTerminal, Write};
 
 use anyhow::{Context, Result};
 
 use crate::cli::exit::Exit;
-use crate::cli::order::WorkArgs;
+use crate::cli::order::{GivenOrder, WorkArgs};
 use crate::config::Settings;
+use crate::lens;
 use crate::packet::Severity;
-use crate::{lens, work};
+use crate::work::{self, Intake};
 
 /// Print work and its findings as the screen would show them, and store nothing
 #[derive(clap::Args)]
@@ -25,27 +28,20 @@ pub struct Args {
 
 pub fn run(args: Args, settings: Settings) -> Result<Exit> {
     let orders = args.work.read()?;
-    let colour = std::io::stdout().is_terminal()
-        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    let (mut out, several) = (
-        BufWriter::with_capacity(64 << 10, std::io::stdout().lock()),
-        orders.len() > 1,
-    );
+    let is_batch = orders.len() > 1;
+    let has_colour = wants_colour();
+    let mut out = BufWriter::with_capacity(64 << 10, std::io::stdout().lock());
     for (number, given) in (1..).zip(orders) {
-        let intake = match given.work {
-            Some(work) => work::intake_read(given.order, work, Severity::default(), 1),
-            None => work::intake(given.order, Severity::default(), 1),
-        };
-        let mut intake = if several {
-            intake.with_context(|| format!("order {number}"))?
+        let mut intake = if is_batch {
+            take_in(given).with_context(|| format!("order {number}"))?
         } else {
-            intake?
+            take_in(given)?
         };
         lens::review_order(&mut intake, &args.work.lenses, &settings)?;
         let written = if args.json {
             json::write(&mut out, &intake)
         } else {
-            page::write(&mut out, &intake, colour)
+            page::write(&mut out, &intake, has_colour)
         };
         match written.and_then(|()| out.flush()) {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => break,
@@ -53,4 +49,18 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
         }
     }
     Ok(Exit::Done)
+}
+
+fn wants_colour() -> bool {
+    let is_switched_off = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    std::io::stdout().is_terminal() && !is_switched_off
+}
+
+/// Files that were already read as segments are not read again.
+fn take_in(given: GivenOrder) -> Result<Intake> {
+    let intake = match given.work {
+        Some(work) => work::intake_read(given.order, work, Severity::default(), 1)?,
+        None => work::intake(given.order, Severity::default(), 1)?,
+    };
+    Ok(intake)
 }
