@@ -37,7 +37,8 @@ impl Dev {
         // It takes another port if that one has been taken meanwhile.
         let banner = regex::Regex::new(r"API: \S*?(http://127\.0\.0\.1:\d+)\D").unwrap();
         let api = wait_for("langgraph dev to start", || {
-            let (ended, log) = (process.has_ended(), process.stdout() + &process.stderr());
+            let ended = process.has_ended();
+            let log = process.stdout() + &process.stderr();
             assert!(!ended, "{log}");
             let api = Api::new(&banner.captures(&log)?[1], "");
             http::send(api.request("GET", "/ok")).is_ok().then_some(api)

@@ -7,7 +7,8 @@ use crate::tui::pty::Terminal;
 #[test]
 #[ignore = "needs LangGraph"]
 fn keys_approve_edit_send_back_and_reject_and_only_what_passed_runs_once() {
-    let (dev, home) = (Dev::start(), with_path(Home::new()));
+    let dev = Dev::start();
+    let home = with_path(Home::new());
     home.configure("undo_seconds = 0");
     let script = json!([
         [pay("ann", 5)],
@@ -61,7 +62,8 @@ fn keys_approve_edit_send_back_and_reject_and_only_what_passed_runs_once() {
 
 #[test]
 fn a_server_that_cannot_be_used_is_an_error_that_names_the_cause() {
-    let (team, nobody) = (Team::new(), "http://127.0.0.1:1");
+    let team = Team::new();
+    let nobody = "http://127.0.0.1:1";
     let refuses = |home: &Home, args: &[&str], words| {
         home.run(&[&["bridge", "langgraph"], args].concat())
             .exits(2)

@@ -32,10 +32,8 @@ fn from_page(words: &str) -> &'static str {
 
 /// Its scripts find `signoff`, and whatever is put in `../bin`.
 fn with_path(home: Home) -> Home {
-    let (ours, bin) = (
-        Path::new(BINARY).parent().unwrap().display(),
-        home.path("../bin"),
-    );
+    let ours = Path::new(BINARY).parent().unwrap().display();
+    let bin = home.path("../bin");
     home.with(
         "PATH",
         format!(
@@ -69,10 +67,8 @@ impl Team {
     }
 
     fn at(server: Server) -> Self {
-        let (pipeline, reviewer) = (
-            server.person("pipeline", &["submitter"]),
-            server.person("rae", &["reviewer"]),
-        );
+        let pipeline = server.person("pipeline", &["submitter"]);
+        let reviewer = server.person("rae", &["reviewer"]);
         Self {
             home: with_path(pipeline.home()),
             server,
@@ -119,7 +115,8 @@ impl Team {
         self.decide(packet, Verdict::Pass, json!({}), &[]);
     }
 
-    /// `more` has other fields of the verdict. Each of `edits` is a file, some words in it, and what replaces them.
+    /// `more` has other fields of the verdict. Each of `edits` is a file, some words in it, and
+    /// what replaces them.
     #[track_caller]
     fn decide(&self, packet: &Packet, verdict: Verdict, more: Value, edits: &[(&str, &str, &str)]) {
         let edit = |&(name, old, new): &(&str, &str, &str)| {

@@ -70,7 +70,8 @@ fn the_ci_job_waits_and_a_rerun_finds_the_same_job() {
         "git switch -qc topic; echo 'total = 2' > sum.py; git commit -qam '--Count two'",
     );
     let id = start("0.1").finish().exits(3).stdout;
-    let (mut rerun, packet) = (start("1h"), team.asked("--Count two"));
+    let mut rerun = start("1h");
+    let packet = team.asked("--Count two");
     assert!(file(&packet, &packet.files[0].name).contains("\n+total = 2\n"));
     team.pass(&packet);
     assert!(rerun.finish().exits(0).stdout.starts_with(&id));

@@ -1,4 +1,5 @@
-//! Stands between the bridge and LangGraph: it wants an API key, gives short pages, and meddles with answers.
+//! Stands between the bridge and LangGraph: it wants an API key, gives short pages, and meddles
+//! with answers.
 
 use std::sync::{Arc, Mutex};
 
@@ -38,10 +39,8 @@ impl Relay {
     pub fn to(langgraph: &Api) -> Arc<Self> {
         block_on(async {
             let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-            let (url, langgraph) = (
-                format!("http://{}", listener.local_addr().unwrap()),
-                langgraph.clone(),
-            );
+            let url = format!("http://{}", listener.local_addr().unwrap());
+            let langgraph = langgraph.clone();
             let relay = Arc::new(Self {
                 url,
                 langgraph,
@@ -79,10 +78,8 @@ async fn pass_on(
     if headers.get("x-api-key").is_none_or(|key| key != KEY) {
         return (StatusCode::FORBIDDEN, Bytes::new());
     }
-    let (path, mut body) = (
-        uri.to_string(),
-        serde_json::from_slice::<Value>(&body).unwrap_or_default(),
-    );
+    let path = uri.to_string();
+    let mut body = serde_json::from_slice::<Value>(&body).unwrap_or_default();
     if path == "/threads/search" {
         body["limit"] = PAGE.into();
     }

@@ -7,7 +7,8 @@ use super::*;
 #[test]
 #[ignore = "needs LangGraph"]
 fn several_calls_in_one_interrupt_are_one_job_and_each_gets_its_own_answer() {
-    let (dev, team) = (Dev::start(), Team::new());
+    let dev = Dev::start();
+    let team = Team::new();
     let command =
         from_page("signoff bridge langgraph").replace("http://127.0.0.1:2024", &dev.api.url);
     let mut shell = team.home.program("sh");
@@ -83,7 +84,8 @@ fn several_calls_in_one_interrupt_are_one_job_and_each_gets_its_own_answer() {
 #[test]
 #[ignore = "needs LangGraph"]
 fn calls_that_pause_one_by_one_are_decided_in_any_order() {
-    let (dev, team) = (Dev::start(), Team::new());
+    let dev = Dev::start();
+    let team = Team::new();
     let bridge = team.bridge(&dev.api.url);
     let thread = dev.agent(
         "per_call",
@@ -119,7 +121,8 @@ fn calls_that_pause_one_by_one_are_decided_in_any_order() {
 #[test]
 #[ignore = "needs LangGraph"]
 fn the_older_shape_gets_its_four_answers_and_offers_only_those_that_it_allows() {
-    let (dev, team) = (Dev::start(), Team::new());
+    let dev = Dev::start();
+    let team = Team::new();
     let _bridge = team.bridge(&dev.api.url);
     let ask = |action, allowed| inbox(action, json!({"text": "Hallo"}), allowed);
     let all = &["accept", "edit", "respond", "ignore"][..];
@@ -132,10 +135,8 @@ fn the_older_shape_gets_its_four_answers_and_offers_only_those_that_it_allows() 
     let thread = dev.run(json!({"assistant_id": "nested", "input": {"values": values}}));
 
     let one = team.asked("one");
-    assert_eq!(
-        (&one.verdicts[..], one.files[0].read_only),
-        (&[Verdict::Pass][..], true)
-    );
+    assert_eq!(one.verdicts[..], [Verdict::Pass][..]);
+    assert!(one.files[0].read_only);
     assert_eq!(one.task.title, r#"one(text: "Hallo") · Check the wording"#);
     assert!(file(&one, "conversation.md").contains("Check the wording"));
     team.pass(&one);
@@ -163,16 +164,15 @@ fn the_older_shape_gets_its_four_answers_and_offers_only_those_that_it_allows() 
         [{"type": "response", "args": "Too curt"}],
         [{"type": "ignore", "args": "No"}],
     ]);
-    assert_eq!(
-        (&dev.ended(&thread)["answers"], dev.ran(&thread)),
-        (&answers, json!([answers]))
-    );
+    assert_eq!(dev.ended(&thread)["answers"], answers);
+    assert_eq!(dev.ran(&thread), json!([answers]));
 }
 
 #[test]
 #[ignore = "needs LangGraph"]
 fn a_long_text_is_a_file_of_its_own_unless_that_would_hide_or_change_it() {
-    let (dev, team) = (Dev::start(), Team::new());
+    let dev = Dev::start();
+    let team = Team::new();
     let _bridge = team.bridge(&dev.api.url);
     let code = "a = 1\r\n\tb = 2\r\n\r\n\r\n\r\nc = eval(d)";
     let write = |path, content| {
@@ -182,7 +182,8 @@ fn a_long_text_is_a_file_of_its_own_unless_that_would_hide_or_change_it() {
             &["accept", "edit", "respond"],
         )
     };
-    let (marked, like_a_pdf) = (format!("\u{feff}{code}"), format!("%PDF-{code}"));
+    let marked = format!("\u{feff}{code}");
+    let like_a_pdf = format!("%PDF-{code}");
     let odd = [
         write("b.docx", code),
         write("c.py", &marked),
@@ -237,7 +238,8 @@ fn a_long_text_is_a_file_of_its_own_unless_that_would_hide_or_change_it() {
 #[test]
 #[ignore = "needs LangGraph"]
 fn an_order_is_taken_as_it_is_and_an_unknown_shape_is_listed_and_left_alone() {
-    let (dev, team) = (Dev::start(), Team::new());
+    let dev = Dev::start();
+    let team = Team::new();
     let unknown = [
         json!("Which colour?"),
         json!({"files": [{"name": "a.txt", "text": "a"}], "question": "Delete?"}),
@@ -259,13 +261,8 @@ fn an_order_is_taken_as_it_is_and_an_unknown_shape_is_listed_and_left_alone() {
     );
 
     let resumed = &dev.runs(&thread)[0]["kwargs"]["config"];
-    assert_eq!(
-        (
-            &resumed["configurable"]["customer"],
-            &resumed["recursion_limit"]
-        ),
-        (&json!("acme"), &json!(77))
-    );
+    assert_eq!(resumed["configurable"]["customer"], json!("acme"));
+    assert_eq!(resumed["recursion_limit"], json!(77));
     for thread in unknown {
         assert_eq!(
             bridge
@@ -282,7 +279,8 @@ fn an_order_is_taken_as_it_is_and_an_unknown_shape_is_listed_and_left_alone() {
 #[test]
 #[ignore = "needs LangGraph"]
 fn every_page_is_read_with_the_key_and_runs_that_end_elsewhere_leave_the_queue() {
-    let (dev, mut team) = (Dev::start(), Team::new());
+    let dev = Dev::start();
+    let mut team = Team::new();
     let relay = Relay::to(&dev.api);
     team.home
         .run(&["bridge", "langgraph", &relay.url])
@@ -312,8 +310,6 @@ fn every_page_is_read_with_the_key_and_runs_that_end_elsewhere_leave_the_queue()
     team.server.restart();
     team.pass(&team.asked("usd: 4"));
     dev.ended(&threads[4]);
-    assert_eq!(
-        (dev.ran(&threads[4]), dev.ran(&threads[3])),
-        (json!([paid("ann", 4)]), json!([]))
-    );
+    assert_eq!(dev.ran(&threads[4]), json!([paid("ann", 4)]));
+    assert_eq!(dev.ran(&threads[3]), json!([]));
 }

@@ -21,7 +21,8 @@ fn two_in_one_node(dev: &Dev) -> String {
     )
 }
 
-/// Rejects the second of `two_in_one_node`, which a repeat of the first's answer would have accepted.
+/// Rejects the second of `two_in_one_node`, which a repeat of the first's answer would have
+/// accepted.
 #[track_caller]
 fn second_is_still_open(dev: &Dev, team: &Team, thread: &str) {
     team.decide(&team.asked("second"), Verdict::Rejected, json!({}), &[]);
@@ -30,17 +31,16 @@ fn second_is_still_open(dev: &Dev, team: &Team, thread: &str) {
         [&answers[0][0]["type"], &answers[1][0]["type"]],
         ["accept", "ignore"]
     );
-    assert_eq!(
-        (dev.ran(thread), dev.runs(thread).len()),
-        (json!([answers]), 3)
-    );
+    assert_eq!(dev.ran(thread), json!([answers]));
+    assert_eq!(dev.runs(thread).len(), 3);
 }
 
 /// Without this, the tests below could pass against a server that forgives a repeat.
 #[test]
 #[ignore = "needs LangGraph"]
 fn a_careless_client_springs_each_trap_on_this_server() {
-    let (dev, approve) = (Dev::start(), json!({"decisions": [{"type": "approve"}]}));
+    let dev = Dev::start();
+    let approve = json!({"decisions": [{"type": "approve"}]});
     let state = |thread: &str| dev.api.get(&format!("/threads/{thread}/state")).is(200);
     let by_id = |thread: &str, answer: &Value| json!({state(thread)["interrupts"][0]["id"].as_str().unwrap(): answer});
     let twice = |thread: &str, run: Value| {
@@ -60,7 +60,8 @@ fn a_careless_client_springs_each_trap_on_this_server() {
         json!([paid("ann", 5), paid("bob", 5000)])
     );
     let thread = agent();
-    let (resume, checkpoint) = (by_id(&thread, &approve), &state(&thread)["checkpoint_id"]);
+    let resume = by_id(&thread, &approve);
+    let checkpoint = &state(&thread)["checkpoint_id"];
     let forks = json!({"assistant_id": "batched", "command": {"resume": resume}, "checkpoint_id": checkpoint});
     assert_eq!(
         twice(&thread, forks),
@@ -108,7 +109,8 @@ fn a_post_that_arrived_is_not_repeated_whatever_the_bridge_heard_or_remembers() 
         (Fate::HeldAfter, false),
         (Fate::HeldAfter, true),
     ] {
-        let (mut bridge, thread) = (team.bridge(&relay.url), two_in_one_node(&dev));
+        let mut bridge = team.bridge(&relay.url);
+        let thread = two_in_one_node(&dev);
         relay.catch(fate, || team.pass(&team.asked("first")));
         let _next = matches!(fate, Fate::HeldAfter).then(|| {
             bridge.kill();
@@ -126,7 +128,8 @@ fn a_post_that_arrived_is_not_repeated_whatever_the_bridge_heard_or_remembers() 
 fn killed_as_it_posts_the_bridge_cannot_tell_and_asks_a_person_again() {
     let (dev, relay, team) = through_a_relay(Team::new());
     for arrives_late in [false, true] {
-        let (mut bridge, thread) = (team.bridge(&relay.url), two_in_one_node(&dev));
+        let mut bridge = team.bridge(&relay.url);
+        let thread = two_in_one_node(&dev);
         let first = team.asked("first");
         let (path, post) = relay.catch(Fate::HeldBefore, || team.pass(&first));
         bridge.kill();
@@ -151,7 +154,8 @@ fn killed_as_it_posts_the_bridge_cannot_tell_and_asks_a_person_again() {
 #[ignore = "needs LangGraph"]
 fn a_verdict_that_is_known_not_to_have_arrived_is_posted_once_by_one_of_two_bridges() {
     let (dev, relay, team) = through_a_relay(Team::new());
-    let (mut bridge, thread) = (team.bridge(&relay.url), two_in_one_node(&dev));
+    let mut bridge = team.bridge(&relay.url);
+    let thread = two_in_one_node(&dev);
     let first = team.asked("first");
     bridge.kill();
     team.pass(&first);
@@ -172,7 +176,8 @@ fn a_verdict_that_is_known_not_to_have_arrived_is_posted_once_by_one_of_two_brid
 #[test]
 #[ignore = "needs LangGraph"]
 fn stopping_with_a_verdict_that_langgraph_is_not_there_to_take_exits_3() {
-    let (dev, team) = (Dev::start(), Team::new());
+    let dev = Dev::start();
+    let team = Team::new();
     let mut bridge = team.bridge(&dev.api.url);
     two_in_one_node(&dev);
     let first = team.asked("first");
@@ -189,14 +194,13 @@ fn stopping_with_a_verdict_that_langgraph_is_not_there_to_take_exits_3() {
 #[test]
 #[ignore = "needs LangGraph"]
 fn a_pass_is_not_posted_once_the_interrupt_has_other_bytes_or_another_answer() {
-    let (dev, team) = (Dev::start(), Team::new());
+    let dev = Dev::start();
+    let team = Team::new();
     let question = |usd| inbox("pay", paid("ann", usd), &["accept", "ignore"]);
     // The second question has the first's checkpoint, and in one case its very value.
     for usd in [5000, 5] {
-        let (mut bridge, thread) = (
-            team.bridge(&dev.api.url),
-            dev.ask(json!([question(5), question(usd)])),
-        );
+        let mut bridge = team.bridge(&dev.api.url);
+        let thread = dev.ask(json!([question(5), question(usd)]));
         let first = team.asked("usd: 5)");
         bridge.kill();
         team.pass(&first);
@@ -226,10 +230,8 @@ fn a_service_with_no_person_does_not_answer_where_the_bridge_cannot_tell() {
         format!("name = 'auto'\nstep = {steps}"),
     );
     let (dev, relay, team) = through_a_relay(Team::at(Server::start_in(home, &[])));
-    let (thread, other_graph) = (
-        two_in_one_node(&dev),
-        dev.agent("batched", json!([[pay("bob", 6)]])),
-    );
+    let thread = two_in_one_node(&dev);
+    let other_graph = dev.agent("batched", json!([[pay("bob", 6)]]));
     let start = || {
         team.home.spawn(&[
             "bridge",
@@ -248,10 +250,8 @@ fn a_service_with_no_person_does_not_answer_where_the_bridge_cannot_tell() {
     wait_until("the bridge to give up", || {
         bridge.stdout().contains("it needs a person")
     });
-    assert_eq!(
-        (dev.runs(&thread).len(), dev.runs(&other_graph).len()),
-        (1, 1)
-    );
+    assert_eq!(dev.runs(&thread).len(), 1);
+    assert_eq!(dev.runs(&other_graph).len(), 1);
     assert_eq!(
         team.home
             .run(&["jobs", "--json"])
@@ -266,7 +266,8 @@ fn a_service_with_no_person_does_not_answer_where_the_bridge_cannot_tell() {
 #[test]
 #[ignore = "needs LangGraph"]
 fn an_edit_that_would_be_an_answer_of_the_wrong_shape_goes_back_to_a_person() {
-    let (dev, team) = (Dev::start(), Team::new());
+    let dev = Dev::start();
+    let team = Team::new();
     let _bridge = team.bridge(&dev.api.url);
     let thread = dev.agent("per_call", json!([[pay("ann", 50)]]));
     let whole = "{\n  \"to\": \"ann\",\n  \"usd\": 50\n}";
@@ -289,4 +290,20 @@ fn an_edit_that_would_be_an_answer_of_the_wrong_shape_goes_back_to_a_person() {
     team.pass(&team.asked("ann"));
     dev.ended(&thread);
     assert_eq!(dev.ran(&thread), json!([paid("ann", 50)]));
+}
+
+#[test]
+#[ignore = "needs LangGraph"]
+fn a_job_that_an_owner_cancels_is_not_posted_as_a_rejection() {
+    let dev = Dev::start();
+    let team = Team::new();
+    let bridge = team.bridge(&dev.api.url);
+    let thread = dev.agent("batched", json!([[pay("ann", 5)]]));
+    let job = team.asked("ann").task.job;
+    let owner = team.server.person("olga", &["owner"]);
+    block_on(owner.client().cancel(&job)).unwrap();
+    wait_until("the bridge to leave it alone", || {
+        bridge.stdout().contains(&format!("olga cancelled {job}"))
+    });
+    assert_eq!(dev.runs(&thread).len(), 1);
 }

@@ -13,10 +13,8 @@ const OTHER_SECRET: &str = "whsec_YW5vdGhlciBzZWNyZXQsIGZvciB0ZXN0cyBhbG9uZS4=";
 
 /// With the service in the docs, and `more` keys in its last step.
 fn service_home(port: u16, more: &str) -> Home {
-    let (home, service) = (
-        Home::new(),
-        from_page("# services/release.toml").replace("9000", &port.to_string()),
-    );
+    let home = Home::new();
+    let service = from_page("# services/release.toml").replace("9000", &port.to_string());
     home.write(home.data().join("services/release.toml"), service + more);
     home
 }
@@ -61,11 +59,10 @@ type Received = Arc<Mutex<Vec<(String, Value)>>>;
 
 /// A receiver that answers with each of `statuses`, and then 200.
 fn receiver(statuses: &'static [u16]) -> (u16, Received) {
-    let (got, listener) = (
-        Received::default(),
-        block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap(),
-    );
-    let (port, kept) = (listener.local_addr().unwrap().port(), got.clone());
+    let got = Received::default();
+    let listener = block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+    let port = listener.local_addr().unwrap().port();
+    let kept = got.clone();
     let take = move |headers: HeaderMap, axum::Json(body): axum::Json<Value>| async move {
         let mut kept = kept.lock().unwrap();
         kept.push((headers["webhook-id"].to_str().unwrap().to_owned(), body));
@@ -110,10 +107,8 @@ fn the_reference_library_verifies_a_delivery_with_either_secret_and_no_other() {
             data("job.done")["job"].as_str().unwrap()
         ))
         .is(200);
-    assert_eq!(
-        (&data("review.done")["review"], &data("job.done")["title"]),
-        (&job["reviews"][0], &job["title"])
-    );
+    assert_eq!(data("review.done")["review"], job["reviews"][0]);
+    assert_eq!(data("job.done")["title"], job["title"]);
 
     let other = referee(&team.home, port, OTHER_SECRET);
     team.pass(&order(&team, "next"));
@@ -126,7 +121,8 @@ fn the_reference_library_verifies_a_delivery_with_either_secret_and_no_other() {
 #[ignore = "needs the Standard Webhooks library"]
 fn a_receiver_that_was_down_gets_every_event_though_the_service_was_killed() {
     let port = free_port();
-    let (mut team, mut expected) = (team(port, SECRET), Vec::new());
+    let mut team = team(port, SECRET);
+    let mut expected = Vec::new();
     // More deliveries than are sent at once.
     for (number, (verdict, end)) in [
         (Verdict::Pass, "job.done"),
@@ -172,7 +168,8 @@ fn a_delivery_keeps_its_id_until_it_is_taken_and_one_that_is_gone_is_dropped() {
 
 #[test]
 fn an_order_cannot_name_a_receiver() {
-    let ((port, got), (own_port, own)) = (receiver(&[]), receiver(&[]));
+    let (port, got) = receiver(&[]);
+    let (own_port, own) = receiver(&[]);
     let team = team(port, SECRET);
     let hook =
         json!([{"url": format!("http://127.0.0.1:{own_port}/signoff"), "secret_env": VARIABLE}]);
@@ -188,10 +185,8 @@ fn what_the_lenses_thought_is_held_back_until_the_blind_first_look() {
     let (port, got) = receiver(&[]);
     let blind = "when = 'exhausted'\nblind = true\n";
     let home = service_home(port, blind).with(VARIABLE, SECRET);
-    let (path, person) = (
-        home.data().join("services/release.toml"),
-        "name = \"review\"",
-    );
+    let path = home.data().join("services/release.toml");
+    let person = "name = \"review\"";
     let lens = "name = 'qa'\nreview = 'adversarial'\nlenses = ['hidden']\nrounds = 0\nexhausted = 'review'\naudit = 1.0";
     home.write(
         &path,
@@ -199,7 +194,8 @@ fn what_the_lenses_thought_is_held_back_until_the_blind_first_look() {
             .replace(person, &format!("{lens}\n[[step]]\n{person}")),
     );
     let team = Team::at(Server::start_in(home, &[]));
-    let (held, cancelled) = (order(&team, "held"), order(&team, "cancelled"));
+    let held = order(&team, "held");
+    let cancelled = order(&team, "cancelled");
     let about = |title: &str| {
         got.lock()
             .unwrap()

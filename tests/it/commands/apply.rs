@@ -95,13 +95,8 @@ fn a_fix_follows_a_link_keeps_the_mode_and_respects_a_read_only_file() {
             .success()
     );
     assert!(team.home.path("link.sh").is_symlink());
-    assert_eq!(
-        (
-            team.home.read(&real),
-            real.metadata().unwrap().permissions().mode() & 0o777
-        ),
-        ("uno".into(), 0o751)
-    );
+    assert_eq!(team.home.read(&real), "uno");
+    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o751);
 }
 
 #[cfg(target_os = "linux")]

@@ -32,7 +32,8 @@ fn holder(api: &Api, task: &str) -> Option<String> {
 
 #[test]
 fn the_mirror_lists_every_page_in_order() {
-    let (team, home) = (Team::new(), Home::new());
+    let team = Team::new();
+    let home = Home::new();
     let order = format!("{}\n", json!({"files": [{"name": "a.txt", "text": "a"}]}));
     team.home
         .run_with_input(&["submit", "--order", "-"], order.repeat(210))
@@ -45,7 +46,8 @@ fn the_mirror_lists_every_page_in_order() {
 
 #[test]
 fn events_resume_after_a_restart_with_no_gap_repeat_or_new_listing() {
-    let (mut team, home) = (Team::new(), Home::new());
+    let mut team = Team::new();
+    let home = Home::new();
     let mut seat = Seat::open(&team.reviewer, &home, 0);
     seat.desk.watch_queue();
     assert_eq!(seat.listing(), []);
@@ -79,7 +81,8 @@ fn events_resume_after_a_restart_with_no_gap_repeat_or_new_listing() {
 
 #[test]
 fn the_mirror_leaves_out_tasks_that_the_person_may_not_do() {
-    let (team, home) = (Team::new(), Home::new());
+    let team = Team::new();
+    let home = Home::new();
     let both = team.server.person("bo", &["submitter", "reviewer"]);
     let mut seat = Seat::open(&both, &home, 0);
     seat.desk.watch_queue();
@@ -98,14 +101,10 @@ fn the_mirror_leaves_out_tasks_that_the_person_may_not_do() {
 
 #[test]
 fn a_lease_is_renewed_until_it_is_let_go() {
-    let (team, home) = (
-        Team::at(Server::start(&["--lease-seconds", "3"])),
-        Home::new(),
-    );
-    let (task, other) = (
-        team.queue("one").task.id,
-        team.server.person("oli", &["reviewer"]),
-    );
+    let team = Team::at(Server::start(&["--lease-seconds", "3"]));
+    let home = Home::new();
+    let task = team.queue("one").task.id;
+    let other = team.server.person("oli", &["reviewer"]);
     let seat = Seat::open(&team.reviewer, &home, 0);
     block_on(seat.desk.packet(&task)).unwrap();
     assert_eq!(holder(&other, &task), None, "reading ahead takes no lease");
@@ -127,7 +126,8 @@ fn a_lease_is_renewed_until_it_is_let_go() {
 
 #[test]
 fn letting_go_and_holding_again_ends_held_and_closing_releases() {
-    let (team, home) = (Team::new(), Home::new());
+    let team = Team::new();
+    let home = Home::new();
     let task = team.queue("one").task.id;
     let seat = Seat::open(&team.reviewer, &home, 0);
     for _ in 0..10 {
@@ -141,10 +141,8 @@ fn letting_go_and_holding_again_ends_held_and_closing_releases() {
 
 #[test]
 fn a_task_that_closes_under_its_holder_is_reported() {
-    let (team, home) = (
-        Team::at(Server::start(&["--lease-seconds", "1"])),
-        Home::new(),
-    );
+    let team = Team::at(Server::start(&["--lease-seconds", "1"]));
+    let home = Home::new();
     let task = team.queue("one").task;
     let mut seat = Seat::open(&team.reviewer, &home, 0);
     block_on(seat.desk.hold(&task.id)).unwrap();
@@ -163,14 +161,16 @@ fn a_task_that_closes_under_its_holder_is_reported() {
 
 #[test]
 fn a_draft_belongs_to_its_bytes_its_person_and_its_store_at_any_address() {
-    let (team, home) = (Team::new(), Home::new());
+    let team = Team::new();
+    let home = Home::new();
     let draft = json!({"note": "half a thought"});
     Seat::open(&team.reviewer, &home, 0)
         .desk
         .save_draft("../task", "sha256:1", &draft)
         .unwrap();
     let load = |api: &Api, digest| Seat::open(api, &home, 0).desk.load_draft("../task", digest);
-    let (twin, other_store) = (team.server.twin(), Team::new());
+    let twin = team.server.twin();
+    let other_store = Team::new();
     assert_eq!(
         load(&Api::new(&twin.url, &team.reviewer.token), "sha256:1"),
         Some(draft)
@@ -182,7 +182,8 @@ fn a_draft_belongs_to_its_bytes_its_person_and_its_store_at_any_address() {
 
 #[test]
 fn packets_at_hand_are_read_and_decided_offline_after_a_new_start() {
-    let (mut team, home) = (Team::new(), Home::new());
+    let mut team = Team::new();
+    let home = Home::new();
     let [read, unread] = ["read", "unread"].map(|text| team.queue(text));
     let earlier = Seat::open(&team.reviewer, &home, 0);
     block_on(earlier.desk.packet(&read.task.id)).unwrap();

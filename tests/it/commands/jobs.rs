@@ -78,7 +78,8 @@ fn a_title_cannot_act_on_the_terminal() {
     let title = "a\x1b[2Jb\u{202e}c\u{9b}d";
     home.run_with_input(&["submit", "-", "--title", title], "text")
         .exits(0);
-    let (table, json) = (home.ok(&["jobs"]), home.run(&["jobs", "--json"]));
+    let table = home.ok(&["jobs"]);
+    let json = home.run(&["jobs", "--json"]);
     for printed in [&table, &json.stdout] {
         assert!(
             !printed.contains(['\x1b', '\u{202e}', '\u{9b}']),

@@ -5,7 +5,8 @@ use crate::support::Home;
 
 #[test]
 fn login_keeps_the_token_and_the_persons_own_settings() {
-    let (team, home) = (Team::new(), Home::new());
+    let team = Team::new();
+    let home = Home::new();
     let job = team.queue("one").task.job;
     home.configure("\u{feff}# mine\r\ntoken = 'old' # from March\r\n\r\n[keys]\r\n");
     let login = || {
@@ -20,7 +21,8 @@ fn login_keeps_the_token_and_the_persons_own_settings() {
         "{key}"
     );
     assert_eq!(login().exits(0).stdout, key);
-    let (url, token) = (&team.server.url, &team.submitter.token);
+    let url = &team.server.url;
+    let token = &team.submitter.token;
     let kept =
         format!("url = \"{url}\"\n# mine\r\ntoken = \"{token}\" # from March\r\n\r\n[keys]\r\n");
     assert_eq!(home.read(home.data().join("config.toml")), kept);
@@ -40,7 +42,8 @@ fn login_keeps_the_token_and_the_persons_own_settings() {
 
 #[test]
 fn login_names_a_role_that_no_step_has() {
-    let (team, home) = (Team::new(), Home::new());
+    let team = Team::new();
+    let home = Home::new();
     let token = team
         .server
         .token("bo", &["reviewer", "submitter", "Signer"]);
@@ -54,7 +57,8 @@ fn login_names_a_role_that_no_step_has() {
 
 #[test]
 fn settings_saved_as_utf_16_are_read() {
-    let (team, home) = (Team::new(), Home::new());
+    let team = Team::new();
+    let home = Home::new();
     let job = team.queue("one").task.job;
     let text = format!(
         "\u{feff}url = '{}'\r\ntoken = '{}'\r\n",
@@ -71,7 +75,8 @@ fn settings_saved_as_utf_16_are_read() {
 
 #[test]
 fn a_failed_login_changes_nothing() {
-    let (mut team, home) = (Team::new(), Home::new());
+    let mut team = Team::new();
+    let home = Home::new();
     home.run_with_input(&["login", &team.server.url], "wrong")
         .exits(2)
         .says("token");
@@ -91,7 +96,8 @@ fn a_failed_login_changes_nothing() {
 #[test]
 fn a_flag_beats_the_environment_which_beats_the_file() {
     let team = Team::new();
-    let (url, token) = (&team.server.url, &team.submitter.token);
+    let url = &team.server.url;
+    let token = &team.submitter.token;
     let home = Home::new();
     home.configure(&format!("url = '{url}'\ntoken = 'wrong'"));
     home.run(&["jobs"]).exits(2).says("token");
@@ -106,7 +112,8 @@ fn a_flag_beats_the_environment_which_beats_the_file() {
 
 #[test]
 fn the_kept_token_is_not_offered_to_another_host() {
-    let (team, home) = (Team::new(), Home::new());
+    let team = Team::new();
+    let home = Home::new();
     let kept_for = team.server.url.replace("127.0.0.1", "localhost");
     home.configure(&format!(
         "url = '{kept_for}'\ntoken = '{}'",

@@ -26,11 +26,9 @@ fn commands(home: &Home) -> Vec<(String, String)> {
 fn every_command_has_help_completions_a_manual_page_and_a_line_in_the_docs() {
     let home = Home::new();
     home.ok(&["man", "pages"]);
-    let (commands, bash, page) = (
-        commands(&home),
-        home.ok(&["completions", "bash"]),
-        home.ok(&["man"]),
-    );
+    let commands = commands(&home);
+    let bash = home.ok(&["completions", "bash"]);
+    let page = home.ok(&["man"]);
     assert!(commands.len() > 15);
     for (name, _) in commands.iter().filter(|(name, _)| name != "help") {
         assert!(

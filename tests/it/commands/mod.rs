@@ -36,10 +36,8 @@ impl Team {
     }
 
     fn at(server: Server) -> Self {
-        let (submitter, reviewer) = (
-            server.person("sam", &["submitter"]),
-            server.person("rae", &["reviewer"]),
-        );
+        let submitter = server.person("sam", &["submitter"]);
+        let reviewer = server.person("rae", &["reviewer"]);
         Self {
             home: submitter.home(),
             server,
@@ -178,7 +176,8 @@ fn files_in(folder: &std::path::Path) -> Vec<std::path::PathBuf> {
         .collect()
 }
 
-/// Runs the calling test again in a process of its own, where `variable` tells it to play another part.
+/// Runs the calling test again in a process of its own, where `variable` tells it to play another
+/// part.
 fn this_test_again(home: &Home, variable: &str, value: &str) -> crate::support::Process {
     let mut command = home.program(std::env::current_exe().unwrap());
     command.args([

@@ -28,7 +28,8 @@ fn outbox_files(home: &Home) -> Vec<PathBuf> {
 
 #[test]
 fn an_undone_verdict_never_leaves_and_closing_sends_the_rest_at_once() {
-    let (team, home) = (Team::new(), Home::new());
+    let team = Team::new();
+    let home = Home::new();
     let packets = ["undone", "kept"].map(|text| team.queue(text));
     let desk = Seat::open(&team.reviewer, &home, LONG).desk;
     let [undone, kept] = packets.each_ref().map(|packet| {
@@ -49,7 +50,8 @@ fn an_undone_verdict_never_leaves_and_closing_sends_the_rest_at_once() {
 
 #[test]
 fn sending_and_undoing_never_both_take_a_verdict() {
-    let (team, home) = (Team::new(), Home::new());
+    let team = Team::new();
+    let home = Home::new();
     let desk = Seat::open(&team.reviewer, &home, 0).desk;
     let outcomes = (0..30).map(|n| {
         let packet = team.queue("one");
@@ -77,7 +79,8 @@ fn another_process_leaves_a_verdict_alone_until_its_maker_is_killed_and_then_sen
         return std::thread::sleep(crate::support::DEADLINE * 2);
     }
     let team = Team::new();
-    let (packet, home) = (team.queue("one"), team.reviewer.home());
+    let packet = team.queue("one");
+    let home = team.reviewer.home();
     let mut maker = this_test_again(&home, "SIGNOFF_TEST_POST", &packet.task.id);
     wait_until("the verdict", || maker.stdout().contains("posted"));
     home.run(&["jobs"]);
@@ -93,7 +96,8 @@ fn another_process_leaves_a_verdict_alone_until_its_maker_is_killed_and_then_sen
 #[test]
 fn a_verdict_that_lost_a_race_is_kept_with_the_reason_until_it_is_discarded() {
     let team = Team::new();
-    let (packet, loser) = (team.queue("one"), team.server.person("lou", &["reviewer"]));
+    let packet = team.queue("one");
+    let loser = team.server.person("lou", &["reviewer"]);
     let home = loser.home();
     let mut seat = Seat::open(&loser, &home, 0);
     team.decide(&packet.task.job, Verdict::Pass, &[]);
@@ -172,7 +176,8 @@ fn a_verdict_that_was_refused_as_held_can_be_sent_again_and_counts_once() {
 
 #[test]
 fn a_later_verdict_is_never_overtaken_by_a_retry_and_replaces_the_refused_one() {
-    let (team, home) = (Team::new(), Home::new());
+    let team = Team::new();
+    let home = Home::new();
     let (packet, colleague) = held_by_a_colleague(&team);
     let mut seat = Seat::open(&team.reviewer, &home, 0);
     let pass = refused_as_held(&mut seat, &packet).decision.id;
@@ -191,7 +196,8 @@ fn a_later_verdict_is_never_overtaken_by_a_retry_and_replaces_the_refused_one() 
 
 #[test]
 fn a_verdict_outlasts_its_token() {
-    let (team, home) = (Team::new(), Home::new());
+    let team = Team::new();
+    let home = Home::new();
     let packet = team.queue("one");
     let desk = Seat::open(&team.reviewer, &home, LONG).desk;
     desk.post(&packet.task, &decision(&packet, Verdict::Pass))
@@ -224,7 +230,9 @@ fn strand(team: &mut Team, home: &Home) -> PathBuf {
 
 #[test]
 fn a_verdict_is_not_sent_to_another_store() {
-    let (mut team, other, home) = (Team::new(), Team::new(), Home::new());
+    let mut team = Team::new();
+    let other = Team::new();
+    let home = Home::new();
     let file = strand(&mut team, &home);
     let before = home.read(&file);
     assert_eq!(
@@ -236,7 +244,8 @@ fn a_verdict_is_not_sent_to_another_store() {
 
 #[test]
 fn the_first_format_opens_whole_and_a_newer_one_is_refused_untouched() {
-    let (mut team, home) = (Team::new(), Home::new());
+    let mut team = Team::new();
+    let home = Home::new();
     let file = strand(&mut team, &home);
     let open = |api: &Api| block_on(Desk::open(api.client(), &home.settings()));
     let first = include_str!("stored/outbox-1.json");
@@ -249,10 +258,8 @@ fn the_first_format_opens_whole_and_a_newer_one_is_refused_untouched() {
         serde_json::to_value(&unsent.decision).unwrap(),
         stored["decision"].take()
     );
-    assert_eq!(
-        (unsent.decision.rulings["f1"], &*unsent.task.title),
-        (Ruling::Confirmed, "Checkout strings")
-    );
+    assert_eq!(unsent.decision.rulings["f1"], Ruling::Confirmed);
+    assert_eq!(&*unsent.task.title, "Checkout strings");
     assert_eq!(
         unsent.refused.as_ref().unwrap().code.as_str(),
         "task_closed"
@@ -272,7 +279,8 @@ fn the_first_format_opens_whole_and_a_newer_one_is_refused_untouched() {
 
 #[test]
 fn a_verdict_that_cannot_be_stored_is_an_error_and_is_not_sent() {
-    let (team, home) = (Team::new(), Home::new());
+    let team = Team::new();
+    let home = Home::new();
     let packet = team.queue("one");
     let desk = Seat::open(&team.reviewer, &home, 0).desk;
     home.write(

@@ -1,4 +1,5 @@
-//! `review` and the queue, in a real terminal: no path exits 0 while the caller holds bytes that were not passed.
+//! `review` and the queue, in a real terminal: no path exits 0 while the caller holds bytes that
+//! were not passed.
 
 use serde_json::{Value, json};
 
@@ -62,12 +63,11 @@ fn a_passed_fix_is_in_the_file_when_the_next_command_runs() {
         r#""$SIGNOFF" review de.json --source en.json >review.json && cat de.json >"$STDOUT""#;
     let mut terminal = Terminal::shell(&home, script, &[]);
     take_fix(terminal.sees("try: {count}")).decide("a", "");
-    assert_eq!((terminal.exit_code(), terminal.stdout()), (0, FIXED.into()));
+    assert_eq!(terminal.exit_code(), 0);
+    assert_eq!(terminal.stdout(), FIXED);
     let review: Value = serde_json::from_str(&home.read("review.json")).unwrap();
-    assert_eq!(
-        (&review["verdict"], &review["rulings"]),
-        (&json!("pass"), &json!({"f1": "confirmed"}))
-    );
+    assert_eq!(review["verdict"], json!("pass"));
+    assert_eq!(review["rulings"], json!({"f1": "confirmed"}));
 }
 
 #[test]
@@ -81,10 +81,8 @@ fn sending_back_and_rejecting_exit_1_and_the_same_bytes_can_be_reviewed_again() 
     ] {
         let mut terminal = open(&home, &[]);
         assert_eq!(terminal.decide(key, "see notes").exit_code(), exit);
-        assert_eq!(
-            (&printed(&terminal)["verdict"], home.read("de.json")),
-            (&json!(verdict), BROKEN.into())
-        );
+        assert_eq!(printed(&terminal)["verdict"], json!(verdict));
+        assert_eq!(home.read("de.json"), BROKEN);
     }
     assert_eq!(states(&home), ["done", "stopped", "stopped", "stopped"]);
 }
@@ -106,10 +104,8 @@ fn quitting_exits_3_and_the_same_command_comes_back_to_the_draft() {
     let home = with_strings(Home::new());
     let mut first = open(&home, &[]);
     assert_eq!(take_fix(&mut first).send("q").exit_code(), 3);
-    assert_eq!(
-        (first.stdout(), home.read("de.json")),
-        (String::new(), BROKEN.into())
-    );
+    assert_eq!(first.stdout(), String::new());
+    assert_eq!(home.read("de.json"), BROKEN);
     let mut second = Terminal::start(&home, &REVIEW);
     assert_eq!(
         second.sees("{count} Artikel").decide("a", "").exit_code(),
@@ -134,10 +130,8 @@ fn a_file_that_changes_during_the_review_is_left_alone_and_has_not_passed() {
             terminal.decide("a", "").sees("signoff export").exit_code(),
             1
         );
-        assert_eq!(
-            (&printed(&terminal)["verdict"], home.read("de.json")),
-            (&json!("pass"), "{}".into())
-        );
+        assert_eq!(printed(&terminal)["verdict"], json!("pass"));
+        assert_eq!(home.read("de.json"), "{}");
     }
 }
 
@@ -175,10 +169,8 @@ fn clean_work_passes_the_gate_with_no_key_pressed() {
     let home = with_strings(Home::new());
     home.write("de.json", FIXED);
     let mut terminal = Terminal::start(&home, &[&REVIEW[..], &["--service", "gate"]].concat());
-    assert_eq!(
-        (terminal.exit_code(), &printed(&terminal)["verdict"]),
-        (0, &json!("pass"))
-    );
+    assert_eq!(terminal.exit_code(), 0);
+    assert_eq!(printed(&terminal)["verdict"], json!("pass"));
 }
 
 #[test]
@@ -242,7 +234,8 @@ fn bad_input_is_an_error_before_any_screen_and_stores_nothing() {
 #[test]
 fn the_queue_exits_3_with_a_verdict_unsent_and_the_next_command_sends_it() {
     let mut team = Team::new();
-    let (job, home) = (team.queue("one small thing").task.job, team.reviewer.home());
+    let job = team.queue("one small thing").task.job;
+    let home = team.reviewer.home();
     let mut terminal = Terminal::start(&home, &[]);
     terminal.sees("one small thing").enter().sees("a pass");
     team.server.kill();
@@ -263,7 +256,8 @@ fn the_queue_exits_3_with_a_verdict_unsent_and_the_next_command_sends_it() {
 
 #[test]
 fn login_does_not_echo_the_token() {
-    let (team, home) = (Team::new(), Home::new());
+    let team = Team::new();
+    let home = Home::new();
     let mut terminal = Terminal::start(&home, &["login", &team.server.url]);
     assert_eq!(
         terminal

@@ -40,10 +40,8 @@ fn a_job_carries_its_work_source_reference_and_findings() {
     assert_eq!(file("de.txt").source.as_deref(), Some("en.txt"));
     assert!(file("terms.txt").reference);
     assert_eq!(packet.reviews[0].findings[0].says, "Use Erde");
-    assert_eq!(
-        (&*packet.task.title, packet.task.due.unwrap().to_string()),
-        ("Greeting", "2099-03-01T12:00:00Z".into())
-    );
+    assert_eq!(&*packet.task.title, "Greeting");
+    assert_eq!(packet.task.due.unwrap().to_string(), "2099-03-01T12:00:00Z");
 }
 
 #[test]
@@ -113,10 +111,9 @@ fn standard_input_is_read_only_work() {
         .run_with_input(&["submit", "-", "--stdin-name", "note.md"], "# Hi\n")
         .exits(0);
     let file = &team.packet(ran.stdout.trim()).files[0];
-    assert_eq!(
-        (&*file.name, &file.bytes[..], file.read_only),
-        ("note.md", &b"# Hi\n"[..], true)
-    );
+    assert_eq!(&*file.name, "note.md");
+    assert_eq!(file.bytes[..], b"# Hi\n"[..]);
+    assert!(file.read_only);
 }
 
 #[test]
@@ -175,10 +172,8 @@ fn a_key_makes_a_repeat_safe_and_replace_stops_the_older_job() {
     let second = team
         .home
         .ok(&["submit", "a.txt", "--key", "k", "--replace"]);
-    assert_eq!(
-        (&team.job(&first)["state"], &team.job(&second)["state"]),
-        (&json!("stopped"), &json!("waiting"))
-    );
+    assert_eq!(team.job(&first)["state"], json!("stopped"));
+    assert_eq!(team.job(&second)["state"], json!("waiting"));
 }
 
 #[test]
@@ -361,12 +356,7 @@ fn the_ted_translations_are_queued_with_all_of_their_findings() {
     ]);
     let jobs = all_jobs(&home);
     let findings = |job: &Value| job["reviews"][0]["findings"].as_array().unwrap().len();
-    assert_eq!(
-        (
-            ids.lines().count(),
-            jobs.len(),
-            jobs.iter().map(findings).sum::<usize>()
-        ),
-        (65, 65, 3824)
-    );
+    assert_eq!(ids.lines().count(), 65);
+    assert_eq!(jobs.len(), 65);
+    assert_eq!(jobs.iter().map(findings).sum::<usize>(), 3824);
 }

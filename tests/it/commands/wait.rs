@@ -25,10 +25,8 @@ fn sent_back_then_passed() {
     let (mut process, job) = waiting(&team, &[]);
     team.decide(&job, Verdict::Flagged, &[]);
     let flagged = review(&process.finish().exits(1).says(&format!("--job {job}")));
-    assert_eq!(
-        (&flagged["verdict"], &flagged["note"]),
-        (&json!("flagged"), &json!("as discussed"))
-    );
+    assert_eq!(flagged["verdict"], json!("flagged"));
+    assert_eq!(flagged["note"], json!("as discussed"));
 
     team.home.write("a.txt", "two");
     let (mut process, _) = waiting(&team, &["--job", &job]);
@@ -140,10 +138,8 @@ fn only_a_step_can_pass_a_file_and_a_later_change_to_it_has_not_passed() {
         team.decide(&job, Verdict::Pass, &[]);
         process.finish().exits(exit);
         team.home.run(&["apply", &job]).exits(exit);
-        assert_eq!(
-            (&team.job(&job)["unpassed"], team.home.read("a.txt")),
-            (&json!([unpassed]), "one".into())
-        );
+        assert_eq!(team.job(&job)["unpassed"], json!([unpassed]));
+        assert_eq!(team.home.read("a.txt"), "one");
     }
 }
 

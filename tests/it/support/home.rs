@@ -1,4 +1,5 @@
-//! One user's machine: a temporary folder for settings, data and work, and nothing from the real environment.
+//! One user's machine: a temporary folder for settings, data and work, and nothing from the real
+//! environment.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -31,7 +32,8 @@ impl Home {
             home.env
                 .extend(std::env::var_os(name).map(|value| (name.into(), value)));
         }
-        let (root, data) = (home.root.path().to_owned(), home.data());
+        let root = home.root.path().to_owned();
+        let data = home.data();
         fs::create_dir(home.dir()).unwrap();
         // No model is ever reached by default: nothing listens on port 1.
         home.with("HOME", root)
@@ -141,7 +143,8 @@ pub struct Process {
 
 impl Process {
     pub fn start(mut command: Command, input: &[u8]) -> Self {
-        let (stdout, stderr) = (NamedTempFile::new().unwrap(), NamedTempFile::new().unwrap());
+        let stdout = NamedTempFile::new().unwrap();
+        let stderr = NamedTempFile::new().unwrap();
         let mut stdin: File = tempfile::tempfile().unwrap();
         stdin
             .write_all(input)

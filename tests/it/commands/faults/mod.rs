@@ -1,7 +1,8 @@
-//! Eight reviewers decide every job through a faulty network, while they and the servers are killed.
+//! Eight reviewers decide every job through a faulty network, while they and the servers are
+//! killed.
 //!
-//! `SIGNOFF_TEST_FAULT_JOBS` sets the number of jobs and `SIGNOFF_TEST_FAULT_SEED` the seed. The seed fixes the dice;
-//! which request meets which roll is up to the scheduler.
+//! `SIGNOFF_TEST_FAULT_JOBS` sets the number of jobs and `SIGNOFF_TEST_FAULT_SEED` the seed. The
+//! seed fixes the dice; which request meets which roll is up to the scheduler.
 
 mod proxy;
 mod reviewer;
@@ -105,7 +106,8 @@ fn run(start: impl FnOnce() -> Vec<Server>) {
                 reviewer.stderr()
             );
         }
-        let (victim, server) = (dice.usize(..REVIEWERS), dice.usize(..servers.len()));
+        let victim = dice.usize(..REVIEWERS);
+        let server = dice.usize(..servers.len());
         reviewers[victim].kill();
         reviewers[victim] = sit(victim, &mut dice);
         if kill % 5 == 2 {
@@ -209,7 +211,8 @@ fn check_verdicts(listed: &Value, jobs: usize, told: &BTreeMap<String, HashSet<S
         "posted, and neither stored nor shown as refused",
         &(&told("posted") - &stored) - &refused,
     );
-    // Not so one that was refused as `held`: the network may deliver it again after that lease has ended.
+    // Not so one that was refused as `held`: the network may deliver it again after that lease has
+    // ended.
     none(
         "told that it lost, and stored",
         &told("task_closed") & &stored,
@@ -218,7 +221,8 @@ fn check_verdicts(listed: &Value, jobs: usize, told: &BTreeMap<String, HashSet<S
     none("stored, and never made", &stored - &told("posting"));
 }
 
-/// No two people's leases were in force at once, and nobody decided the task during another's. Counts the leases.
+/// No two people's leases were in force at once, and nobody decided the task during another's.
+/// Counts the leases.
 fn check_leases(task: &str, exchanges: &[Exchange]) -> usize {
     // From its grant to its end, or to the sending of a release that may have come after it.
     let certainly_held = |lease: &Exchange| {

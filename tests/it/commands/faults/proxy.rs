@@ -1,4 +1,5 @@
-//! A loopback proxy that drops, delays and repeats requests and replies, and records what the service granted.
+//! A loopback proxy that drops, delays and repeats requests and replies, and records what the
+//! service granted.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -89,7 +90,8 @@ impl Proxy {
     }
 
     async fn forward(self: Arc<Self>, request: Request) -> Option<(StatusCode, Bytes)> {
-        let (path, sent) = (request.1.path().to_owned(), Timestamp::now());
+        let path = request.1.path().to_owned();
+        let sent = Timestamp::now();
         let token = request.2["authorization"].to_str().unwrap().to_owned();
         let reply = async {
             let response = self.send(request).await?;
@@ -107,7 +109,8 @@ impl Proxy {
             // A database may still commit for a server that has just been killed.
             let answered =
                 Timestamp::now() + Duration::from_secs(if reply.is_some() { 0 } else { 5 });
-            let (action, held_until) = (action.into(), lease.and_then(|task| task.held_until));
+            let action = action.into();
+            let held_until = lease.and_then(|task| task.held_until);
             let exchange = Exchange {
                 token,
                 action,
@@ -157,7 +160,8 @@ async fn relay(
         return (status, Body::from_stream(chunks)).into_response();
     }
     if request.0 == Method::POST && proxy.strikes("repeated request", 5) {
-        let (proxy, request) = (proxy.clone(), request.clone());
+        let proxy = proxy.clone();
+        let request = request.clone();
         tokio::spawn(async move {
             proxy.delay("late repeat", 50, 1500).await;
             proxy.forward(request).await

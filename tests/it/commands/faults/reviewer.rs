@@ -1,4 +1,5 @@
-//! A reviewer who works through the queue with a `Desk` until killed, and writes down what it was told.
+//! A reviewer who works through the queue with a `Desk` until killed, and writes down what it was
+//! told.
 
 use std::collections::HashMap;
 use std::io::Write;
@@ -32,7 +33,8 @@ pub async fn work(seed: u64) {
         }
         sleep(PAUSE).await;
     };
-    let (mut notices, mut dice) = (desk.notices(), fastrand::Rng::with_seed(seed));
+    let mut notices = desk.notices();
+    let mut dice = fastrand::Rng::with_seed(seed);
     let mut queue = HashMap::<TaskId, Task>::new();
     desk.watch_queue();
     // It ends with the test that started it, even if that is killed.
@@ -103,7 +105,8 @@ async fn decide(desk: &Desk, task: &Task, dice: &mut fastrand::Rng) -> Option<()
         },
     );
     decision.note = Some(decision.id.to_string());
-    // A kill between these lines leaves a verdict that may or may not count, so each doubt is written down first.
+    // A kill between these lines leaves a verdict that may or may not count, so each doubt is
+    // written down first.
     note("posting", &decision.id);
     desk.post(task, &decision).unwrap();
     if dice.u8(..20) == 0 && desk.undo(&decision.id).unwrap() {
