@@ -120,10 +120,8 @@ fn cannot_be_told_apart(team: &Team, orders: [Value; 2]) -> Vec<Value> {
     assert_eq!(statistics(), before);
 
     // One person's first look is theirs alone.
-    let (mut own, mut others) = (
-        Events::open(&team.reviewer, None),
-        Events::open(&boss, None),
-    );
+    let mut own = Events::open(&team.reviewer, None);
+    let mut others = Events::open(&boss, None);
     let look = and(
         decision(&jobs[1], "flagged"),
         json!({"findings": [finding("mine", "low", 1)]}),

@@ -20,7 +20,8 @@ fn line(start: &str) -> &'static str {
 
 #[test]
 fn the_servers_page_sets_up_a_team() {
-    let (server, ada) = (Server::start(&[]), Home::new());
+    let server = Server::start(&[]);
+    let ada = Home::new();
     let examples = blocks(SERVER, "sh");
     server
         .home
@@ -56,11 +57,9 @@ fn a_backup_of_a_running_service_restores_it() {
             Home::new(),
             &[],
         ));
-        let (job, home, restored) = (
-            team.submitter.order(&flagged("high")),
-            &team.server.home,
-            Home::new(),
-        );
+        let job = team.submitter.order(&flagged("high"));
+        let home = &team.server.home;
+        let restored = Home::new();
         let database = team.server.database.as_ref().map(|database| {
             let empty = Database::create();
             home.shell(&line("pg_dump").replace(" signoff", &format!(" {}", database.url)));

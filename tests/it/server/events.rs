@@ -5,10 +5,8 @@ use super::*;
 #[test]
 fn each_caller_is_told_only_what_they_may_read() {
     let team = Team::new();
-    let (sue, cy) = (
-        team.server.person("sue", &["submitter"]),
-        team.server.person("cy", &["counsel", "submitter"]),
-    );
+    let sue = team.server.person("sue", &["submitter"]);
+    let cy = team.server.person("cy", &["counsel", "submitter"]);
     let [mut sam, mut rita, mut olga, mut counsel] =
         [&team.submitter, &team.reviewer, &team.owner, &cy].map(|who| Events::open(who, None));
     let other = sue.order(&order(json!({})));
@@ -58,7 +56,8 @@ fn a_stream_resumes_with_no_gap_or_repeat_across_servers_and_restarts() {
         team.submitter.clone(),
         at_twin(&team.submitter),
     ];
-    let (mut seen, mut position) = (Vec::new(), 0);
+    let mut seen = Vec::new();
+    let mut position = 0;
     let mut ordered: Vec<String> = std::thread::scope(|threads| {
         let submit = |api: &Api| {
             (0..25)

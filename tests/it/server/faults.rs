@@ -106,10 +106,8 @@ impl Cluster {
 
     fn start(&self) {
         let folder = self.folder.path().display();
-        let (log, settings) = (
-            format!("{folder}/log"),
-            format!("-h 127.0.0.1 -p {} -k {folder}", self.port),
-        );
+        let log = format!("{folder}/log");
+        let settings = format!("-h 127.0.0.1 -p {} -k {folder}", self.port);
         wait_for("PostgreSQL's port", || {
             self.control(&["start", "-l", &log, "-o", &settings])
                 .then_some(())

@@ -46,12 +46,9 @@ impl Team {
     }
 
     fn at(server: Server) -> Self {
-        let [submitter, reviewer, owner] = [
-            ("sam", "submitter"),
-            ("rita", "reviewer"),
-            ("olga", "owner"),
-        ]
-        .map(|(name, role)| server.person(name, &[role]));
+        let submitter = server.person("sam", &["submitter"]);
+        let reviewer = server.person("rita", &["reviewer"]);
+        let owner = server.person("olga", &["owner"]);
         Self {
             server,
             submitter,
@@ -113,7 +110,7 @@ fn job_path(job: &Value, rest: &str) -> String {
     format!("/jobs/{}{rest}", text(&job["id"]))
 }
 
-/// For a job's open task.
+/// The path of a job's first open task, followed by `rest`.
 fn task_path(job: &Value, rest: &str) -> String {
     format!("/tasks/{}{rest}", text(&job["task"]))
 }
@@ -164,11 +161,10 @@ struct Events {
 
 impl Events {
     fn open(person: &Api, after: Option<i64>) -> Self {
-        let request = after
-            .iter()
-            .fold(person.request("GET", "/events"), |request, id| {
-                request.header("Last-Event-ID", *id)
-            });
+        let mut request = person.request("GET", "/events");
+        if let Some(id) = after {
+            request = request.header("Last-Event-ID", id);
+        }
         let response = block_on(async { request.send().await }).unwrap();
         assert_eq!(response.status(), 200);
         Self {
@@ -178,7 +174,7 @@ impl Events {
         }
     }
 
-    /// Up to the first that `last` accepts, and with it.
+    /// Reads events up to and including the first that `last` accepts.
     fn until(&mut self, mut last: impl FnMut(&Event) -> bool) -> Vec<Event> {
         let mut events = Vec::new();
         while !events.last().is_some_and(&mut last) {

@@ -27,10 +27,8 @@ fn every_figure_matches_the_paper() {
         owner,
         ..
     } = &team;
-    let (tone, terms) = (
-        |line| finding("tone", "high", line),
-        |line| finding("terms", "high", line),
-    );
+    let tone = |line| finding("tone", "high", line);
+    let terms = |line| finding("terms", "high", line);
 
     // 1. Both flag. tone: one confirmed, one dismissed, one unruled. terms: confirmed.
     let job = submitter.order(&reviewed(&[tone(1), tone(2), tone(3), terms(4)]));
@@ -112,7 +110,8 @@ fn every_figure_matches_the_paper() {
 
     let report = owner.get("/owner/lenses").is(200);
     assert_eq!(each(&report["lenses"], "lens"), ["terms", "tone"]);
-    let (terms, tone) = (&report["lenses"][0], &report["lenses"][1]);
+    let terms = &report["lenses"][0];
+    let tone = &report["lenses"][1];
     // Wilson's interval: (p + z²/2n ± z·√(p(1−p)/n + z²/4n²)) / (1 + z²/n), with z = 1.96.
     assert_share(&tone["find_rate"], 4, 7, [0.2505, 0.8418]);
     assert_share(&tone["precision"], 4, 6, [0.3000, 0.9032]);

@@ -205,10 +205,8 @@ fn every_route_answers_every_caller_as_the_table_says() {
 fn lists_hold_only_what_the_caller_may_read() {
     let team = Team::new();
     let job = team.submitter.order(&order(json!({"key": "k"})));
-    let (sue, rob) = (
-        team.server.person("sue", &["submitter"]),
-        team.server.person("rob", &["reviewer"]),
-    );
+    let sue = team.server.person("sue", &["submitter"]);
+    let rob = team.server.person("rob", &["reviewer"]);
     assert_eq!(sue.get("/jobs?key=k").is(200)["jobs"], json!([]));
     assert_eq!(team.submitter.get("/tasks").is(200)["total"], 0);
     refused(team.reviewer.get(&export_path(&job)), 404, "not_found");

@@ -90,12 +90,10 @@ fn serve_says_what_keeps_it_from_starting() {
 fn processes_that_make_one_store_at_once_all_get_it() {
     let database = std::env::var_os(crate::support::postgres::VARIABLE)
         .map(|_| crate::support::postgres::Database::create());
-    let (home, url) = (
-        Home::new(),
-        database
-            .as_ref()
-            .map_or("odd ?#% 名/my store.db", |database| &database.url),
-    );
+    let home = Home::new();
+    let url = database
+        .as_ref()
+        .map_or("odd ?#% 名/my store.db", |database| &database.url);
     let adding: Vec<_> = (0..6)
         .map(|n| {
             home.spawn(&[

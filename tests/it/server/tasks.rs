@@ -165,7 +165,8 @@ fn of_verdicts_that_race_one_wins_and_the_others_can_read_it() {
 fn a_repeated_verdict_gets_the_same_answer_whatever_has_happened_since() {
     let mut team = Team::new();
     let [job, other] = [(); 2].map(|()| team.submitter.order(&flagged("high")));
-    let (path, verdict) = (task_path(&job, "/verdict"), decision(&job, "flagged"));
+    let path = task_path(&job, "/verdict");
+    let verdict = decision(&job, "flagged");
     refused(
         team.reviewer
             .post(&path, &and(verdict.clone(), json!({"digest": "sha256:0"}))),
@@ -204,10 +205,8 @@ fn a_repeated_verdict_gets_the_same_answer_whatever_has_happened_since() {
 #[test]
 fn a_lease_keeps_others_out_until_it_is_released() {
     let team = Team::new();
-    let (job, rival) = (
-        team.submitter.order(&order(json!({}))),
-        team.server.person("rob", &["reviewer"]),
-    );
+    let job = team.submitter.order(&order(json!({})));
+    let rival = team.server.person("rob", &["reviewer"]);
     assert_eq!(
         team.reviewer
             .post(&task_path(&job, "/renew"), &json!({}))
@@ -290,10 +289,8 @@ fn a_job_lists_its_open_task_and_then_says_who_cancelled_it() {
 #[test]
 fn a_lease_lapses_and_that_alone_refuses_nothing() {
     let team = Team::with(&[], &["--lease-seconds", "0.2"]);
-    let (job, rival) = (
-        team.submitter.order(&order(json!({}))),
-        team.server.person("rob", &["reviewer"]),
-    );
+    let job = team.submitter.order(&order(json!({})));
+    let rival = team.server.person("rob", &["reviewer"]);
     team.reviewer.post("/tasks/claim", &json!({})).is(200);
     wait_until("the lease to lapse", || {
         rival.post("/tasks/claim", &json!({})).status == 200

@@ -85,7 +85,8 @@ impl Api {
 pub fn send(request: reqwest::RequestBuilder) -> reqwest::Result<Reply> {
     block_on(async {
         let response = request.send().await?;
-        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        let status = response.status().as_u16();
+        let headers = response.headers().clone();
         let text = String::from_utf8_lossy(&response.bytes().await?).into_owned();
         Ok(Reply {
             status,
