@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use signoff::packet::{File, apply_edits};
-use signoff::work::{Format, Kind, Work};
+use signoff::work::{Kind, Work};
 
 use super::samples::{ANDROID, ARB, CSV, EDITABLE, JSON, PO, XLIFF_1, XLIFF_2};
 use super::{edited, file, keyed, pair, read, texts};
@@ -75,7 +75,7 @@ fn check_edit(
     let mut expected = texts(&document);
     expected.splice(
         segment..=segment,
-        if document.format() == Format::Markdown {
+        if document.format().id() == "markdown" {
             new.split('\n').collect()
         } else {
             vec![&*new]
@@ -94,7 +94,7 @@ fn check_edit(
         assert!(segment + 1 == document.len() || edit.end <= bounds(segment + 1).start);
     }
     // With the value put back as a plain word, no trace of the edit is left but in how that word is quoted.
-    if document.format() != Format::Markdown
+    if document.format().id() != "markdown"
         && way != 3
         && !old.is_empty()
         && document.key(segment).as_deref() != Some("limit")

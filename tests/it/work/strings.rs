@@ -1,6 +1,6 @@
 //! String tables: their values, their pairing with a source, and the strings that they lack.
 
-use signoff::work::{Format, Kind, Position, Work};
+use signoff::work::{Kind, Position, Work};
 
 use super::samples::{ANDROID, ARB, EDITABLE, JSON, PO, XLIFF_1, XLIFF_2};
 use super::{edited, file, keyed, pair, read, texts};
@@ -259,8 +259,8 @@ fn a_file_that_is_not_what_its_name_says_is_text_with_the_line_at_fault() {
     for (name, text) in broken {
         let document = read(name, text);
         assert_eq!(
-            (document.format(), texts(&document)),
-            (Format::Text, text.lines().collect())
+            (document.format().id(), texts(&document)),
+            ("text", text.lines().collect())
         );
         assert!(
             document.notices[0].contains("line 3"),

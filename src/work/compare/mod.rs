@@ -1,0 +1,73 @@
+//! Standing work beside its source: string tables by key, and prose line by line.
+
+mod by_key;
+mod by_line;
+mod revision;
+
+use foldhash::HashMap;
+
+use super::model::{Document, Layout, Translation};
+use crate::packet::File;
+
+/// Pairs the segments of each document with those of the source that its file names.
+pub fn pair_with_sources(files: &[File], documents: &mut [Document]) {
+    let index_of: HashMap<_, _> = files
+        .iter()
+        .enumerate()
+        .map(|(index, file)| (&file.name, index))
+        .collect();
+    for (index, file) in files.iter().enumerate() {
+        let Some(&source_index) = file.source.as_ref().and_then(|name| index_of.get(name)) else {
+            continue;
+        };
+        let Ok([work, source]) = documents.get_disjoint_mut([index, source_index]) else {
+            continue;
+        };
+        work.source = Some(source_index);
+        work.pairs = pair(work, source);
+        if work.pairs.is_empty() {
+            continue;
+        }
+        work.paired = true;
+        if source.beside.is_none() {
+            let pairs = invert(&work.pairs, source.len());
+            source.beside = Some(Translation {
+                document: index,
+                pairs,
+            });
+        }
+    }
+}
+
+/// Each segment's pair in the source, or nothing if such documents do not pair.
+fn pair(work: &mut Document, source: &Document) -> Vec<Option<u32>> {
+    match (work.layout, source.layout) {
+        (Layout::Strings, Layout::Strings) => by_key::pair(work, source),
+        (Layout::Prose | Layout::Code, Layout::Prose | Layout::Code) => by_line::pair(work, source),
+        _ => Vec::new(),
+    }
+}
+
+/// For each of the source's segments, the first work segment that pairs with it.
+fn invert(pairs: &[Option<u32>], source_length: usize) -> Vec<Option<u32>> {
+    let mut inverse = vec![None; source_length];
+    for (segment, pair) in pairs.iter().enumerate() {
+        if let Some(pair) = pair {
+            inverse[*pair as usize].get_or_insert(segment as u32);
+        }
+    }
+    inverse
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_source_segment_stands_beside_the_first_that_pairs_with_it() {
+        assert_eq!(
+            invert(&[Some(2), None, Some(0), Some(2)], 3),
+            [Some(2), None, Some(0)]
+        );
+    }
+}

@@ -1,0 +1,12 @@
+//! One file, whatever its format: recognising it, reading it and writing changes into it.
+
+mod child;
+mod contain;
+mod limits;
+mod read;
+mod recognise;
+mod write;
+
+pub use contain::contain_parsers;
+pub use limits::{check_contents, json_values};
+pub use read::{read, unread};

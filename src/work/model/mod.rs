@@ -1,0 +1,22 @@
+//! The document model: what every format is read into. It knows no format by name.
+
+mod cell;
+mod document;
+mod format;
+mod joined;
+mod lookup;
+mod names;
+mod position;
+mod segment;
+mod string;
+mod work;
+
+pub use cell::{Cell, column_name};
+pub use document::{Document, Remarks, Translation};
+pub use format::{Format, Layout, PlaceholderDialect, Unit};
+pub use joined::Joined;
+pub use names::Part;
+pub use position::{Position, Spot};
+pub use segment::{Column, Kind, Section, Segment, Tracked, span};
+pub use string::{PLURAL_FORMS, Plural, Slot, Step, TableString, UNTRANSLATABLE};
+pub use work::Work;
