@@ -133,24 +133,18 @@ pub fn pdf(contents: &[&str], form: &str, annotations: Vec<Dictionary>) -> Vec<u
     ));
     let form = pdf.add_object(stream(dictionary! { "Subtype" => "Form" }, form));
     let resources = dictionary! { "Font" => dictionary! { "F" => font }, "XObject" => dictionary! { "Image" => image, "Form" => form } };
-    let (root, mut annotations) = (
-        pdf.new_object_id(),
-        Vec::from_iter(annotations.into_iter().map(Object::from)),
-    );
+    let root = pdf.new_object_id();
+    let mut annotations = Vec::from_iter(annotations.into_iter().map(Object::from));
     let page = |content: &&str| {
-        let (content, annotations) = (
-            pdf.add_object(stream(Dictionary::new(), content)),
-            std::mem::take(&mut annotations),
-        );
+        let content = pdf.add_object(stream(Dictionary::new(), content));
+        let annotations = std::mem::take(&mut annotations);
         pdf.add_object(
             dictionary! { "Type" => "Page", "Parent" => root, "Contents" => content, "Annots" => annotations },
         )
         .into()
     };
-    let (kids, bounds): (Vec<Object>, _) = (
-        contents.iter().map(page).collect(),
-        [0, 0, 612, 792].map(Object::from).to_vec(),
-    );
+    let kids: Vec<Object> = contents.iter().map(page).collect();
+    let bounds = [0, 0, 612, 792].map(Object::from).to_vec();
     let pages = dictionary! { "Type" => "Pages", "Count" => kids.len() as i64, "Kids" => kids, "Resources" => resources, "MediaBox" => bounds };
     pdf.objects.insert(root, pages.into());
     let catalog = pdf.add_object(dictionary! { "Type" => "Catalog", "Pages" => root });

@@ -66,15 +66,13 @@ fn referee(path: &Path) -> Value {
 #[ignore = "needs the corpus"]
 fn every_quoted_finding_sits_on_exactly_its_words() {
     for (orders, expected) in [("orders/ted-en-de.jsonl", 3824), ("orders/ndas.jsonl", 8)] {
-        let (printed, mut count) = (
-            Home::new().ok(&[
-                "show",
-                "--json",
-                "--order",
-                corpus(orders).to_str().unwrap(),
-            ]),
-            0,
-        );
+        let printed = Home::new().ok(&[
+            "show",
+            "--json",
+            "--order",
+            corpus(orders).to_str().unwrap(),
+        ]);
+        let mut count = 0;
         for shown in printed
             .lines()
             .map(|line| serde_json::from_str::<Value>(line).unwrap())
@@ -83,11 +81,9 @@ fn every_quoted_finding_sits_on_exactly_its_words() {
                 .iter()
                 .filter(|finding| finding["at"].is_object())
             {
-                let (at, placed, words) = (
-                    &finding["at"],
-                    &finding["placed"],
-                    placed_words(&shown, finding),
-                );
+                let at = &finding["at"];
+                let placed = &finding["placed"];
+                let words = placed_words(&shown, finding);
                 assert!(at["quote"].is_null() || at["quote"] == words, "{finding}");
                 assert!(
                     at["file"] == placed["file"]
@@ -116,7 +112,8 @@ fn every_key_and_value_of_every_table_agrees_with_another_reader() {
     );
     assert_eq!(paths.len(), 23);
     for path in paths {
-        let (shown, expected) = (show(&[path.to_str().unwrap()]), referee(&path));
+        let shown = show(&[path.to_str().unwrap()]);
+        let expected = referee(&path);
         let pairs = list(&shown["files"][0]["segments"])
             .iter()
             .map(|it| Value::from(vec![it["key"].clone(), it["text"].clone()]));
@@ -134,10 +131,8 @@ fn documents_show_every_word_that_another_reader_finds() {
     assert_eq!(paths.len(), 5);
     let thousands = regex::Regex::new(r"(\d) (\d{3})\b").unwrap();
     for path in paths {
-        let (file, expected) = (
-            show(&[path.to_str().unwrap()])["files"][0].take(),
-            referee(&path),
-        );
+        let file = show(&[path.to_str().unwrap()])["files"][0].take();
+        let expected = referee(&path);
         let ours = Vec::from_iter(
             list(&file["segments"])
                 .iter()

@@ -11,26 +11,37 @@ fn texts(document: &Document) -> Vec<&str> {
 
 /// Reads `bytes` as `name`, beside `source` if there is one; then places findings on them, and edits them.
 pub fn file(name: &str, bytes: &[u8], source: Option<&[u8]>) {
-    let source = source.map(|bytes| File::new(format!("source/{name}"), bytes.to_vec()));
-    let own = File {
-        source: source.as_ref().map(|source| source.name.clone()),
-        ..File::new(name, bytes.to_vec())
-    };
-    let files = Vec::from_iter([own].into_iter().chain(source));
+    let mut files = vec![File::new(name, bytes.to_vec())];
+    if let Some(source) = source {
+        let source = File::new(format!("source/{name}"), source.to_vec());
+        files[0].source = Some(source.name.clone());
+        files.push(source);
+    }
     let work = Work::read(&files);
     let document = &work.documents[0];
-    let covered = document.sections.iter().try_fold(0, |end, it| {
-        (it.segments.start == end && it.segments.end > end).then_some(it.segments.end)
-    });
-    assert_eq!(
-        covered,
-        Some(if matches!(document.layout, Layout::Diff | Layout::Grid) {
-            document.len()
-        } else {
-            0
-        })
-    );
+    sections_cover_the_document(document);
+    each_segment_is_found_where_it_is_described(&work);
+    lenses(&files);
+    if !document.is_empty() && document.encoding().is_none() {
+        an_edit_reads_back(&files, document, bytes.len() % document.len());
+    }
+}
+
+fn sections_cover_the_document(document: &Document) {
+    let mut covered = 0;
+    for section in &document.sections {
+        assert_eq!(section.segments.start, covered);
+        assert!(section.segments.end > covered);
+        covered = section.segments.end;
+    }
+    let has_sections = matches!(document.layout, Layout::Diff | Layout::Grid);
+    assert_eq!(covered, if has_sections { document.len() } else { 0 });
+}
+
+fn each_segment_is_found_where_it_is_described(work: &Work) {
+    let document = &work.documents[0];
     for segment in 0..document.len().min(40) {
+        // Whatever the answer, asking must not panic.
         work.source_text(Position {
             document: 0,
             segment,
@@ -44,11 +55,9 @@ pub fn file(name: &str, bytes: &[u8], source: Option<&[u8]>) {
         };
         assert_eq!(work.place(&work.describe(spot)), Some(spot));
     }
-    lenses(&files);
-    if document.is_empty() || document.encoding().is_some() {
-        return;
-    }
-    let segment = bytes.len() % document.len();
+}
+
+fn an_edit_reads_back(files: &[File], document: &Document, segment: usize) {
     let old = document.text(segment);
     let new = format!(
         "{}é \"'<&\\ x{}",
@@ -58,7 +67,7 @@ pub fn file(name: &str, bytes: &[u8], source: Option<&[u8]>) {
     let Ok(edits) = document.splice(&[(segment, &new)]) else {
         return;
     };
-    let again = Work::read(&apply_edits(&files, &edits).unwrap())
+    let again = Work::read(&apply_edits(files, &edits).unwrap())
         .documents
         .remove(0);
     if again.format() != document.format() {

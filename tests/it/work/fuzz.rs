@@ -44,11 +44,10 @@ const TOKENS: [&str; 30] = [
 fn mutate(sample: &[u8], random: &mut Rng) -> Vec<u8> {
     let mut bytes = sample.to_vec();
     for _ in 0..random.usize(1..4) {
-        let (at, from) = (random.usize(..=bytes.len()), random.usize(..sample.len()));
-        let (end, to) = (
-            (at + random.usize(..12)).min(bytes.len()),
-            (from + random.usize(..80)).min(sample.len()),
-        );
+        let at = random.usize(..=bytes.len());
+        let from = random.usize(..sample.len());
+        let end = (at + random.usize(..12)).min(bytes.len());
+        let to = (from + random.usize(..80)).min(sample.len());
         match random.u8(..5) {
             0 => drop(bytes.drain(at..end)),
             1 => drop(bytes.splice(at..at, sample[from..to].iter().copied())),
@@ -60,9 +59,9 @@ fn mutate(sample: &[u8], random: &mut Rng) -> Vec<u8> {
 }
 
 fn fuzz(name: &str, sample: &str, check: impl Fn(&[u8], u64) + std::panic::RefUnwindSafe) {
-    for round in
-        0..std::env::var("SIGNOFF_TEST_FUZZ_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap())
-    {
+    let asked = std::env::var("SIGNOFF_TEST_FUZZ_ROUNDS");
+    let rounds = asked.map_or(300, |rounds| rounds.parse().unwrap());
+    for round in 0..rounds {
         let bytes = mutate(sample.as_bytes(), &mut Rng::with_seed(round));
         assert!(
             std::panic::catch_unwind(|| check(&bytes, round)).is_ok(),
@@ -180,10 +179,8 @@ fn sarif() {
             json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}});
         json!({"message": {"text": "{0}", "arguments": ["x"]}, "locations": [location], "fixes": [{"artifactChanges": [change]}]})
     };
-    let (on_diff, names) = (
-        json!({"startLine": 11, "endLine": 12, "endColumn": 3}),
-        ["a.md", "/r/a.md", "a.json", "src/app.py"],
-    );
+    let on_diff = json!({"startLine": 11, "endLine": 12, "endColumn": 3});
+    let names = ["a.md", "/r/a.md", "a.json", "src/app.py"];
     let results = Vec::from_iter(regions.iter().chain([&on_diff]).zip(names).map(result));
     let files = [
         file("a.md", TEXT),

@@ -83,10 +83,8 @@ fn a_lean_intake_gives_the_same_order() {
         reviews,
         ..Order::default()
     };
-    let (full, lean) = (
-        work::intake(order.clone(), Severity::Low, 1).unwrap(),
-        work::intake_lean(order, Severity::Low, 1).unwrap(),
-    );
+    let full = work::intake(order.clone(), Severity::Low, 1).unwrap();
+    let lean = work::intake_lean(order, Severity::Low, 1).unwrap();
     assert_eq!((&lean.order, &lean.digest), (&full.order, &full.digest));
     assert_eq!(
         lean.order.reviews[0].findings[0]

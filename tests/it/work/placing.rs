@@ -110,7 +110,8 @@ fn any_selection_is_found_again_from_its_description() {
         .into_iter()
         .chain([("a.diff", DIFF), ("twice.json", twice)])
     {
-        let (work, mut random) = (Work::read(&[file(name, text)]), fastrand::Rng::with_seed(1));
+        let work = Work::read(&[file(name, text)]);
+        let mut random = fastrand::Rng::with_seed(1);
         let document = &work.documents[0];
         for _ in 0..300 {
             let first = random.usize(..document.len());

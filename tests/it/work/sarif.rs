@@ -171,7 +171,7 @@ fn a_fix_is_a_suggestion_or_if_wider_has_its_own_place() {
     let wider = fixed(json!({"startLine": 1, "endLine": 2, "endColumn": 1}), "");
     assert_eq!((wider.quote(), &wider.suggest), (Some("os"), &None));
     assert_eq!(
-        wider.extra["fix"],
+        json!(wider)["fix"],
         json!({"at": {"file": "a.py", "line": 1, "quote": "import os\n"}, "suggest": ""})
     );
 }

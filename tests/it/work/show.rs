@@ -85,7 +85,8 @@ fn json_is_one_line_an_order_with_sources_included() {
 
 #[test]
 fn no_control_sequence_reaches_the_terminal() {
-    let (home, nasty) = (Home::new(), "a\u{1b}[2J\u{9b}\u{202e}\u{200b}\rb");
+    let home = Home::new();
+    let nasty = "a\u{1b}[2J\u{9b}\u{202e}\u{200b}\rb";
     let finding = json!({"id": nasty, "lens": nasty, "says": nasty, "suggest": nasty, "at": {"file": nasty, "quote": nasty}});
     let files = json!([{"name": "a\u{202e}.json", "text": json!({nasty: nasty}).to_string()}, {"name": "a.csv", "text": format!("\"{nasty}\",b\n")}]);
     home.write(

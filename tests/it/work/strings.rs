@@ -234,7 +234,8 @@ fn files_read_like_their_clean_twins_however_they_were_saved() {
             encoding_rs::WINDOWS_1252.encode(text).0.into_owned(),
         ];
         for (way, bytes) in saved.iter().enumerate() {
-            let (twin, clean) = (read(&name.to_uppercase(), bytes), read(name, text));
+            let twin = read(&name.to_uppercase(), bytes);
+            let clean = read(name, text);
             assert_eq!(
                 (keyed(&twin), &twin.notices, twin.editable),
                 (keyed(&clean), &clean.notices, true),
