@@ -19,6 +19,7 @@ use crate::packet::{Problem, sha256};
 const SILENCE: Duration = Duration::from_secs(30);
 /// An upload is given the time that it would take at this many bytes a second.
 const SLOWEST_UPLOAD: u64 = 32 << 10;
+const NOT_A_SERVICE: &str = "its answer is not a signoff service's";
 
 /// One service's address, with the token that every request to it carries. It is cheap to clone.
 #[derive(Clone)]
@@ -177,8 +178,6 @@ impl Client {
         }
     }
 }
-
-const NOT_A_SERVICE: &str = "its answer is not a signoff service's";
 
 fn may_work_later(status: StatusCode) -> bool {
     status.is_server_error()

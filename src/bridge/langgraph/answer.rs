@@ -24,7 +24,8 @@ pub fn from_export(question: &Question, export: Export) -> Result<Value, String>
     }
 }
 
-/// For a job that has settled. One that was delivered while flagged has a `why`, and has not passed.
+/// For a job that has settled. One that was delivered while flagged has a `why`, and has not
+/// passed.
 pub fn verdict_of(job: &Job) -> Verdict {
     match job.state {
         JobState::Done if job.why.is_none() => Verdict::Pass,

@@ -76,7 +76,7 @@ impl PacketCache {
         recent.retain(|cached| !cached.is_for(&packet.task.id));
         recent.push_front(new);
         recent.truncate(MOST_PACKETS);
-        while recent.len() > 1 && recent.iter().map(|c| c.bytes).sum::<usize>() > MEMORY_BYTES {
+        while recent.len() > 1 && total_bytes(&recent) > MEMORY_BYTES {
             recent.pop_back();
         }
     }
@@ -149,6 +149,10 @@ impl PacketCache {
             }
         }
     }
+}
+
+fn total_bytes(packets: &VecDeque<Cached>) -> usize {
+    packets.iter().map(|cached| cached.bytes).sum()
 }
 
 /// Counts the files and the findings, which are all that can be large.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use signoff::client::Notice;
-use signoff::packet::{Task, Verdict};
+use signoff::packet::{Digest, Task, TaskId, Verdict};
 
 use super::{Seat, Team, decision, files_in};
 use crate::support::{Api, Home, Server, block_on, wait_until};
@@ -166,9 +166,12 @@ fn a_draft_belongs_to_its_bytes_its_person_and_its_store_at_any_address() {
     let draft = json!({"note": "half a thought"});
     Seat::open(&team.reviewer, &home, 0)
         .desk
-        .save_draft("../task", "sha256:1", &draft)
+        .save_draft(&TaskId::from("../task"), &Digest::from("sha256:1"), &draft)
         .unwrap();
-    let load = |api: &Api, digest| Seat::open(api, &home, 0).desk.load_draft("../task", digest);
+    let load = |api: &Api, digest: &str| {
+        let desk = Seat::open(api, &home, 0).desk;
+        desk.load_draft(&TaskId::from("../task"), &Digest::from(digest))
+    };
     let twin = team.server.twin();
     let other_store = Team::new();
     assert_eq!(

@@ -17,7 +17,7 @@ mod wait;
 
 use serde_json::json;
 use signoff::client::{Desk, Notice, Unsent};
-use signoff::packet::{Decision, Edit, Packet, Verdict, apply_edits, digest};
+use signoff::packet::{Decision, Edit, JobId, Packet, Verdict, apply_edits, digest};
 use tokio::sync::mpsc::UnboundedReceiver;
 
 use crate::support::{Api, DEADLINE, Home, Server, block_on};
@@ -55,7 +55,7 @@ impl Team {
     }
 
     fn packet(&self, job: &str) -> Packet {
-        let task = block_on(self.submitter.client().job_at_rest(job))
+        let task = block_on(self.submitter.client().job_at_rest(&JobId::from(job)))
             .unwrap()
             .task
             .unwrap();

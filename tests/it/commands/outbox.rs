@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use signoff::client::{Client, Desk, Unsent};
-use signoff::packet::{Packet, ProblemCode, Ruling, Verdict};
+use signoff::packet::{Packet, ProblemCode, Ruling, TaskId, Verdict};
 
 use super::{Seat, Team, decision, desk_from_environment, files_in, this_test_again};
 use crate::support::{Api, Home, block_on, wait_until};
@@ -72,7 +72,7 @@ fn sending_and_undoing_never_both_take_a_verdict() {
 fn another_process_leaves_a_verdict_alone_until_its_maker_is_killed_and_then_sends_it_once() {
     if let Ok(task) = std::env::var("SIGNOFF_TEST_POST") {
         let desk = block_on(desk_from_environment(LONG)).unwrap();
-        let packet = block_on(desk.packet(&task)).unwrap();
+        let packet = block_on(desk.packet(&TaskId::from(task))).unwrap();
         desk.post(&packet.task, &decision(&packet, Verdict::Pass))
             .unwrap();
         println!("posted");

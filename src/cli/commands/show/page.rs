@@ -215,7 +215,7 @@ impl<W: Write> DocumentPage<'_, '_, W> {
         Ok(())
     }
 
-    /// A segment takes up to three lines: its key, its source and its text. The first has the number.
+    /// A segment takes up to three lines: its key, its source and its text. The first is numbered.
     fn segment(&mut self, index: usize) -> Result<()> {
         let document = self.document;
         let text = document.text(index);

@@ -46,7 +46,7 @@ pub fn keep_names(given: &mut GivenOrder, last_round: &Submitted) {
     }
 }
 
-/// For each given file that was sent before: the name that it had then, by the name that it has now.
+/// The name that each given file had when it was sent before, by the name that it has now.
 fn names_in_job<'a>(given: &GivenOrder, last_round: &'a Submitted) -> HashMap<String, &'a String> {
     let mut name_by_real_path = HashMap::new();
     for (name, sent) in last_round.ever_sent() {
