@@ -1,14 +1,22 @@
-//! A person's signed statement about exact bytes: making one, accepting one, and checking an export.
+//! A person's signed statement about exact bytes.
+//!
+//! A [`Signer`] signs a [`Statement`] on the person's machine. The service runs [`accept`] on it,
+//! and keeps it in the job's export with a readable receipt. Later, anyone can [`verify`] that
+//! export offline, against a list of [`AllowedSigners`].
 
+mod accept;
 mod allowed_signers;
+mod export;
+mod openssh;
+mod receipt;
+mod signed;
 mod signer;
 mod statement;
 mod verify;
 
+pub use accept::accept;
 pub use allowed_signers::{AllowedSigners, public_key, signer_line};
+pub use signed::Signed;
 pub use signer::Signer;
-pub use statement::{Predicate, Signed, Statement, accept};
+pub use statement::{NAMESPACE, Predicate, SigningTask, Statement};
 pub use verify::{Verified, verify};
-
-/// Keeps a signature that was made for something else, such as a commit, from passing for one of ours.
-pub const NAMESPACE: &str = "signoff";

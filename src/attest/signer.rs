@@ -1,8 +1,7 @@
 //! Finding a person's SSH key, and signing with it.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -10,30 +9,39 @@ use jiff::Timestamp;
 use ssh_key::private::Ed25519Keypair;
 use ssh_key::{HashAlg, LineEnding, PrivateKey, PublicKey};
 
-use super::{NAMESPACE, Statement};
-use crate::packet::{Attestation, Packet};
+use super::openssh;
+use super::statement::{NAMESPACE, Statement};
+use crate::packet::{Attestation, Packet, digest};
 
-/// In the config folder.
+/// The name, in the config folder, of the key that we make for a person who has none.
 const OUR_KEY: &str = "signing_key";
 
+/// A key that can sign, perhaps after it is unlocked.
 #[derive(Clone)]
 pub struct Signer {
     public: PublicKey,
-    /// None where ssh-agent holds it.
-    private: Option<Arc<PrivateKey>>,
+    private: PrivateHalf,
+}
+
+#[derive(Clone)]
+enum PrivateHalf {
+    /// It was read from a file, and may still be encrypted.
+    Loaded(Arc<PrivateKey>),
+    InAgent,
 }
 
 impl std::fmt::Debug for Signer {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "Signer({})", self.fingerprint())
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "Signer({})", self.fingerprint())
     }
 }
 
 impl Signer {
-    /// The `key` from the settings; else the first of ours, ssh-agent's and those in `~/.ssh` that is the `registered`
-    /// one, or the first of all if none is registered.
+    /// The key at the `configured` path, if the settings give one. Otherwise the first that fits
+    /// of ours, ssh-agent's and those in `~/.ssh`. If the service has a key `registered` for the
+    /// person, only that one fits.
     pub fn find(
-        key: Option<&Path>,
+        configured: Option<&Path>,
         config_dir: &Path,
         registered: Option<&str>,
     ) -> Result<Option<Self>> {
@@ -41,132 +49,133 @@ impl Signer {
             .map(PublicKey::from_openssh)
             .transpose()
             .context("the registered key is unreadable")?;
-        let fits = |signer: &Self| {
-            registered
-                .as_ref()
-                .is_none_or(|key| key.key_data() == signer.public.key_data())
+        let fits = |signer: &Self| match &registered {
+            Some(key) => key.key_data() == signer.public.key_data(),
+            None => true,
         };
-        if let Some(path) = key {
-            let signer =
-                Self::read(path).with_context(|| format!("cannot sign with {}", path.display()))?;
+        let cannot_sign = |path: &Path| format!("cannot sign with {}", path.display());
+
+        if let Some(path) = configured {
+            let signer = Self::read(path).with_context(|| cannot_sign(path))?;
             ensure!(
                 fits(&signer),
-                "{} is not the key that the service has for you; point SIGNOFF_SIGNING_KEY or `signing_key` at that one",
+                "{} is not the key that the service has for you; \
+                 point SIGNOFF_SIGNING_KEY or `signing_key` at that one",
                 path.display()
             );
             return Ok(Some(signer));
         }
         let ours = config_dir.join(OUR_KEY);
-        let ours = ours.exists().then(|| {
-            Self::read(&ours).with_context(|| format!("cannot sign with {}", ours.display()))
-        });
-        Ok(ours.transpose()?.filter(fits).or_else(|| {
-            let in_agent = agent_keys().into_iter().map(|public| Self {
-                public,
-                private: None,
-            });
-            in_agent
-                .chain(home_keys().iter().filter_map(|path| Self::read(path).ok()))
-                .find(fits)
-        }))
+        if ours.exists() {
+            let signer = Self::read(&ours).with_context(|| cannot_sign(&ours))?;
+            if fits(&signer) {
+                return Ok(Some(signer));
+            }
+        }
+        let in_agent = openssh::agent_keys().into_iter().map(Self::in_agent);
+        let in_home = openssh::home_keys().into_iter();
+        let readable = in_home.filter_map(|path| Self::read(&path).ok());
+        Ok(in_agent.chain(readable).find(fits))
     }
 
-    /// Makes an Ed25519 key in the config folder, readable only by its user. It never overwrites one.
+    /// Makes an Ed25519 key in the config folder, readable only by its user.
+    /// It never overwrites one.
     pub fn create(config_dir: &Path) -> Result<Self> {
         let mut seed = [0; 32];
         getrandom::fill(&mut seed)
             .map_err(|why| anyhow!("the system gave no randomness: {why}"))?;
         let key = PrivateKey::new(Ed25519Keypair::from_seed(&seed).into(), NAMESPACE)?;
         let path = config_dir.join(OUR_KEY);
-        let write = || -> Result<()> {
-            crate::private::create_folder(config_dir)?;
-            let mut file = tempfile::NamedTempFile::new_in(config_dir)?;
-            file.write_all(key.to_openssh(LineEnding::LF)?.as_bytes())?;
-            file.as_file().sync_all()?;
-            file.persist_noclobber(&path)
-                .map_err(|refused| refused.error)?;
-            Ok(std::fs::write(
-                path.with_extension("pub"),
-                key.public_key().to_openssh()? + "\n",
-            )?)
-        };
-        write().with_context(|| format!("cannot make a key at {}", path.display()))?;
-        Ok(Self::holding(key))
+        write_new_pair(&key, config_dir, &path)
+            .with_context(|| format!("cannot make a key at {}", path.display()))?;
+        Ok(Self::loaded(key))
     }
 
-    fn holding(key: PrivateKey) -> Self {
+    fn loaded(key: PrivateKey) -> Self {
         Self {
             public: key.public_key().clone(),
-            private: Some(Arc::new(key)),
+            private: PrivateHalf::Loaded(Arc::new(key)),
+        }
+    }
+
+    fn in_agent(public: PublicKey) -> Self {
+        Self {
+            public,
+            private: PrivateHalf::InAgent,
         }
     }
 
     /// `path` is either half of a key pair.
     fn read(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path)?;
+        let text = crate::work::decode(&bytes);
         // A key that was pasted often has spaces at the ends of its lines.
-        let text = crate::work::decode(&bytes)
-            .lines()
-            .map(str::trim)
-            .collect::<Vec<_>>()
-            .join("\n");
-        let in_agent = |public: &PublicKey| {
-            agent_keys()
-                .into_iter()
-                .find(|key| key.key_data() == public.key_data())
-        };
-        if let Ok(public) = PublicKey::from_openssh(text.trim()) {
-            let private = path.with_extension("");
-            return match in_agent(&public) {
-                Some(public) => Ok(Self {
-                    public,
-                    private: None,
-                }),
-                None if private != path && private.exists() => Self::read(&private),
-                None => {
-                    bail!(
-                        "it is a public key, and ssh-agent does not hold its private half; add that with `ssh-add`"
-                    )
-                }
-            };
+        let lines: Vec<_> = text.trim().lines().map(str::trim).collect();
+        let text = lines.join("\n");
+        match PublicKey::from_openssh(&text) {
+            Ok(public) => Self::from_public_half(&public, path),
+            Err(_) => Self::from_private_half(&text),
         }
-        let key = PrivateKey::from_openssh(text.trim()).map_err(|why| {
+    }
+
+    /// Looks for the private half in ssh-agent, and then beside the file at `path`.
+    fn from_public_half(public: &PublicKey, path: &Path) -> Result<Self> {
+        if let Some(held) = openssh::find_in_agent(public) {
+            return Ok(Self::in_agent(held));
+        }
+        let private = path.with_extension("");
+        if private == path || !private.exists() {
+            bail!(
+                "it is a public key, and ssh-agent does not hold its private half; \
+                 add that with `ssh-add`"
+            );
+        }
+        Self::read(&private)
+    }
+
+    fn from_private_half(text: &str) -> Result<Self> {
+        let key = PrivateKey::from_openssh(text).map_err(|why| {
             anyhow!(
-                "it is not a private key in OpenSSH's format ({why}); `ssh-keygen -p -f FILE` converts an older one"
+                "it is not a private key in OpenSSH's format ({why}); \
+                 `ssh-keygen -p -f FILE` converts an older one"
             )
         })?;
-        let on_token = key.algorithm().as_str().starts_with("sk-");
-        match (key.is_encrypted() || on_token)
-            .then(|| in_agent(key.public_key()))
-            .flatten()
+        let is_on_hardware = key.algorithm().as_str().starts_with("sk-");
+        // An agent spares the person their passphrase, and it alone can reach a hardware key.
+        if (key.is_encrypted() || is_on_hardware)
+            && let Some(held) = openssh::find_in_agent(key.public_key())
         {
-            Some(public) => Ok(Self {
-                public,
-                private: None,
-            }),
-            None if on_token => {
-                bail!("a hardware key signs through ssh-agent; add it with `ssh-add`")
-            }
-            None => Ok(Self::holding(key)),
+            return Ok(Self::in_agent(held));
+        }
+        if is_on_hardware {
+            bail!("a hardware key signs through ssh-agent; add it with `ssh-add`");
+        }
+        Ok(Self::loaded(key))
+    }
+
+    fn encrypted_key(&self) -> Option<&PrivateKey> {
+        match &self.private {
+            PrivateHalf::Loaded(key) if key.is_encrypted() => Some(key),
+            PrivateHalf::Loaded(_) | PrivateHalf::InAgent => None,
         }
     }
 
     pub fn needs_passphrase(&self) -> bool {
-        self.private.as_ref().is_some_and(|key| key.is_encrypted())
+        self.encrypted_key().is_some()
     }
 
-    /// Slow, on purpose of the key's format.
+    /// This is slow, because the key's format is made to resist guessing.
     pub fn unlock(&self, passphrase: &str) -> Result<Self> {
-        match self.private.as_ref().filter(|key| key.is_encrypted()) {
-            Some(key) => key
-                .decrypt(passphrase)
-                .map(Self::holding)
-                .map_err(|_| anyhow!("that is not the key's passphrase")),
-            None => Ok(self.clone()),
+        let Some(key) = self.encrypted_key() else {
+            return Ok(self.clone());
+        };
+        match key.decrypt(passphrase) {
+            Ok(key) => Ok(Self::loaded(key)),
+            Err(_) => bail!("that is not the key's passphrase"),
         }
     }
 
-    /// In OpenSSH's format.
+    /// The public key, in OpenSSH's format.
     pub fn public(&self) -> String {
         self.public.to_string()
     }
@@ -175,7 +184,8 @@ impl Signer {
         self.public.fingerprint(HashAlg::Sha256).to_string()
     }
 
-    /// Signs for `packet`, with every item of its checklist ticked. It blocks while an agent asks for confirmation.
+    /// Signs for `packet`, with every item of its checklist ticked.
+    /// It blocks while an agent asks for confirmation.
     pub fn attest(
         &self,
         packet: &Packet,
@@ -185,90 +195,41 @@ impl Signer {
     ) -> Result<Attestation> {
         // The person signs the files that they were shown, whatever the service says those are.
         ensure!(
-            crate::packet::digest(&packet.files) == packet.digest,
+            digest(&packet.files) == packet.digest,
             "the packet's files do not match its digest"
         );
         self.sign(Statement::new(packet, name, not_shown, now).text())
     }
 
+    /// Signs this exact text, whatever it says.
     pub fn sign(&self, statement: String) -> Result<Attestation> {
         ensure!(
             !self.needs_passphrase(),
             "the key is encrypted; give its passphrase first"
         );
         let signature = match &self.private {
-            Some(key) => key
+            PrivateHalf::Loaded(key) => key
                 .sign(NAMESPACE, HashAlg::Sha512, statement.as_bytes())?
                 .to_pem(LineEnding::LF)?,
-            None => self.sign_in_agent(&statement)?,
+            PrivateHalf::InAgent => openssh::sign_in_agent(&self.public, &statement)?,
         };
         Ok(Attestation {
             statement,
             signature,
         })
     }
-
-    fn sign_in_agent(&self, statement: &str) -> Result<String> {
-        let folder = tempfile::tempdir()?;
-        let (key, message) = (
-            folder.path().join("key.pub"),
-            folder.path().join("statement"),
-        );
-        std::fs::write(&key, self.public() + "\n")?;
-        std::fs::write(&message, statement)?;
-        let mut command = Command::new("ssh-keygen");
-        command
-            .args(["-q", "-Y", "sign", "-n", NAMESPACE, "-f"])
-            .arg(key)
-            .stdin(std::fs::File::open(message)?);
-        let output = command
-            .output()
-            .context("signing through ssh-agent needs `ssh-keygen`; install OpenSSH")?;
-        ensure!(
-            output.status.success(),
-            "ssh-agent did not sign: {}",
-            String::from_utf8_lossy(&output.stderr).trim()
-        );
-        Ok(String::from_utf8(output.stdout)?)
-    }
 }
 
-/// With no agent, or no `ssh-add` to ask it, there are none.
-fn agent_keys() -> Vec<PublicKey> {
-    let listed = Command::new("ssh-add")
-        .arg("-L")
-        .stdin(Stdio::null())
-        .output()
-        .map(|output| output.stdout);
-    let listed = listed.unwrap_or_default();
-    let is_certificate = |line: &&str| {
-        line.split(' ')
-            .next()
-            .is_some_and(|kind| kind.contains("-cert-"))
-    };
-    let lines = str::from_utf8(&listed)
-        .unwrap_or_default()
-        .lines()
-        .filter(|line| !is_certificate(line));
-    lines
-        .filter_map(|line| PublicKey::from_openssh(line).ok())
-        .collect()
-}
-
-/// The private halves of the pairs in `~/.ssh`, with OpenSSH's own `id_…` names first.
-fn home_keys() -> Vec<PathBuf> {
-    let entries = std::env::home_dir().and_then(|home| std::fs::read_dir(home.join(".ssh")).ok());
-    let paths = entries
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    let public = paths.filter(|path| path.extension().is_some_and(|extension| extension == "pub"));
-    let mut private: Vec<_> = public.map(|path| path.with_extension("")).collect();
-    let is_usual = |path: &Path| {
-        path.file_name()
-            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"id_"))
-    };
-    private.sort_by_key(|path| (!is_usual(path), path.clone()));
-    private
+/// Writes `key` to `path`, which is in `folder`, and its public half beside it.
+/// A temporary file is readable only by its user, and takes the name whole or not at all.
+fn write_new_pair(key: &PrivateKey, folder: &Path, path: &Path) -> Result<()> {
+    crate::private::create_folder(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(key.to_openssh(LineEnding::LF)?.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist_noclobber(path)
+        .map_err(|refused| refused.error)?;
+    let public = key.public_key().to_openssh()? + "\n";
+    std::fs::write(path.with_extension("pub"), public)?;
+    Ok(())
 }

@@ -1,51 +1,73 @@
-//! The in-toto statement that is signed, the server's check of it, and its readable receipt.
+//! The in-toto statement that a person signs.
 
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use ssh_key::{HashAlg, PublicKey, SshSig};
 
-use super::NAMESPACE;
-use crate::packet::{Attestation, Digest, File, JobId, Packet, Problem, ProblemCode, sha256};
+use crate::packet::{Digest, File, JobId, Packet, sha256};
+
+/// The SSH namespace of our signatures. It keeps a signature that was made for something else,
+/// such as a commit, from passing for one of ours.
+pub const NAMESPACE: &str = "signoff";
 
 const STATEMENT_TYPE: &str = "https://in-toto.io/Statement/v1";
-const PREDICATE_TYPE: &str = "urn:signoff:attestation:v1";
+pub(super) const PREDICATE_TYPE: &str = "urn:signoff:attestation:v1";
+
+/// What a signer is asked to sign: the parts of a packet that go into a statement.
+#[derive(Clone, Copy, Debug)]
+pub struct SigningTask<'a> {
+    pub job: &'a JobId,
+    pub step: &'a str,
+    pub role: &'a str,
+    /// The sentence that is attested.
+    pub sentence: &'a str,
+    pub checklist: &'a [String],
+    pub digest: &'a Digest,
+    pub files: &'a [File],
+    /// The SHA-256 of each of the job's reviews, by its path in the export.
+    pub review_hashes: &'a BTreeMap<String, String>,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Statement {
     #[serde(rename = "_type")]
     kind: String,
+    /// The files that are signed.
     subject: Vec<Subject>,
     #[serde(rename = "predicateType")]
-    predicate_type: String,
+    pub(super) predicate_type: String,
     pub predicate: Predicate,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Subject {
     /// Its path in the export.
     name: String,
-    digest: Hashes,
+    digest: SubjectDigest,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-struct Hashes {
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct SubjectDigest {
     sha256: String,
 }
 
+/// What the signer says of the files.
 /// A field that we do not know would be signed and yet be in no receipt, so it is refused.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Predicate {
+    /// The signer's name.
     pub name: String,
     pub role: String,
-    /// By the signer's clock.
+    /// When it was signed, by the signer's own clock.
     pub time: Timestamp,
+    /// The sentence that is attested.
     pub attests: String,
     /// The items that were ticked, which must be all of them.
     pub checklist: Vec<String>,
+    /// The parts of the files that the signer's screen could not show.
     pub not_shown: Vec<String>,
     pub job: JobId,
     pub step: String,
@@ -53,202 +75,68 @@ pub struct Predicate {
 }
 
 impl Statement {
-    /// What `name` says by signing `packet`.
+    /// What the person of this `name` says by signing `packet`.
     pub fn new(packet: &Packet, name: &str, not_shown: &[String], now: Timestamp) -> Self {
-        let files = packet
-            .files
-            .iter()
-            .map(|file| (format!("work/{}", file.name), sha256(&file.bytes)));
-        let subjects: BTreeMap<_, _> = files.chain(packet.review_hashes.clone()).collect();
-        let predicate = Predicate {
-            name: name.into(),
-            role: packet.task.role.clone(),
-            time: Timestamp::from_second(now.as_second()).unwrap_or(now),
-            attests: packet.attest.clone().unwrap_or_default(),
-            checklist: packet.task.checklist.clone(),
-            not_shown: not_shown.into(),
-            job: packet.task.job.clone(),
-            step: packet.task.step.clone(),
-            digest: packet.digest.clone(),
+        let task = SigningTask {
+            job: &packet.task.job,
+            step: &packet.task.step,
+            role: &packet.task.role,
+            sentence: packet.attest.as_deref().unwrap_or_default(),
+            checklist: &packet.task.checklist,
+            digest: &packet.digest,
+            files: &packet.files,
+            review_hashes: &packet.review_hashes,
         };
+        Self::for_task(&task, name, not_shown, now)
+    }
+
+    pub(super) fn for_task(
+        task: &SigningTask,
+        name: &str,
+        not_shown: &[String],
+        now: Timestamp,
+    ) -> Self {
+        let mut hashes = BTreeMap::new();
+        for file in task.files {
+            hashes.insert(format!("work/{}", file.name), sha256(&file.bytes));
+        }
+        hashes.extend(task.review_hashes.clone());
+        let subjects = hashes.into_iter().map(|(name, sha256)| Subject {
+            name,
+            digest: SubjectDigest { sha256 },
+        });
+        let whole_seconds = Timestamp::from_second(now.as_second()).unwrap_or(now);
         Self {
             kind: STATEMENT_TYPE.into(),
-            subject: subjects
-                .into_iter()
-                .map(|(name, sha256)| Subject {
-                    name,
-                    digest: Hashes { sha256 },
-                })
-                .collect(),
+            subject: subjects.collect(),
             predicate_type: PREDICATE_TYPE.into(),
-            predicate,
+            predicate: Predicate {
+                name: name.into(),
+                role: task.role.into(),
+                time: whole_seconds,
+                attests: task.sentence.into(),
+                checklist: task.checklist.into(),
+                not_shown: not_shown.into(),
+                job: task.job.clone(),
+                step: task.step.into(),
+                digest: task.digest.clone(),
+            },
         }
     }
 
+    /// The exact text to sign.
     pub fn text(&self) -> String {
         serde_json::to_string_pretty(self).expect("a statement is plain data") + "\n"
     }
 
-    /// Each path in the export, and its SHA-256.
+    /// Each signed file's path in the export, and its SHA-256.
     pub fn subjects(&self) -> impl Iterator<Item = (&str, &str)> {
         self.subject
             .iter()
             .map(|subject| (subject.name.as_str(), subject.digest.sha256.as_str()))
     }
-}
 
-/// A statement whose signature is good. Whose key that is, is for the caller to judge.
-#[derive(Clone, Debug)]
-pub struct Signed {
-    pub statement: Statement,
-    pub key: PublicKey,
-}
-
-impl Signed {
-    /// The error completes "the attestation…".
-    pub fn open(statement: &[u8], signature: &[u8]) -> Result<Self, String> {
-        let signature = SshSig::from_pem(signature.trim_ascii())
-            .map_err(|why| format!("has no SSH signature ({why})"))?;
-        if signature.namespace() != NAMESPACE {
-            return Err(format!(
-                "was signed for `{}`, not for `{NAMESPACE}`",
-                signature.namespace()
-            ));
-        }
-        let key = PublicKey::from(signature.public_key().clone());
-        key.verify(NAMESPACE, statement, &signature)
-            .map_err(|_| "does not match its signature: it was changed, or the signature is another statement's")?;
-        let statement: Statement = serde_json::from_slice(statement)
-            .map_err(|why| format!("is not a statement that this release knows ({why})"))?;
-        if statement.kind != STATEMENT_TYPE || statement.predicate_type != PREDICATE_TYPE {
-            return Err(format!(
-                "is of type {}, and this release knows {PREDICATE_TYPE}",
-                statement.predicate_type
-            ));
-        }
-        Ok(Self { statement, key })
+    pub(super) fn is_of_known_type(&self) -> bool {
+        self.kind == STATEMENT_TYPE && self.predicate_type == PREDICATE_TYPE
     }
-
-    pub fn fingerprint(&self) -> String {
-        self.key.fingerprint(HashAlg::Sha256).to_string()
-    }
-
-    /// `verify` makes this again and compares, so its wording belongs to the predicate's version and cannot change.
-    pub fn receipt(&self) -> String {
-        let Predicate {
-            name,
-            role,
-            time,
-            attests,
-            checklist,
-            not_shown,
-            job,
-            step,
-            digest,
-        } = &self.statement.predicate;
-        let mut lines = vec![
-            "Attestation".into(),
-            String::new(),
-            format!("Signed by  {name}, as {role}"),
-            format!("Time       {time}"),
-            format!("Meaning    {attests}"),
-            format!("Job        {job}, step {step}"),
-            format!("Work       {digest}"),
-            format!("Key        {}", self.fingerprint()),
-        ];
-        let mut section = |title: &str, items: Vec<String>| {
-            if !items.is_empty() {
-                lines.extend([String::new(), title.into()].into_iter().chain(items));
-            }
-        };
-        section(
-            "Checklist",
-            checklist
-                .iter()
-                .map(|item| format!("  [x] {item}"))
-                .collect(),
-        );
-        section(
-            "Not shown to the signer",
-            not_shown.iter().map(|part| format!("  {part}")).collect(),
-        );
-        section(
-            "Files, by SHA-256",
-            self.statement
-                .subjects()
-                .map(|(name, hash)| format!("{hash}  {name}"))
-                .collect(),
-        );
-        lines.extend([
-            String::new(),
-            format!("This is a reading of attestation/{step}.json, which is what was signed."),
-        ]);
-        // Nobody's text may start a line of its own, or reorder one.
-        let misleads = |c: char| {
-            c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-        };
-        lines
-            .iter()
-            .map(|line| line.replace(misleads, " ") + "\n")
-            .collect()
-    }
-}
-
-/// Checks the bytes as received against what `name` was asked to sign, and against their registered `key`; with no
-/// key, any will do. Gives the statement, the signature and the receipt, by their paths in the export.
-pub fn accept(
-    attestation: &Attestation,
-    packet: &Packet,
-    name: &str,
-    key: Option<&str>,
-) -> Result<Vec<File>, Problem> {
-    let Attestation {
-        statement,
-        signature,
-    } = attestation;
-    let signed = Signed::open(statement.as_bytes(), signature.as_bytes())
-        .map_err(|why| Problem::new(ProblemCode::BadSignature, format!("the attestation {why}")))?;
-    if key.is_some_and(|key| {
-        !PublicKey::from_openssh(key).is_ok_and(|key| key.key_data() == signed.key.key_data())
-    }) {
-        let detail = format!(
-            "{} is not the key that is registered for {name}; sign with that one",
-            signed.fingerprint()
-        );
-        return Err(Problem::new(ProblemCode::WrongKey, detail));
-    }
-    let given = &signed.statement.predicate;
-    let asked = Statement::new(packet, name, &given.not_shown, given.time);
-    if given.checklist != asked.predicate.checklist {
-        return Err(Problem::new(
-            ProblemCode::ChecklistUnticked,
-            "the signed statement must list every checklist item, in order",
-        ));
-    }
-    let mut subjects = signed.statement.subject.clone();
-    subjects.sort();
-    let agrees = [
-        ("job", given.job == asked.predicate.job),
-        ("step", given.step == asked.predicate.step),
-        ("name", given.name == name),
-        ("role", given.role == asked.predicate.role),
-        ("attests", given.attests == asked.predicate.attests),
-        ("digest", given.digest == asked.predicate.digest),
-        ("subject", subjects == asked.subject),
-    ];
-    if let Some((field, _)) = agrees.iter().find(|(_, agrees)| !agrees) {
-        let detail = format!(
-            "the signed statement's `{field}` is not this task's; sign the packet as it is now"
-        );
-        return Err(Problem::new(ProblemCode::WrongStatement, detail));
-    }
-    let file = |extension: &str, text: String| {
-        File::new(format!("attestation/{}.{extension}", given.step), text)
-    };
-    let signature = format!("{}\n", signature.trim_ascii().replace("\r\n", "\n"));
-    Ok(vec![
-        file("json", statement.clone()),
-        file("json.sig", signature),
-        file("txt", signed.receipt()),
-    ])
 }

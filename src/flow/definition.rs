@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::packet::Severity;
 
+/// The names that a step can list without defining them, and that no model is asked about.
 pub const BUILT_IN_LENSES: [&str; 6] = [
     "placeholders",
     "length",
@@ -24,13 +25,14 @@ pub struct LensDef {
     pub model: Option<String>,
     /// How sure the blind check must be, from 0 to 1.
     pub threshold: Option<f64>,
+    /// The severity of all of its findings, in place of their own.
     pub severity: Option<Severity>,
-    /// How many times one window is picked from.
+    /// The most findings that a model may pick from one piece of the work.
     pub max_findings: Option<usize>,
     /// A program that prints review JSON or SARIF.
     pub run: Vec<String>,
     pub timeout_seconds: Option<u64>,
-    /// A built-in lens under another name. A table that is named after one needs none.
+    /// The built-in lens to run under this name. A table that is named after one needs none.
     pub builtin: Option<String>,
     /// For `length`: the widest that a segment may be.
     pub max: Option<usize>,
@@ -44,17 +46,19 @@ pub struct LensDef {
 pub struct ModelDef {
     pub api: Option<ModelApi>,
     pub url: Option<String>,
-    /// The id that is sent; NAME if absent.
+    /// The model's id at the API, which is NAME if absent.
     pub model: Option<String>,
-    /// The variable that holds the key.
+    /// The environment variable that holds the key.
     pub key_env: Option<String>,
-    /// For a million tokens.
+    /// The price of a million tokens that are sent.
     pub input_usd: Option<f64>,
+    /// The price of a million tokens that come back.
     pub output_usd: Option<f64>,
     pub context_tokens: Option<usize>,
     pub max_output_tokens: Option<usize>,
     pub max_options: Option<usize>,
     pub max_questions: Option<usize>,
+    /// How many calls may be under way at once.
     pub concurrency: Option<usize>,
     pub timeout_seconds: Option<u64>,
 }
@@ -67,14 +71,14 @@ pub enum ModelApi {
     Openai,
 }
 
-/// `[[webhook]]`.
+/// `[[webhook]]`: an address that is told what happens to each job.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Webhook {
     pub url: String,
     #[serde(default = "Webhook::all_events")]
     pub events: Vec<String>,
-    /// The variable that holds the signing secret.
+    /// The environment variable that holds the signing secret.
     pub secret_env: String,
 }
 

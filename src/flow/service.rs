@@ -3,27 +3,29 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
-use serde_json::Value;
 
-use super::{LensDef, ModelDef, Webhook};
+use super::definition::{LensDef, ModelDef, Webhook};
+use super::step::{Actor, Step};
 use crate::packet::{Extra, ReviewKind, Severity, TaskKind};
 
 /// Get one from `Service::parse`: the machine relies on what that has checked.
+/// Its methods name a step by its index in `steps`.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Service {
     pub name: String,
     pub description: Option<String>,
-    /// Charged if a job ends done.
+    /// What a job is charged if it ends done, in US dollars.
     pub price: f64,
-    /// AI spending allowed in one job.
+    /// What one job may spend on AI, in US dollars.
     pub budget: Option<f64>,
+    /// Whether a person may decide a job that they submitted.
     pub self_review: bool,
-    /// The kind of the review that is added where the file has none.
+    /// The kind of the default review, which is added where the file has none.
     pub(super) review: Option<ReviewKind>,
-    /// That review's lenses.
+    /// The lenses of the default review.
     pub(super) lenses: Vec<String>,
-    /// For the lenses and steps that name none.
+    /// The model for the lenses and steps that name none.
     pub model: Option<String>,
     pub models: BTreeMap<String, ModelDef>,
     pub lens: BTreeMap<String, LensDef>,
@@ -31,52 +33,9 @@ pub struct Service {
     pub webhooks: Vec<Webhook>,
     #[serde(rename = "step")]
     pub steps: Vec<Step>,
-    /// The file, which a job keeps so that later changes to it do not reach the job.
+    /// The file's text, which a job keeps so that later changes to the file do not reach it.
     #[serde(skip)]
     pub text: String,
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Step {
-    pub name: String,
-    /// `ai`, `submitter` or a role.
-    pub by: Option<String>,
-    pub run: Vec<String>,
-    pub prompt: Option<String>,
-    /// The name of the file that it makes.
-    pub output: Option<String>,
-    pub model: Option<String>,
-    pub timeout_seconds: Option<u64>,
-    pub review: Option<ReviewKind>,
-    pub of: Option<String>,
-    pub lenses: Vec<String>,
-    /// Run the built-in lenses that suit the files, in place of a list.
-    pub builtin: bool,
-    pub bar: Option<Severity>,
-    pub rounds: Option<u32>,
-    pub exhausted: Option<String>,
-    pub when: Option<Condition>,
-    /// The share of passed work that goes to the `exhausted` person all the same.
-    pub audit: Option<f64>,
-    pub blind: bool,
-    pub hand_off: Vec<String>,
-    pub checklist: Vec<String>,
-    pub attest: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Condition {
-    Exhausted,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Actor<'a> {
-    Ai,
-    Program,
-    Submitter,
-    Person(&'a str),
 }
 
 /// What happens when an automatic review can go no further.
@@ -84,98 +43,34 @@ pub enum Actor<'a> {
 pub enum Exhausted {
     Stop,
     Deliver,
-    /// The index of the step whose person stands in.
+    /// The person at this step stands in.
     Person(usize),
 }
 
-impl Step {
-    pub fn actor(&self) -> Actor<'_> {
-        match self.by.as_deref() {
-            None if !self.run.is_empty() => Actor::Program,
-            None | Some("ai") => Actor::Ai,
-            Some("submitter") => Actor::Submitter,
-            Some(role) => Actor::Person(role),
-        }
-    }
-
-    pub fn role(&self) -> Option<&str> {
-        match self.actor() {
-            Actor::Person(role) => Some(role),
-            _ => None,
-        }
-    }
-
-    /// What is done at this step, whoever does it.
-    pub fn kind(&self) -> TaskKind {
-        match self.review {
-            Some(ReviewKind::Adversarial) => TaskKind::Adversarial,
-            Some(ReviewKind::Affirmative) => TaskKind::Affirmative,
-            None if self.attest.is_some() => TaskKind::Attest,
-            None if self.prompt.is_none() && !self.checklist.is_empty() => TaskKind::Checklist,
-            None => TaskKind::Make,
-        }
-    }
-
-    pub fn makes_work(&self) -> bool {
-        self.kind() == TaskKind::Make
-    }
-
-    pub fn bar(&self) -> Severity {
-        self.bar.unwrap_or_default()
-    }
-
-    /// The lenses to run. Empty means the built-in ones that suit the files.
-    pub fn lens_names(&self) -> Vec<String> {
-        if self.lenses.is_empty() && !self.builtin {
-            vec!["general".into()]
-        } else {
-            self.lenses.clone()
-        }
-    }
-
-    /// How many redos it may ask for; none means no limit.
-    pub fn redo_limit(&self) -> Option<u32> {
-        self.rounds.or(self.role().is_none().then_some(1))
-    }
-
-    /// The prompt, with each `{name}` that the job's input has filled in. Other braces are the prompt's own words.
-    pub fn filled_prompt(&self, input: &Extra) -> Option<String> {
-        let mut pieces = self.prompt.as_deref()?.split('{');
-        let mut filled = pieces.next()?.to_owned();
-        for piece in pieces {
-            match piece
-                .split_once('}')
-                .and_then(|(name, rest)| Some((input.get(name)?, rest)))
-            {
-                Some((Value::String(text), rest)) => filled.extend([text, rest]),
-                Some((value, rest)) => filled.extend([&value.to_string(), rest]),
-                None => filled.extend(["{", piece]),
-            }
-        }
-        Some(filled)
-    }
+/// Whether it can name a step. Names go into paths, addresses and the record, so they are plain.
+pub(super) fn is_step_name(name: &str) -> bool {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_ ".contains(c);
+    (1..=64).contains(&name.len()) && name.trim() == name && name.chars().all(is_plain)
 }
 
 impl Service {
-    /// Those that its steps can give a task to.
+    /// The roles that its steps can give a task to.
     pub fn roles(&self) -> BTreeSet<&str> {
-        let handed = self
-            .steps
-            .iter()
-            .flat_map(|step| &step.hand_off)
-            .map(String::as_str);
-        self.steps
-            .iter()
-            .filter_map(Step::role)
-            .chain(handed)
-            .collect()
+        let mut roles = BTreeSet::new();
+        for step in &self.steps {
+            roles.extend(step.role());
+            roles.extend(step.hand_off.iter().map(String::as_str));
+        }
+        roles
     }
 
+    /// The index of the step of this name.
     pub fn position(&self, step: &str) -> Option<usize> {
         self.steps.iter().position(|other| other.name == step)
     }
 
-    /// The step whose work `step` looks at: the one that `of` names, or the nearest earlier one that makes work.
+    /// The step whose work `step` looks at: the one that `of` names, or the nearest earlier one
+    /// that makes work.
     pub fn maker_of(&self, step: usize) -> Option<usize> {
         match &self.steps[step].of {
             Some(name) => self.position(name),
@@ -183,7 +78,7 @@ impl Service {
         }
     }
 
-    /// What the maker of the work under review was asked for.
+    /// What the maker of the work under review at `step` was asked for.
     pub fn brief(&self, step: usize, input: &Extra) -> Option<String> {
         self.steps[self.maker_of(step)?].filled_prompt(input)
     }
@@ -198,6 +93,11 @@ impl Service {
         }
     }
 
+    /// Whether a person takes over when the review at `step` can go no further.
+    pub(super) fn has_stand_in(&self, step: usize) -> bool {
+        matches!(self.exhausted(step), Exhausted::Person(_))
+    }
+
     /// The bar for the reviews that come in with an order: that of the first step to judge them.
     pub fn bar(&self) -> Severity {
         self.steps
@@ -207,33 +107,27 @@ impl Service {
             .unwrap_or_default()
     }
 
-    /// AI work is never left unreviewed.
-    pub(super) fn add_default_review(&mut self) {
-        let Some(last) = self.default_review_follows() else {
-            return;
-        };
-        let kind = self.review.unwrap_or_default();
-        let name = if kind == ReviewKind::Affirmative {
-            "extend"
-        } else {
-            "review"
+    /// AI work is never left unreviewed, so a service with no review gets one after its last AI
+    /// step. Gives the index of the step that was added.
+    pub(super) fn add_default_review(&mut self) -> Option<usize> {
+        if self.steps.iter().any(|step| step.review.is_some()) {
+            return None;
         }
-        .into();
-        let step = Step {
-            name,
+        let is_by_ai = |step: &Step| step.actor() == Actor::Ai;
+        let index = self.steps.iter().rposition(is_by_ai)? + 1;
+        let kind = self.review.unwrap_or_default();
+        let name = match kind {
+            ReviewKind::Adversarial => "review",
+            ReviewKind::Affirmative => "extend",
+        };
+        let review = Step {
+            name: name.into(),
             review: Some(kind),
             lenses: self.lenses.clone(),
             rounds: Some(0),
             ..Step::default()
         };
-        self.steps.insert(last + 1, step);
-    }
-
-    pub(super) fn default_review_follows(&self) -> Option<usize> {
-        let unreviewed = self.steps.iter().all(|step| step.review.is_none());
-        self.steps
-            .iter()
-            .rposition(|step| step.actor() == Actor::Ai)
-            .filter(|_| unreviewed)
+        self.steps.insert(index, review);
+        Some(index)
     }
 }

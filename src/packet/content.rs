@@ -6,7 +6,7 @@ use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serializer, de::Error};
 use utoipa::ToSchema;
 
-/// Exactly one of the two.
+/// Bytes, given as exactly one of `text` and `base64`.
 #[derive(Deserialize, ToSchema)]
 pub struct Content {
     text: Option<String>,
@@ -23,18 +23,15 @@ pub fn serialize<S: Serializer>(bytes: &Bytes, serializer: S) -> Result<S::Ok, S
 }
 
 pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Bytes, D::Error> {
-    match Content::deserialize(deserializer)? {
-        Content {
-            text: Some(text),
-            base64: None,
-        } => Ok(text.into()),
-        Content {
-            text: None,
-            base64: Some(encoded),
-        } => BASE64_STANDARD
-            .decode(encoded)
-            .map(Bytes::from)
-            .map_err(|why| Error::custom(format!("bad base64: {why}"))),
-        _ => Err(Error::custom("give exactly one of `text` and `base64`")),
+    let content = Content::deserialize(deserializer)?;
+    match (content.text, content.base64) {
+        (Some(text), None) => Ok(text.into()),
+        (None, Some(encoded)) => match BASE64_STANDARD.decode(encoded) {
+            Ok(bytes) => Ok(bytes.into()),
+            Err(why) => Err(Error::custom(format!("bad base64: {why}"))),
+        },
+        (Some(_), Some(_)) | (None, None) => {
+            Err(Error::custom("give exactly one of `text` and `base64`"))
+        }
     }
 }

@@ -43,12 +43,23 @@ pub fn digest_of_hashes<'a>(hashes: impl IntoIterator<Item = (&'a str, &'a str)>
     Digest(format!("sha256:{hash}"))
 }
 
+/// The digest of `files`. Their order, and which is whose source, make no difference.
 pub fn digest(files: &[File]) -> Digest {
+    let names = files.iter().map(|file| file.name.as_str());
     let hashes: Vec<_> = files.iter().map(|file| sha256(&file.bytes)).collect();
-    digest_of_hashes(
-        files
-            .iter()
-            .zip(&hashes)
-            .map(|(file, hash)| (file.name.as_str(), hash.as_str())),
-    )
+    digest_of_hashes(names.zip(hashes.iter().map(String::as_str)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_digest_is_the_hash_of_what_sha256sum_prints_in_order_of_name() {
+        let empty = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
+        let printed = format!("{empty}  B\n{empty}  a\n");
+        let expected = format!("sha256:{}", sha256(printed.as_bytes()));
+        let files = [File::new("a", ""), File::new("B", "")];
+        assert_eq!(digest(&files), expected.as_str());
+    }
 }

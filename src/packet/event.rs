@@ -1,12 +1,15 @@
-//! What happened, as it is streamed.
+//! What happened to a job, as the service streams it.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{JobId, JobState, Review, Task};
+use super::id::JobId;
+use super::job::JobState;
+use super::review::Review;
+use super::task::Task;
 
-/// The data of one server-sent event. `type` is also the event's name: `task.opened`, `task.claimed`,
-/// `task.released`, `task.closed`, `review.done`, or `job.` and a state.
+/// The data of one server-sent event. `type` is also the event's name: `task.opened`,
+/// `task.claimed`, `task.released`, `task.closed`, `review.done`, or `job.` and a state.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
 pub struct Event {

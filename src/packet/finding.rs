@@ -3,8 +3,10 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use utoipa::ToSchema;
 
-use super::{Extra, FindingId, is_false};
+use super::id::FindingId;
+use super::wire::{Extra, is_false};
 
+/// How much a finding matters. Worse is greater.
 #[derive(
     Clone,
     Copy,
@@ -39,6 +41,7 @@ impl Severity {
     }
 }
 
+/// What a person made of one finding or offer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Ruling {
@@ -46,20 +49,23 @@ pub enum Ruling {
     Dismissed,
 }
 
+/// One thing that is wrong with the work.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(remote = "Self")]
 pub struct Finding {
-    /// Unique in the job; given when the finding is taken in.
+    /// It is given when the finding is taken in, and is unique in the job.
     #[serde(default, skip_serializing_if = "str::is_empty")]
     pub id: FindingId,
     #[serde(default)]
     pub lens: String,
     #[serde(default)]
     pub severity: Severity,
+    /// What is wrong.
     pub says: String,
+    /// Where it is. A finding with no place is about all of the work.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<Place>,
-    /// Replaces the quote, or with no quote the whole segment.
+    /// The words that should replace the quote, or with no quote the whole segment.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suggest: Option<String>,
     /// A fix that reaches past the quote, or that is only described.
@@ -112,9 +118,15 @@ impl<'de> Deserialize<'de> for Finding {
 impl Finding {
     /// Whether it flags the work.
     pub fn reaches(&self, bar: Severity) -> bool {
-        self.severity >= bar && !(self.outside_change || self.suppressed || self.dismissed_earlier)
+        self.severity >= bar && !self.is_set_aside()
     }
 
+    /// Whether it flags nothing and waits for no ruling, however severe it is.
+    pub fn is_set_aside(&self) -> bool {
+        self.outside_change || self.suppressed || self.dismissed_earlier
+    }
+
+    /// Its `fix`, if that is in our form.
     pub fn wide_fix(&self) -> Option<&WideFix> {
         match self.fix.as_deref()? {
             GivenFix::Wide(fix) => Some(fix),
@@ -122,6 +134,7 @@ impl Finding {
         }
     }
 
+    /// The words that it quotes, if there are any.
     pub fn quote(&self) -> Option<&str> {
         self.at
             .as_ref()?
@@ -131,7 +144,8 @@ impl Finding {
     }
 }
 
-/// A finding's `fix`. Other tools use that name for other things, and what they send is kept as it came.
+/// A finding's `fix`.
+/// Other tools use that name for other things, and what they send is kept as it came.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum GivenFix {
@@ -139,7 +153,8 @@ pub enum GivenFix {
     Foreign(serde_json::Value),
 }
 
-/// A fix with a place of its own. A linter's fix often changes more than the words that it points at.
+/// A fix with a place of its own.
+/// A linter's fix often changes more than the words that it points at.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct WideFix {
     /// What the fix does, in its tool's words.
@@ -164,11 +179,13 @@ pub struct Place {
     pub line: Option<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub end_line: Option<usize>,
+    /// The name of a string, a cell or a form field.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
+    /// The very words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub quote: Option<String>,
-    /// Which of the quote's non-overlapping matches there.
+    /// Which match of the quote is meant, counting those there that do not overlap.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub occurrence: Option<usize>,
     /// A segment's number, for what no line or key names, such as a line that a diff removes.
@@ -179,8 +196,8 @@ pub struct Place {
     pub extra: Extra,
 }
 
-/// `start` and `end` are code points from the start of the segment's text. A quote that runs on into later
-/// segments counts one for each break between them.
+/// Where a finding's words were found. `segment` counts from 1. `start` and `end` are code points
+/// from the start of its text, with one for each break where a quote runs on into later segments.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Placed {
     pub file: String,
@@ -189,6 +206,7 @@ pub struct Placed {
     pub end: usize,
 }
 
+/// Another place where a model thought that the problem might be.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct RunnerUp {
     pub at: Place,

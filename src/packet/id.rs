@@ -1,4 +1,5 @@
-//! The names of jobs, tasks, verdicts and findings. Each has a type of its own, so two cannot be swapped.
+//! The names of jobs, tasks, verdicts and findings.
+//! Each has a type of its own, so two cannot be swapped.
 
 /// Declares a type that is a string on the wire and in the store, and a distinct type in the code.
 macro_rules! text_type {
@@ -115,7 +116,8 @@ impl VerdictId {
     }
 }
 
-/// `prefix`, an underscore and 16 letters and digits, such as `job_7Hq6…`. It is unique, not secret.
+/// `prefix`, an underscore and 16 letters and digits, such as `job_7Hq6…`.
+/// It is unique, not secret.
 pub fn new_id(prefix: &str) -> String {
     const ALPHABET: &[u8] = b"23456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnpqrstuvwxyz";
     let mut random = [0; 16];

@@ -1,28 +1,32 @@
-//! The product's words as types, and their wire format.
+//! The product's words as types, their wire format, and the one test of a valid decision.
+//!
+//! A submitter sends an [`Order`] of [`File`]s, which becomes a [`Job`]. Lenses and people give it
+//! [`Review`]s, made of [`Finding`]s. When it needs a person it opens a [`Task`], whose [`Packet`]
+//! holds all that they need, and they answer with a [`Decision`].
+//!
+//! The comments on these types are also the descriptions in `/openapi.json`.
 
 pub mod content;
-pub mod digest;
-pub mod edit;
-pub mod event;
-pub mod file;
-pub mod finding;
-pub mod id;
-pub mod job;
+mod decided;
+mod decision;
+mod digest;
+mod edit;
+mod event;
+mod file;
+mod finding;
+mod id;
+mod job;
 pub mod limits;
-pub mod order;
-pub mod problem;
-pub mod quality;
-pub mod review;
-pub mod rules;
-pub mod task;
-pub mod verdict;
+mod me;
+mod order;
+mod problem;
+mod quality;
+mod review;
+mod rules;
+mod task;
+mod wire;
 
-pub use self::{digest::*, edit::*, event::*, file::*, finding::*, id::*, job::*, order::*};
-pub use self::{problem::*, quality::*, review::*, rules::*, task::*, verdict::*};
-
-/// Fields that we do not know, kept as they came.
-pub type Extra = serde_json::Map<String, serde_json::Value>;
-
-fn is_false(flag: &bool) -> bool {
-    !flag
-}
+pub use self::task::*;
+pub use self::wire::Extra;
+pub use self::{decided::*, decision::*, digest::*, edit::*, event::*, file::*, finding::*};
+pub use self::{id::*, job::*, me::*, order::*, problem::*, quality::*, review::*, rules::*};

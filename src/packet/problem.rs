@@ -6,8 +6,9 @@ use utoipa::ToSchema;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, thiserror::Error)]
 #[error("{detail}")]
 pub struct Problem {
+    /// The HTTP status.
     pub status: u16,
-    /// Stable, for programs.
+    /// A stable name for the kind of refusal, for programs.
     #[schema(value_type = String)]
     pub code: ProblemCode,
     /// The cause and the next step, for people.

@@ -6,20 +6,26 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use utoipa::ToSchema;
 
-use super::id::{FindingKey, JobId};
-use super::{Digest, Edit, Extra, Finding, FindingId, Ruling};
+use super::digest::Digest;
+use super::edit::Edit;
+use super::finding::{Finding, Ruling};
+use super::id::{FindingId, FindingKey, JobId};
+use super::wire::{Extra, is_false};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ReviewKind {
+    /// It looks for what is wrong, and gives findings.
     #[default]
     Adversarial,
+    /// It looks for what could be added, and gives offers.
     Affirmative,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
+    /// Let the work go on.
     Pass,
     /// Send it back.
     Flagged,
@@ -39,6 +45,7 @@ impl Verdict {
     }
 }
 
+/// One round of one step's review, by lenses or by a person. The maps are by the name of a lens.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(remote = "Self")]
 pub struct Review {
@@ -49,12 +56,14 @@ pub struct Review {
     pub of: String,
     #[serde(default)]
     pub kind: ReviewKind,
+    /// How many times the step had run before.
     #[serde(default)]
     pub round: u32,
     #[serde(default)]
     pub lenses: Vec<String>,
     pub findings: Vec<Finding>,
-    /// True: a finding reaches the bar. False: the lens saw all of the work and has none. Null: it could not tell.
+    /// True if a finding of the lens reaches the bar. False if the lens saw all of the work and
+    /// has no such finding. Null if it could not tell.
     #[serde(default)]
     pub signals: BTreeMap<String, Option<bool>>,
     /// Why a lens could not tell.
@@ -73,17 +82,17 @@ pub struct Review {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub cut: BTreeMap<String, Vec<String>>,
     /// The sandbox made it up.
-    #[serde(default, skip_serializing_if = "super::is_false")]
+    #[serde(default, skip_serializing_if = "is_false")]
     pub simulated: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
-    /// The bytes that were reviewed.
+    /// The digest of the files that were reviewed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub digest: Option<Digest>,
     /// In an affirmative review, the additions that the lenses offered.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub offers: Vec<Offer>,
-    /// The person, in a person's review.
+    /// In a person's review, their name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub by: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -92,7 +101,7 @@ pub struct Review {
     pub rulings: BTreeMap<FindingId, Ruling>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<Edit>,
-    /// With edits, the bytes that the verdict is about.
+    /// If the review changed the files, their digest afterwards, which the verdict is about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub result_digest: Option<Digest>,
     #[serde(flatten)]
@@ -107,6 +116,13 @@ pub struct Review {
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Vec<String>>)]
     pub dismissed: Option<Vec<FindingKey>>,
+}
+
+impl Review {
+    pub fn count_merged_offers(&self) -> usize {
+        let offers = self.offers.iter();
+        offers.filter(|offer| offer.merged == Some(true)).count()
+    }
 }
 
 impl Serialize for Review {
@@ -139,7 +155,8 @@ fn take_last_field<T: DeserializeOwned>(fields: &mut Extra, name: &str) -> Optio
     Some(typed)
 }
 
-/// One lens's addition to the work. A person rules on it by its `id`, as on a finding: `confirmed` merges it.
+/// One lens's addition to the work.
+/// A person rules on it by its `id`, as on a finding, and `confirmed` merges it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Offer {
     pub id: FindingId,
@@ -152,10 +169,10 @@ pub struct Offer {
     /// The number of the segment that they follow; the file's last if absent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after: Option<usize>,
-    /// Absent until it has been attacked or ruled on.
+    /// Whether it goes into the work. Absent until it has been attacked or ruled on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub merged: Option<bool>,
-    /// What felled it.
+    /// The objection that kept it out of the work.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub objection: Option<String>,
 }

@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 
+use super::decision::Decision;
 use super::digest::{Digest, digest};
 use super::edit::apply_edits;
 use super::file::{File, FileRole, file_roles};
@@ -13,7 +14,6 @@ use super::limits;
 use super::problem::{Problem, ProblemCode};
 use super::review::{Review, Verdict};
 use super::task::{Packet, TaskKind};
-use super::verdict::Decision;
 
 impl Packet {
     /// Whether the service would take `decision` on this packet. Act on the problem's `code`.

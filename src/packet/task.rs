@@ -6,36 +6,15 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Digest, Extra, File, JobId, Review, Severity, TaskId, Verdict};
+use super::decision::FirstLook;
+use super::digest::Digest;
+use super::file::File;
+use super::finding::Severity;
+use super::id::{JobId, TaskId};
+use super::review::{Review, Verdict};
+use super::wire::Extra;
 
-/// Who a token is, and at which store.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(default)]
-pub struct Me {
-    pub name: String,
-    pub roles: Vec<String>,
-    /// The store's lasting id, which outlives any address.
-    pub store: String,
-    /// The public key that their signatures must match, in OpenSSH's format.
-    pub key: Option<String>,
-    /// At the embedded service: they hold every role, review their own jobs and sign with any key.
-    pub embedded: bool,
-}
-
-/// Whether it can be a person's name or a role.
-pub fn is_plain_name(word: &str) -> bool {
-    (1..=200).contains(&word.len()) && word.trim() == word && !word.contains(char::is_control)
-}
-
-impl Me {
-    pub fn step_roles(&self) -> impl Iterator<Item = &str> {
-        self.roles
-            .iter()
-            .map(String::as_str)
-            .filter(|role| !matches!(*role, "owner" | "submitter"))
-    }
-}
-
+/// What a person is asked to do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum TaskKind {
@@ -59,8 +38,10 @@ pub struct Task {
     pub id: TaskId,
     pub job: JobId,
     pub step: String,
+    /// Anyone with this role may decide it.
     pub role: String,
     pub kind: TaskKind,
+    /// The items that must be ticked for a pass.
     pub checklist: Vec<String>,
     /// What the lenses thought is withheld from the caller, until their first look.
     pub blind: bool,
@@ -68,43 +49,52 @@ pub struct Task {
     pub service: String,
     /// Why it is here, to follow "here because", such as "the rounds ran out".
     pub why: String,
+    /// The worst severity among the findings to rule on.
     pub severity: Option<Severity>,
-    /// How many findings there are to rule on.
+    /// How many findings and offers there are to rule on.
     pub findings: usize,
-    /// The lenses that fired.
+    /// The lenses that have an offer, or a finding that reaches the bar.
     pub lenses: Vec<String>,
     #[schema(value_type = Option<String>, format = DateTime)]
     pub due: Option<Timestamp>,
     #[schema(value_type = String, format = DateTime)]
     pub opened: Timestamp,
+    /// The name of the person who holds its lease.
     pub held_by: Option<String>,
     /// When the lease lapses, unless it is renewed.
     #[schema(value_type = Option<String>, format = DateTime)]
     pub held_until: Option<Timestamp>,
-    /// The queue's order, compared bytewise: the least is the most urgent. No two tasks share one.
+    /// Its place in the queue, compared bytewise: the least is the most urgent.
+    /// No two tasks share one.
     pub rank: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct TaskPage {
+    /// Most urgent first.
     pub tasks: Vec<Task>,
+    /// How many tasks there are on all pages.
     pub total: usize,
     /// Pass it as `after` for the next page.
     pub next: Option<String>,
 }
 
+/// All that a person needs to decide one task.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
 pub struct Packet {
     pub task: Task,
+    /// The digest of `files`, which a verdict must repeat.
     pub digest: Digest,
     /// The steps that have run, then this one, then those still ahead.
     pub history: Vec<Visit>,
     pub files: Vec<File>,
     /// Oldest first.
     pub reviews: Vec<Review>,
-    /// Indexes into `reviews`: those whose findings or offers are to be ruled on now. The rest are earlier rounds.
+    /// The indexes in `reviews` of those whose findings or offers are to be ruled on.
+    /// The rest are of earlier rounds and steps.
     pub current: Vec<usize>,
+    /// The least severity that flags the work.
     pub bar: Severity,
     /// The work files that differed in the last round, as they were then.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -133,13 +123,15 @@ pub struct Packet {
     pub review_hashes: BTreeMap<String, String>,
     /// The caller's own first look, once they have given it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub first_look: Option<super::FirstLook>,
+    pub first_look: Option<FirstLook>,
+    /// The order's `input`.
     #[serde(skip_serializing_if = "Extra::is_empty")]
     #[schema(value_type = Object)]
     pub input: Extra,
 }
 
 impl Packet {
+    /// The reviews that `current` names.
     pub fn current_reviews(&self) -> impl Iterator<Item = &Review> {
         self.current
             .iter()
@@ -152,6 +144,7 @@ impl Packet {
 #[serde(default)]
 pub struct Visit {
     pub step: String,
+    /// The work had been sent back to this step.
     pub redo: bool,
     pub verdict: Option<Verdict>,
     pub when: When,
@@ -164,30 +157,4 @@ pub enum When {
     Past,
     Now,
     Ahead,
-}
-
-/// A verdict in a person's history. Its task's packet can still be read.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Decided {
-    pub task: Task,
-    pub by: String,
-    pub verdict: Verdict,
-    pub signed: bool,
-    #[schema(value_type = String, format = DateTime)]
-    pub at: Timestamp,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct DecidedPage {
-    /// Newest first.
-    pub decided: Vec<Decided>,
-    pub next: Option<String>,
-}
-
-/// A closed task: the packet as it was decided, and the decision.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Reopened {
-    pub packet: Packet,
-    pub by: String,
-    pub decision: super::Decision,
 }

@@ -4,10 +4,12 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 use signoff::attest::Signer;
-use signoff::flow::{self, Action, Change, Effect, Input, Next, Outcome, Service, State, Stored};
+use signoff::flow::{
+    self, Action, Change, Effect, Filing, Input, Next, Outcome, Service, State, Stored,
+};
 use signoff::packet::{
-    Decision, Edit, Extra, File, HandOff, Me, NextRound, Packet, Problem, Review, Verdict, digest,
-    sha256,
+    Decision, Edit, Extra, File, HandOff, JobId, Me, NextRound, Packet, Problem, Review, Verdict,
+    digest, sha256,
 };
 use signoff::work::{self, Work};
 
@@ -24,6 +26,10 @@ pub struct Job {
     pub spent_usd: f64,
     pub dice: f64,
     pub input: Extra,
+}
+
+fn job_id() -> JobId {
+    "job_1".into()
 }
 
 /// A finding of `lens` on `quote` in a.txt.
@@ -53,13 +59,12 @@ impl Job {
     pub fn of(service: Service, order: Value) -> Result<Self, Problem> {
         let order: signoff::packet::Order = serde_json::from_value(order).unwrap();
         let input = order.input.clone();
-        let change = flow::start(&service, "job_1", order, false)?;
-        let (state, files, reviews) = (State::default(), Vec::new(), Vec::new());
+        let change = flow::start(&service, &job_id(), order, false)?;
         let mut job = Self {
             service,
-            state,
-            files,
-            reviews,
+            state: State::default(),
+            files: Vec::new(),
+            reviews: Vec::new(),
             next: Next::Rest,
             spent_usd: 0.0,
             dice: 0.5,
@@ -75,7 +80,12 @@ impl Job {
         assert_eq!(self.state, change.state);
         self.files = change.files.unwrap_or_else(|| self.files.clone());
         assert_eq!(digest(&self.files), self.state.digest);
-        self.reviews.extend(change.reviews);
+        for review in change.reviews {
+            let kept = serde_json::to_string(&review).unwrap();
+            let read: Review = serde_json::from_str(&kept).unwrap();
+            assert_eq!(serde_json::to_string(&read).unwrap(), kept);
+            self.reviews.push(read);
+        }
         self.next = change.next;
     }
 
@@ -88,7 +98,7 @@ impl Job {
 
     pub fn give(&mut self, input: Input) -> Result<(), Problem> {
         let stored = Stored {
-            job: "job_1",
+            job: &job_id(),
             files: &self.files,
             reviews: &self.reviews,
             review_hashes: &self.hashes(),
@@ -135,22 +145,23 @@ impl Job {
 
     #[track_caller]
     pub fn packet(&self) -> Packet {
-        let Next::Task(packet) = &self.next else {
+        let Next::Task(task) = &self.next else {
             panic!("no task after {}: {:?}", self.record(), self.next)
         };
-        let mut packet = Packet {
+        let filing = Filing {
+            id: "task_1".into(),
+            job: job_id(),
+            title: "a title".into(),
+            due: None,
+            opened: jiff::Timestamp::UNIX_EPOCH,
+        };
+        let review_paths = self.state.review_paths().into_iter();
+        Packet {
             files: self.files.clone(),
             reviews: self.reviews.clone(),
-            ..(**packet).clone()
-        };
-        packet.task.job = "job_1".into();
-        packet.review_hashes = self
-            .state
-            .review_paths()
-            .into_iter()
-            .zip(self.hashes())
-            .collect();
-        packet
+            review_hashes: review_paths.zip(self.hashes()).collect(),
+            ..task.clone().into_packet(filing)
+        }
     }
 
     #[track_caller]

@@ -5,30 +5,37 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 
+use super::digest::Digest;
+use super::edit::Edit;
+use super::finding::{Finding, Place, Ruling};
+use super::id::{FindingId, VerdictId};
 use super::problem::{Problem, ProblemCode};
-use super::{Digest, Edit, Finding, FindingId, Ruling, Verdict, VerdictId};
+use super::review::Verdict;
 
 /// A verdict, with all that goes with it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Decision {
-    /// Chosen by the sender, so that a repeat is known for one.
+    /// The sender chooses it, so that a decision that is sent twice counts once.
     pub id: VerdictId,
+    /// The digest of the packet that was decided.
     pub digest: Digest,
     pub verdict: Verdict,
+    /// What the person made of each finding or offer that they ruled on, by its id.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub rulings: BTreeMap<FindingId, Ruling>,
-    /// The person's own.
+    /// The findings that the person adds.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<Finding>,
     /// Findings that the person moved to where they belong, by id.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub moved: BTreeMap<FindingId, super::Place>,
+    pub moved: BTreeMap<FindingId, Place>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<Edit>,
+    /// The digest that the edits are expected to give. The service refuses them if it differs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub result_digest: Option<Digest>,
-    /// The items that were ticked, each word for word or as `#` and its number. A list of booleans in the
-    /// checklist's order, or an object from item to boolean, is taken too.
+    /// The items that were ticked, each word for word or as `#` and its number. A list of booleans
+    /// in the checklist's order, or an object from item to boolean, is taken too.
     #[serde(
         default,
         deserialize_with = "ticked_items",
@@ -37,11 +44,13 @@ pub struct Decision {
     pub checklist: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// The signature that a pass at a signing task needs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub attestation: Option<Attestation>,
 }
 
 impl Decision {
+    /// A bare verdict, with a new id.
     pub fn new(digest: &Digest, verdict: Verdict) -> Self {
         Self {
             id: VerdictId::random(),
@@ -92,6 +101,7 @@ fn numbered_item(index: usize) -> String {
     format!("#{}", index + 1)
 }
 
+/// Reads any of a checklist's three forms as a list of the ticked items.
 fn ticked_items<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     #[derive(Deserialize)]
     #[serde(
@@ -117,6 +127,7 @@ fn ticked_items<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String
     })
 }
 
+/// A signed statement about the work.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Attestation {
     /// The in-toto statement, as the exact text that was signed.
@@ -134,9 +145,28 @@ pub struct FirstLook {
     pub findings: Vec<Finding>,
 }
 
+/// Passes a task to another role.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct HandOff {
     pub role: String,
     #[serde(default)]
     pub note: String,
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn each_form_of_a_checklist_ticks_the_same_item() {
+        let by_text = json!({"One": false, "Two": true});
+        for checklist in [json!(["Two"]), json!(["#2"]), json!([false, true]), by_text] {
+            let sent = json!({"id": "v", "digest": "d", "verdict": "pass", "checklist": checklist});
+            let decision: Decision = serde_json::from_value(sent).unwrap();
+            assert!(!decision.ticks(0, "One"), "{checklist}");
+            assert!(decision.ticks(1, "Two"), "{checklist}");
+        }
+    }
 }
