@@ -11,11 +11,7 @@ use signoff::packet::{
 };
 
 use super::job::Job;
-use super::properties::{play, random_service, story};
-
-fn one_in(rng: &mut Rng, count: u8) -> bool {
-    rng.u8(0..count) == 0
-}
+use super::properties::{one_in, play, random_service, story};
 
 /// The ids of the findings and offers of every round, and now and then one that the job lacks.
 fn some_ids(packet: &Packet, rng: &mut Rng) -> Vec<FindingId> {

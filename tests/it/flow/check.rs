@@ -358,10 +358,8 @@ fn a_faulty_file_fails_check_and_serve() {
 
 #[test]
 fn a_file_saved_on_windows_reads_like_its_twin() {
-    let (home, text) = (
-        Home::new(),
-        service_text("name = 's'", &["übersetzen by = 'ai'"]).replace('\n', "\r\n"),
-    );
+    let home = Home::new();
+    let text = service_text("name = 's'", &["übersetzen by = 'ai'"]).replace('\n', "\r\n");
     home.write("bom/S.TOML", format!("\u{feff}{text}"));
     home.write(
         "wide/s.toml",
@@ -418,7 +416,8 @@ fn the_files_that_we_ship_pass_without_a_warning() {
     }
 }
 
-/// A TOML block with a `[[step]]` and a name of its own is a whole service. A `steps` line in the page is one of theirs.
+/// A TOML block with a `[[step]]` and a name of its own is a whole service.
+/// A `steps` line in the page is one of theirs.
 #[test]
 fn the_services_in_the_docs_pass_and_read_as_printed() {
     let mut checked = 0;
@@ -429,11 +428,9 @@ fn the_services_in_the_docs_pass_and_read_as_printed() {
         .chain([in_project("README.md")])
         .filter(|page| page.extension().is_some_and(|end| end == "md"))
     {
-        let (text, home, mut read) = (
-            std::fs::read_to_string(&page).unwrap(),
-            Home::new(),
-            String::new(),
-        );
+        let text = std::fs::read_to_string(&page).unwrap();
+        let home = Home::new();
+        let mut read = String::new();
         let blocks = text
             .split("```toml\n")
             .skip(1)

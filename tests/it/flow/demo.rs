@@ -93,7 +93,10 @@ fn the_tax_table_adds_up_once_its_fixes_are_taken_and_not_before() {
         let (total, items) = rows.split_last().unwrap();
         let down =
             (0..3).all(|column| items.iter().map(|row| row[column]).sum::<i64>() == total[column]);
-        json!({"down": down, "across": rows.iter().all(|[filed, change, corrected]| filed + change == *corrected)})
+        let across = rows
+            .iter()
+            .all(|[filed, change, corrected]| filed + change == *corrected);
+        json!({"down": down, "across": across})
     };
     assert_eq!(
         adds_up(&order.files[0].bytes),
@@ -133,7 +136,8 @@ fn the_demo_lists_its_samples_and_leaves_nothing_behind() {
         demo.sees(&format!("Sample: {title}"));
     }
     demo.sees("the rounds ran out").send("q");
-    assert_eq!((demo.exit_code(), is_clean()), (0, true));
+    assert_eq!(demo.exit_code(), 0);
+    assert!(is_clean());
 
     for signal in [rustix::process::Signal::TERM, rustix::process::Signal::HUP] {
         let mut demo = Terminal::start(&home, &["demo"]);

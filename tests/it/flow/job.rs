@@ -34,7 +34,12 @@ fn job_id() -> JobId {
 
 /// A finding of `lens` on `quote` in a.txt.
 pub fn finding(lens: &str, quote: &str) -> Value {
-    json!({"lens": lens, "severity": "high", "says": format!("{quote} is wrong"), "at": {"file": "a.txt", "quote": quote}})
+    json!({
+        "lens": lens,
+        "severity": "high",
+        "says": format!("{quote} is wrong"),
+        "at": {"file": "a.txt", "quote": quote},
+    })
 }
 
 pub fn order(text: &str, findings: &[Value]) -> Value {

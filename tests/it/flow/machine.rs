@@ -45,15 +45,16 @@ fn a_persons_review_has_their_own_findings_and_those_not_dismissed() {
     ];
     let mut job = built_in("review", order("one two\nthree four\n", &findings));
     let task = job.packet().task;
-    assert_eq!(
-        (task.findings, task.lenses, task.why.as_str()),
-        (3, vec!["a".into(), "b".into()], "the work was flagged")
-    );
+    assert_eq!(task.findings, 3);
+    assert_eq!(task.lenses, ["a", "b"]);
+    assert_eq!(task.why.as_str(), "the work was flagged");
     job.decides(
         Flagged,
         json!({
             "rulings": {"f1": "dismissed", "f2": "confirmed"},
-            "findings": [{"id": "f1", "says": "mine", "suggest": "2", "at": {"file": "a.txt", "quote": "two"}}],
+            "findings": [{
+                "id": "f1", "says": "mine", "suggest": "2", "at": {"file": "a.txt", "quote": "two"},
+            }],
             "moved": {"f3": {"file": "a.txt", "quote": "four"}},
         }),
     );
@@ -78,10 +79,9 @@ fn a_persons_review_has_their_own_findings_and_those_not_dismissed() {
             .map(|placed| (placed.segment, placed.start)),
         Some((2, 6))
     );
-    assert_eq!(
-        (review.by.as_deref(), review.verdict, review.of.as_str()),
-        (Some("pat"), Some(Flagged), "work")
-    );
+    assert_eq!(review.by.as_deref(), Some("pat"));
+    assert_eq!(review.verdict, Some(Flagged));
+    assert_eq!(review.of.as_str(), "work");
     assert_eq!(job.state.job_state, JobState::Returned);
 }
 
@@ -142,10 +142,8 @@ fn invalid_verdicts_are_refused_with_their_cause() {
         Pass,
         json!({"attestation": signed, "checklist": [true, true]}),
     );
-    assert_eq!(
-        (job.state.job_state, job.state.charged_usd),
-        (JobState::Done, 5.0)
-    );
+    assert_eq!(job.state.job_state, JobState::Done);
+    assert_eq!(job.state.charged_usd, 5.0);
 }
 
 #[test]
@@ -154,15 +152,12 @@ fn a_pass_covers_the_persons_own_edits() {
     let before = job.state.digest.clone();
     job.decides(Pass, json!({"edits": job.prepending("good ")}));
     assert_eq!(job.files[0].bytes, "good text");
-    let (review, packet) = (&job.reviews[0], job.packet());
-    assert_eq!(
-        (review.digest.clone(), review.result_digest.clone()),
-        (Some(before), Some(packet.digest))
-    );
-    assert_eq!(
-        (packet.task.kind, packet.editable),
-        (TaskKind::Attest, false)
-    );
+    let review = &job.reviews[0];
+    let packet = job.packet();
+    assert_eq!(review.digest.clone(), Some(before));
+    assert_eq!(review.result_digest.clone(), Some(packet.digest));
+    assert_eq!(packet.task.kind, TaskKind::Attest);
+    assert!(!packet.editable);
 }
 
 #[test]
@@ -187,10 +182,8 @@ fn brought_reviews_flag_work_and_pass_nothing() {
         "attest",
         json!({"files": [{"name": "a.txt", "text": "x"}], "reviews": [forged, stray]}),
     );
-    assert_eq!(
-        (job.packet().task.step.as_str(), job.reviews[0].by.as_ref()),
-        ("review", None)
-    );
+    assert_eq!(job.packet().task.step.as_str(), "review");
+    assert_eq!(job.reviews[0].by.as_ref(), None);
     assert_eq!(
         job.state.review_paths(),
         ["review/order.0.json", "review/order-2.0.json"]
@@ -235,10 +228,8 @@ fn a_dismissal_lasts_while_its_text_does() {
     };
     job.resubmits(order("new line\none\ntwo, reworded\nthree\n", &findings))
         .unwrap();
-    assert_eq!(
-        (carried(&job), job.packet().task.findings),
-        (vec![true, false, false], 2)
-    );
+    assert_eq!(carried(&job), vec![true, false, false]);
+    assert_eq!(job.packet().task.findings, 2);
     assert_eq!(current_ids(&job), ["f4", "f5", "f6"]);
 
     job.decides(Flagged, json!({}));
@@ -258,10 +249,8 @@ fn a_submitter_cannot_say_that_a_finding_was_dismissed() {
     let mut claimed = finding("a", "bad");
     claimed["dismissed_earlier"] = true.into();
     let job = built_in("review", order("bad", &[claimed]));
-    assert_eq!(
-        (job.packet().task.findings, job.reviews[0].verdict),
-        (1, Some(Flagged))
-    );
+    assert_eq!(job.packet().task.findings, 1);
+    assert_eq!(job.reviews[0].verdict, Some(Flagged));
 }
 
 #[test]
@@ -339,10 +328,8 @@ fn a_next_round_leaves_what_other_steps_made() {
 
 #[test]
 fn a_redo_runs_its_maker_alone_and_then_every_review_of_it() {
-    let (first, other) = (
-        "first review = 'adversarial'",
-        "other review = 'adversarial'",
-    );
+    let first = "first review = 'adversarial'";
+    let other = "other review = 'adversarial'";
     let mut job = drafted(&[
         DRAFT,
         first,
@@ -384,16 +371,15 @@ fn a_stand_in_jumps_no_other_step_and_is_not_asked_twice() {
         REVIEW,
     ]);
     job.finds(&bad());
-    assert_eq!(
-        (current_ids(&job), job.packet().task.step),
-        (vec!["f1".into()], "review".into())
-    );
+    assert_eq!(current_ids(&job), ["f1"]);
+    assert_eq!(job.packet().task.step, "review");
     job.decides(Pass, json!({}));
     job.decides(Pass, json!({}));
     assert_eq!(
-        (job.path().as_str(), job.state.job_state),
-        ("draft, qa flagged, review pass, legal pass", JobState::Done)
+        job.path().as_str(),
+        "draft, qa flagged, review pass, legal pass"
     );
+    assert_eq!(job.state.job_state, JobState::Done);
 }
 
 #[test]
@@ -465,10 +451,8 @@ fn delivered_work_is_charged_and_stopped_work_is_not() {
             &format!("qa review = 'adversarial'; rounds = 0; exhausted = '{exhausted}'"),
         ]);
         job.finds(&bad());
-        assert_eq!(
-            (job.state.job_state, job.state.charged_usd),
-            (state, charged)
-        );
+        assert_eq!(job.state.job_state, state);
+        assert_eq!(job.state.charged_usd, charged);
         assert!(
             job.state
                 .why
@@ -518,22 +502,19 @@ fn a_person_makes_the_work_in_an_empty_file() {
     let mut job = Job::start(&[write, REVIEW], json!({"input": {"topic": "tea"}}));
     let packet = job.packet();
     assert_eq!(
-        (packet.prompt.unwrap().as_str(), &*packet.files[0].name),
-        ("Write about tea, keeping {count}.", "write.md")
+        packet.prompt.unwrap().as_str(),
+        "Write about tea, keeping {count}."
     );
+    assert_eq!(&*packet.files[0].name, "write.md");
     assert_eq!(packet.verdicts, [Pass, Rejected]);
     assert_eq!(job.refuses(Pass, json!({})), "nothing_made");
     job.decides(Pass, json!({"edits": job.prepending("Tea.")}));
     job.decides(Flagged, json!({"findings": [{"says": "more"}]}));
-    assert_eq!(
-        (job.packet().task.why.as_str(), current_ids(&job)),
-        ("it was sent back", vec!["f1".into()])
-    );
+    assert_eq!(job.packet().task.why.as_str(), "it was sent back");
+    assert_eq!(current_ids(&job), ["f1"]);
     job.decides(Pass, json!({"edits": job.prepending("Green ")}));
-    assert_eq!(
-        (job.files[0].bytes.as_ref(), job.packet().task.step.as_str()),
-        (&b"Green Tea."[..], "review")
-    );
+    assert_eq!(job.files[0].bytes.as_ref(), &b"Green Tea."[..]);
+    assert_eq!(job.packet().task.step.as_str(), "review");
 }
 
 #[test]
@@ -552,13 +533,8 @@ fn a_person_rules_on_offers_and_only_the_confirmed_are_merged() {
     let rulings = json!({"rulings": {"o1": "confirmed", "o2": "dismissed"}});
     job.decides(Pass, rulings.clone());
     job.fails(false);
-    assert_eq!(
-        (
-            job.packet().task.findings,
-            job.packet().task.why.contains("could not be merged")
-        ),
-        (3, true)
-    );
+    assert_eq!(job.packet().task.findings, 3);
+    assert!(job.packet().task.why.contains("could not be merged"));
     job.decides(Pass, rulings);
     assert_eq!(job.effect().action, Action::Merge { review: 2 });
     assert_eq!(
@@ -589,14 +565,9 @@ fn a_hand_off_goes_to_a_listed_role_for_one_round() {
     );
     job.hands_off("counsel").unwrap();
     let packet = job.packet();
-    assert_eq!(
-        (
-            &*packet.task.role,
-            packet.handed_note.as_deref(),
-            packet.task.findings
-        ),
-        ("counsel", Some("pat: yours"), 1)
-    );
+    assert_eq!(&*packet.task.role, "counsel");
+    assert_eq!(packet.handed_note.as_deref(), Some("pat: yours"));
+    assert_eq!(packet.task.findings, 1);
     job.decides(Flagged, json!({}));
     job.resubmits(order("good", &[])).unwrap();
     assert!(

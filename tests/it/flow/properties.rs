@@ -10,54 +10,99 @@ use signoff::packet::{File, JobState, TaskKind, Verdict};
 use super::job::{Job, finding, order};
 use super::service_text;
 
+/// A kind of step, with who does it.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    AiMakes,
+    SubmitterMakes,
+    PersonMakes,
+    LensesAttack,
+    LensesOffer,
+    PersonAttacks,
+    PersonRulesOnOffers,
+    Checklist,
+    Signature,
+}
+
+impl Kind {
+    const MAKERS: [Self; 3] = [Self::AiMakes, Self::SubmitterMakes, Self::PersonMakes];
+
+    /// Those that are listed twice are twice as likely.
+    const WEIGHTED: [Self; 12] = [
+        Self::AiMakes,
+        Self::SubmitterMakes,
+        Self::PersonMakes,
+        Self::LensesAttack,
+        Self::LensesAttack,
+        Self::LensesOffer,
+        Self::PersonAttacks,
+        Self::PersonAttacks,
+        Self::PersonRulesOnOffers,
+        Self::Checklist,
+        Self::Signature,
+        Self::Signature,
+    ];
+
+    fn keys(self) -> &'static str {
+        match self {
+            Self::AiMakes => "by = 'ai'",
+            Self::SubmitterMakes => "by = 'submitter'",
+            Self::PersonMakes => "by = 'person'; prompt = 'Write.'",
+            Self::LensesAttack => "review = 'adversarial'; lenses = ['first', 'second']",
+            Self::LensesOffer => "review = 'affirmative'; lenses = ['first', 'second']",
+            Self::PersonAttacks => "review = 'adversarial'; by = 'person'; hand_off = ['other']",
+            Self::PersonRulesOnOffers => "review = 'affirmative'; by = 'person'",
+            Self::Checklist => "by = 'person'; checklist = ['Item']",
+            Self::Signature => "by = 'person'; attest = 'Fit.'",
+        }
+    }
+
+    fn makes_work(self) -> bool {
+        Self::MAKERS.contains(&self)
+    }
+}
+
+pub fn one_in(rng: &mut Rng, count: u8) -> bool {
+    rng.u8(0..count) == 0
+}
+
+/// The text of a service that starts with `head`. It may not pass `check`.
 pub fn random_service(rng: &mut Rng, head: &str) -> String {
     let count = rng.usize(2..8);
-    let kinds: Vec<_> = (0..count)
-        .map(|index| {
-            if index == 0 {
-                rng.u8(0..3)
-            } else {
-                rng.u8(0..12)
-            }
-        })
-        .collect();
-    let (mut steps, mut stand_ins) = (Vec::new(), HashSet::new());
+    let mut kinds = vec![Kind::MAKERS[usize::from(rng.u8(0..3))]];
+    kinds.extend((1..count).map(|_| Kind::WEIGHTED[usize::from(rng.u8(0..12))]));
+    let mut steps = Vec::new();
+    let mut stand_ins = HashSet::new();
     for (index, &kind) in kinds.iter().enumerate() {
-        let mut keys = vec![String::from(match kind {
-            0 => "by = 'ai'",
-            1 => "by = 'submitter'",
-            2 => "by = 'person'; prompt = 'Write.'",
-            3 | 4 => "review = 'adversarial'; lenses = ['first', 'second']",
-            5 => "review = 'affirmative'; lenses = ['first', 'second']",
-            6 | 7 => "review = 'adversarial'; by = 'person'; hand_off = ['other']",
-            8 => "review = 'affirmative'; by = 'person'",
-            9 => "by = 'person'; checklist = ['Item']",
-            _ => "by = 'person'; attest = 'Fit.'",
-        })];
-        if kind > 2 && rng.bool() {
+        let mut keys = vec![kind.keys().to_owned()];
+        if !kind.makes_work() && rng.bool() {
             keys.push(format!("rounds = {}", rng.u8(0..4)));
         }
-        if kind > 2 && rng.u8(0..3) == 0 {
-            let makers: Vec<_> = (0..index).filter(|&maker| kinds[maker] <= 2).collect();
+        if !kind.makes_work() && one_in(rng, 3) {
+            let makers: Vec<_> = (0..index).filter(|&at| kinds[at].makes_work()).collect();
             keys.push(format!("of = 's{}'", rng.choice(makers).unwrap()));
         }
-        let people: Vec<_> = (index + 1..count)
-            .filter(|&later| matches!(kinds[later], 6..=8))
-            .collect();
-        match rng.choice(people).filter(|_| rng.u8(0..4) > 0) {
-            Some(person) if matches!(kind, 3..=5) => {
+        let is_persons_review =
+            |&at: &usize| matches!(kinds[at], Kind::PersonAttacks | Kind::PersonRulesOnOffers);
+        let people: Vec<_> = (index + 1..count).filter(is_persons_review).collect();
+        let stand_in = match rng.choice(people) {
+            Some(person) if !one_in(rng, 4) => Some(person),
+            _ => None,
+        };
+        if matches!(kind, Kind::LensesAttack | Kind::LensesOffer) {
+            if let Some(person) = stand_in {
                 stand_ins.insert(person);
                 keys.push(format!("exhausted = 's{person}'"));
-                keys.extend((kind != 5 && rng.bool()).then(|| "audit = 0.3".into()));
+                if kind == Kind::LensesAttack && rng.bool() {
+                    keys.push("audit = 0.3".into());
+                }
+            } else if one_in(rng, 4) {
+                keys.push("exhausted = 'deliver'".into());
             }
-            None if matches!(kind, 3..=5) && rng.u8(0..4) == 0 => {
-                keys.push("exhausted = 'deliver'".into())
-            }
-            _ => {}
         }
-        keys.extend(
-            (stand_ins.contains(&index) && rng.bool()).then(|| "when = 'exhausted'".into()),
-        );
+        if stand_ins.contains(&index) && rng.bool() {
+            keys.push("when = 'exhausted'".into());
+        }
         steps.push(format!("s{index} {}", keys.join("; ")));
     }
     service_text(head, &steps.iter().map(String::as_str).collect::<Vec<_>>())
@@ -73,11 +118,15 @@ fn some_findings(rng: &mut Rng) -> Vec<Value> {
 }
 
 fn carry_out(job: &mut Job, rng: &mut Rng) {
-    let offer = |merged: Option<bool>| json!({"id": "", "lens": "l", "says": "", "file": "a.txt", "text": "x", "merged": merged});
+    let offer = |merged: Option<bool>| {
+        json!({
+            "id": "", "lens": "l", "says": "", "file": "a.txt", "text": "x", "merged": merged,
+        })
+    };
     match job.effect().action {
-        _ if rng.u8(0..12) == 0 => job.fails(rng.bool()),
+        _ if one_in(rng, 12) => job.fails(rng.bool()),
         Action::Make { .. } | Action::Merge { .. } => job.makes(&text(rng)),
-        Action::Review if rng.u8(0..10) == 0 => {
+        Action::Review if one_in(rng, 10) => {
             job.reviewed(json!({"findings": [], "signals": {"l": null}}), Vec::new())
         }
         Action::Review => job.finds(&some_findings(rng)),
@@ -95,11 +144,14 @@ fn carry_out(job: &mut Job, rng: &mut Rng) {
 /// Any verdict that the packet offers, all of which must be accepted.
 fn decide(job: &mut Job, rng: &mut Rng) {
     let packet = job.packet();
-    if !packet.hand_off.is_empty() && rng.u8(0..8) == 0 {
+    if !packet.hand_off.is_empty() && one_in(rng, 8) {
         return job.hands_off(&packet.hand_off[0]).unwrap();
     }
-    let wish = [Verdict::Rejected, Verdict::Flagged, Verdict::Pass]
-        [usize::from(rng.u8(0..30).div_ceil(12)).min(2)];
+    let wish = match rng.u8(0..30) {
+        0 => Verdict::Rejected,
+        1..=12 => Verdict::Flagged,
+        _ => Verdict::Pass,
+    };
     let verdict = if packet.verdicts.contains(&wish) {
         wish
     } else {
@@ -110,24 +162,13 @@ fn decide(job: &mut Job, rng: &mut Rng) {
     } else {
         json!({"note": "no"})
     };
-    let findings = packet
-        .current_reviews()
-        .flat_map(|review| &review.findings)
-        .map(|finding| &finding.id);
-    let ids = findings.chain(
-        packet
-            .current_reviews()
-            .flat_map(|review| &review.offers)
-            .map(|offer| &offer.id),
-    );
-    more["rulings"] = ids
-        .map(|id| {
-            (
-                id.clone(),
-                if rng.bool() { "confirmed" } else { "dismissed" },
-            )
-        })
-        .collect();
+    let findings = packet.current_reviews().flat_map(|review| &review.findings);
+    let offers = packet.current_reviews().flat_map(|review| &review.offers);
+    let finding_ids = findings.map(|finding| &finding.id);
+    for id in finding_ids.chain(offers.map(|offer| &offer.id)) {
+        let ruling = if rng.bool() { "confirmed" } else { "dismissed" };
+        more["rulings"][id.as_str()] = ruling.into();
+    }
     if packet.task.kind == TaskKind::Make || (packet.editable && rng.bool()) {
         more["edits"] = job.prepending("edited ");
     }

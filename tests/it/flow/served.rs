@@ -35,7 +35,8 @@ fn simulate(api: &Api, service: &str, review: &str) -> Value {
 }
 
 fn decide(person: &Api, packet: &Value, mut verdict: Value) -> Value {
-    (verdict["id"], verdict["digest"]) = (new_id("verdict").into(), packet["digest"].clone());
+    verdict["id"] = new_id("verdict").into();
+    verdict["digest"] = packet["digest"].clone();
     person
         .post(
             &format!("/tasks/{}/verdict", packet["task"]["id"].as_str().unwrap()),
@@ -68,10 +69,9 @@ fn records_come_out_to_the_letter() {
         "terms · ai | strings · ai | listing · ai | qa · ai · adversarial · 3 lenses · flagged | strings · ai · redo \
          | qa · ai · adversarial · 3 lenses · pass"
     );
-    assert_eq!(
-        (&job["state"], &job["spent_usd"], &job["charged_usd"]),
-        (&json!("done"), &json!(0.1), &json!(49.0))
-    );
+    assert_eq!(job["state"], json!("done"));
+    assert_eq!(job["spent_usd"], json!(0.1));
+    assert_eq!(job["charged_usd"], json!(49.0));
     assert_eq!(
         job["reviews"][0]["signals"],
         json!({"placeholders": true, "length": false, "tone": false})
@@ -101,10 +101,8 @@ fn records_come_out_to_the_letter() {
         "copy · ai | extend · ai · affirmative · 2 lenses · pass · 1 folded"
     );
     let offers = &job["reviews"][0]["offers"];
-    assert_eq!(
-        (&offers[0]["merged"], &offers[1]["merged"]),
-        (&json!(false), &json!(true))
-    );
+    assert_eq!(offers[0]["merged"], json!(false));
+    assert_eq!(offers[1]["merged"], json!(true));
 }
 
 #[test]
@@ -127,10 +125,8 @@ fn work_that_is_always_flagged_is_reviewed_three_times() {
     };
 
     let stopped = simulate(&shop, "stops", "flag_always");
-    assert_eq!(
-        (&stopped["state"], &stopped["charged_usd"]),
-        (&json!("stopped"), &json!(0.0))
-    );
+    assert_eq!(stopped["state"], json!("stopped"));
+    assert_eq!(stopped["charged_usd"], json!(0.0));
     assert_eq!(rounds(&stopped["reviews"]), json!([0, 1, 2]));
 
     assert_eq!(
@@ -139,22 +135,13 @@ fn work_that_is_always_flagged_is_reviewed_three_times() {
     );
     let linguist = server.person("lin", &["linguist"]);
     let packet = linguist.post("/tasks/claim", &json!({})).is(200);
-    assert_eq!(
-        (rounds(&packet["reviews"]), &packet["task"]["why"]),
-        (json!([0, 1, 2]), &json!("the rounds ran out"))
-    );
-    assert_eq!(
-        (
-            &packet["current"],
-            packet["previous"].as_array().unwrap().len()
-        ),
-        (&json!([2]), 1)
-    );
+    assert_eq!(rounds(&packet["reviews"]), json!([0, 1, 2]));
+    assert_eq!(packet["task"]["why"], json!("the rounds ran out"));
+    assert_eq!(packet["current"], json!([2]));
+    assert_eq!(packet["previous"].as_array().unwrap().len(), 1);
     let job = decide(&linguist, &packet, json!({"verdict": "pass"}));
-    assert_eq!(
-        (&job["state"], &job["charged_usd"]),
-        (&json!("done"), &json!(49.0))
-    );
+    assert_eq!(job["state"], json!("done"));
+    assert_eq!(job["charged_usd"], json!(49.0));
 }
 
 #[test]
@@ -188,8 +175,8 @@ fn the_examples_run_in_the_sandbox() {
         ("localization", "en.json", r#"{"hi": "Hello"}"#),
         ("contract", "deal.md", "We agree."),
     ] {
-        let job =
-            shop.order(&json!({"service": service, "files": [{"name": file, "text": text}], "input": {"to": "de"}}));
+        let files = json!([{"name": file, "text": text}]);
+        let job = shop.order(&json!({"service": service, "files": files, "input": {"to": "de"}}));
         assert_eq!(job["state"], "waiting", "{job}");
     }
 }
@@ -222,12 +209,11 @@ fn spending_never_passes_the_budget() {
     let person = server.person("pat", &["person"]);
     let mut at_the_limit = 0;
     for service in &services {
-        let (budget, review) = (
-            service.budget.unwrap(),
-            ["pass", "flag_once", "flag_always"][rng.usize(0..3)],
-        );
+        let budget = service.budget.unwrap();
+        let review = ["pass", "flag_once", "flag_always"][rng.usize(0..3)];
         let files = |round| json!([{"name": "a.txt", "text": format!("round {round}")}]);
-        let order = json!({"service": service.name, "files": files(0), "metadata": {"sandbox": {"review": review}}});
+        let metadata = json!({"sandbox": {"review": review}});
+        let order = json!({"service": service.name, "files": files(0), "metadata": metadata});
         let mut job = shop.order(&order);
         for round in 1..12 {
             if job["state"] == "returned" {
@@ -287,7 +273,8 @@ fn spending_never_passes_the_budget() {
 #[test]
 fn a_server_killed_in_a_step_loses_no_job_and_commits_no_step_twice() {
     let scratch = Home::new();
-    let (started, go) = (scratch.path("started"), scratch.path("go"));
+    let started = scratch.path("started");
+    let go = scratch.path("go");
     // The first try outlives its server, so it also ends once the test's folder is gone.
     let script =
         r#"echo >> "$1"; until [ -e "$2" ] || [ ! -e "$1" ]; do sleep 0.05; done; echo made"#;
@@ -312,14 +299,9 @@ fn a_server_killed_in_a_step_loses_no_job_and_commits_no_step_twice() {
         job["record"],
         "first · ai | compute · code | qa · ai · adversarial · pass"
     );
-    assert_eq!(
-        (
-            &job["state"],
-            &job["spent_usd"],
-            job["reviews"].as_array().unwrap().len()
-        ),
-        (&json!("done"), &json!(0.02), 1)
-    );
+    assert_eq!(job["state"], json!("done"));
+    assert_eq!(job["spent_usd"], json!(0.02));
+    assert_eq!(job["reviews"].as_array().unwrap().len(), 1);
     assert!(tries() >= 3);
 }
 

@@ -32,17 +32,16 @@ fn claim(person: &Api, job: &str, shop: &Api) -> Packet {
 }
 
 fn pass(person: &Api, packet: &Packet, mut more: Value) -> Reply {
-    (more["id"], more["digest"], more["verdict"]) = (
-        new_id("verdict").into(),
-        packet.digest.as_str().into(),
-        "pass".into(),
-    );
+    more["id"] = new_id("verdict").into();
+    more["digest"] = packet.digest.as_str().into();
+    more["verdict"] = "pass".into();
     person.post(&format!("/tasks/{}/verdict", packet.task.id), &more)
 }
 
 impl Office {
     fn new() -> Self {
-        let (home, key) = (Home::new(), new_key());
+        let home = Home::new();
+        let key = new_key();
         let steps = [
             "work by = 'submitter'",
             "review review = 'adversarial'; by = 'reviewer'",
@@ -54,10 +53,8 @@ impl Office {
         let token = server.home.ok(&[
             "token", "add", "Sam Lee", "--role", "signer", "--key", "sam.pub",
         ]);
-        let (shop, reviewer) = (
-            server.person("shop", &["submitter"]),
-            server.person("rae", &["reviewer"]),
-        );
+        let shop = server.person("shop", &["submitter"]);
+        let reviewer = server.person("rae", &["reviewer"]);
         let home = shop.home();
         home.write(
             "signers",
@@ -74,8 +71,12 @@ impl Office {
     }
 
     fn order(&self) -> String {
-        let files = json!([{"name": "docs/deal.md", "text": "We agree.\n"}, {"name": "terms.md", "text": "Agree.\n", "reference": true}]);
-        let order = json!({"service": "deal", "files": files, "reviews": [{"findings": [{"says": "Too short"}]}]});
+        let files = json!([
+            {"name": "docs/deal.md", "text": "We agree.\n"},
+            {"name": "terms.md", "text": "Agree.\n", "reference": true},
+        ]);
+        let review = json!({"findings": [{"says": "Too short"}]});
+        let order = json!({"service": "deal", "files": files, "reviews": [review]});
         self.shop.order(&order)["id"].as_str().unwrap().into()
     }
 
@@ -97,7 +98,11 @@ impl Office {
 
     fn sign(&self, job: &str) {
         let packet = self.up_to_the_signer(job);
-        let signed = json!({"checklist": packet.task.checklist, "attestation": self.attest(&packet), "note": "Gladly"});
+        let signed = json!({
+            "checklist": packet.task.checklist,
+            "attestation": self.attest(&packet),
+            "note": "Gladly",
+        });
         assert_eq!(pass(&self.signer, &packet, signed).is(200)["state"], "done");
     }
 
@@ -118,8 +123,10 @@ impl Office {
 #[test]
 fn verify_accepts_an_export_and_names_each_way_that_it_was_changed() {
     let office = Office::new();
-    let (home, job, twin, unsigned) =
-        (&office.home, office.order(), office.order(), office.order());
+    let home = &office.home;
+    let job = office.order();
+    let twin = office.order();
+    let unsigned = office.order();
     office.sign(&job);
     office.sign(&twin);
     home.ok(&["export", &job, "good"]);
@@ -132,85 +139,48 @@ fn verify_accepts_an_export_and_names_each_way_that_it_was_changed() {
         );
     }
 
-    let changed = |change: &dyn Fn(&Path), reason: &str| {
+    let fresh_export = || {
         let export = new_id("export");
         home.ok(&["export", &job, &export]);
-        change(&home.path(&export));
-        office.fails(&export, reason);
+        export
     };
-    let replace = |name: &str, old: &str, new: &str, reason: &str| {
-        let change = |export: &Path| {
-            drop(home.write(
-                export.join(name),
-                home.read(export.join(name)).replacen(old, new, 1),
-            ))
-        };
-        changed(&change, reason);
-    };
-    let copy = |export: &Path, names: &[&str]| {
-        for name in names {
-            home.write(export.join(name), home.read(format!("twin/{name}")));
+    for (name, old, new) in [
+        ("work/docs/deal.md", ".", "!"),
+        ("work/terms.md", ".", "!"),
+        ("review/review.0.json", "rae", "roe"),
+        ("review/review.json", "rae", "roe"),
+        ("attestation/sign.txt", "Fit", "Fat"),
+        ("attestation/sign.json", "Fit", "Fat"),
+    ] {
+        let export = fresh_export();
+        let path = format!("{export}/{name}");
+        home.write(&path, home.read(&path).replacen(old, new, 1));
+        match name {
+            "attestation/sign.json" => office.fails(&export, "does not match its signature"),
+            _ => office.fails(&export, &format!("{name} has changed")),
         }
-    };
-    replace(
-        "work/docs/deal.md",
-        ".",
-        "!",
-        "work/docs/deal.md has changed",
-    );
-    replace("work/terms.md", ".", "!", "work/terms.md has changed");
-    replace(
-        "review/review.0.json",
-        "rae",
-        "roe",
-        "review/review.0.json has changed",
-    );
-    replace(
-        "review/review.json",
-        "rae",
-        "roe",
-        "review/review.json has changed",
-    );
-    replace(
-        "attestation/sign.json",
-        "Fit",
-        "Fat",
-        "does not match its signature",
-    );
-    replace("attestation/sign.txt", "Fit", "Fat", "sign.txt has changed");
-    changed(
-        &|export| drop(home.write(export.join("work/docs/.rider"), "")),
-        "work/docs/.rider was added",
-    );
-    changed(
-        &|export| drop(home.write(export.join("review/review.1.json"), "{}")),
-        "review/review.1.json was added",
-    );
-    changed(
-        &|export| std::fs::remove_file(export.join("work/terms.md")).unwrap(),
-        "work/terms.md is missing",
-    );
-    changed(
-        &|export| std::fs::remove_file(export.join("attestation/sign.json.sig")).unwrap(),
-        "sign.json.sig is missing",
-    );
-    changed(
-        &|export| copy(export, &["attestation/sign.json.sig"]),
-        "does not match its signature",
-    );
-    changed(
-        &|export| {
-            copy(
-                export,
-                &[
-                    "attestation/sign.json",
-                    "attestation/sign.json.sig",
-                    "attestation/sign.txt",
-                ],
-            )
-        },
-        "another job",
-    );
+    }
+    for (name, text) in [("work/docs/.rider", ""), ("review/review.1.json", "{}")] {
+        let export = fresh_export();
+        home.write(format!("{export}/{name}"), text);
+        office.fails(&export, &format!("{name} was added"));
+    }
+    for name in ["work/terms.md", "attestation/sign.json.sig"] {
+        let export = fresh_export();
+        std::fs::remove_file(home.path(&export).join(name)).unwrap();
+        office.fails(&export, &format!("{name} is missing"));
+    }
+    for (taken_from_twin, reason) in [
+        (&["sign.json.sig"][..], "does not match its signature"),
+        (&["sign.json", "sign.json.sig", "sign.txt"], "another job"),
+    ] {
+        let export = fresh_export();
+        for name in taken_from_twin {
+            let theirs = home.read(format!("twin/attestation/{name}"));
+            home.write(format!("{export}/attestation/{name}"), theirs);
+        }
+        office.fails(&export, reason);
+    }
 
     home.ok(&["export", &unsigned, "unsigned"]);
     office.fails("unsigned", "no attestation");
@@ -231,10 +201,8 @@ fn verify_accepts_an_export_and_names_each_way_that_it_was_changed() {
 #[test]
 fn the_server_takes_only_the_right_signature() {
     let office = Office::new();
-    let (packet, other) = (
-        office.up_to_the_signer(&office.order()),
-        office.up_to_the_signer(&office.order()),
-    );
+    let packet = office.up_to_the_signer(&office.order());
+    let other = office.up_to_the_signer(&office.order());
     let refusal = |person: &Api, checklist: Value, attestation: Attestation| {
         pass(
             person,
@@ -465,7 +433,8 @@ fn real_agreements_are_signed_and_stock_tools_accept_the_export() {
 #[test]
 #[ignore = "needs OpenSSH"]
 fn each_kind_of_key_file_signs_and_is_verified_both_ways() {
-    let (home, packet) = (Home::new(), some_packet());
+    let home = Home::new();
+    let packet = some_packet();
     for (kind, bits, passphrase) in [
         ("ed25519", "256", "open sesame"),
         ("ecdsa", "256", ""),
@@ -494,8 +463,8 @@ fn each_kind_of_key_file_signs_and_is_verified_both_ways() {
                 signer
                     .attest(&packet, "sam", &[], Timestamp::now())
                     .is_err()
-                    && signer.unlock("wrong").is_err()
             );
+            assert!(signer.unlock("wrong").is_err());
         } else {
             let statement = Statement::new(&packet, "sam", &[], Timestamp::now()).text();
             let signature = openssh(
