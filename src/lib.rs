@@ -1,5 +1,6 @@
 //! Where a person signs off on AI work. Each module imports only those listed after it here:
-//! `cli`, `tui`, `reading`, `bridge`, `client`, `server`, `lens`, `flow`, `attest`, `work`, `packet`, then the files beside this one.
+//! `cli`, `tui`, `reading`, `bridge`, `client`, `server`, `lens`, `flow`, `attest`, `work`,
+//! `packet`, then the files beside this one.
 
 pub mod attest;
 pub mod bridge;

@@ -1,8 +1,8 @@
 //! Keeping a person's work when another packet takes the place of the one that they were reading.
 //!
-//! That happens when the service's packet follows the one that `review` painted early, and after a blind first
-//! look. The new packet's bytes are always the ones that are shown. What the person did is kept only where it is
-//! still about the same words.
+//! That happens when the service's packet follows the one that `review` painted early, and after a
+//! blind first look. The new packet's bytes are always the ones that are shown. What the person did
+//! is kept only where it is still about the same words.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
@@ -37,10 +37,12 @@ impl Dropped {
 }
 
 impl Reading {
-    /// Takes over what the person did in `older`, on top of any draft that was saved for this packet.
+    /// Takes over what the person did in `older`, on top of any draft that was saved for this
+    /// packet.
     pub fn carry_over_from(&mut self, older: &Self) -> Dropped {
         let mut dropped = Dropped::default();
-        // A blind task is the same task after its first look, so its saved draft is only an older copy.
+        // A blind task is the same task after its first look, so its saved draft is only an older
+        // copy.
         let supersedes = older.packet().task.blind;
         if supersedes || !older.draft().is_untouched() {
             let mut draft = if supersedes {
@@ -76,7 +78,8 @@ impl Reading {
         dropped
     }
 
-    /// This packet with the draft's replaced files. Work that has been read already is not read again.
+    /// This packet with the draft's replaced files. Work that has been read already is not read
+    /// again.
     fn loaded_with(&self, draft: &Draft, older: &Loaded) -> Arc<Loaded> {
         let packet = self.loaded().packet.clone();
         let files = files_to_show(&packet, &draft.replaced);
@@ -119,7 +122,8 @@ struct Carrier<'a> {
     newer: &'a Loaded,
     draft: Draft,
     dropped: Dropped,
-    /// For each older document that a place has been followed in, how its segments became the newer one's.
+    /// For each older document that a place has been followed in, how its segments became the newer
+    /// one's.
     alignments: HashMap<usize, Vec<DiffOp>>,
 }
 
@@ -145,6 +149,7 @@ impl Carrier<'_> {
     }
 
     fn own_findings(&mut self) {
+        let saved = self.draft.own.clone();
         for finding in &self.older.draft().own {
             let at = finding.at.as_ref().and_then(|place| self.follow(place));
             let lost_its_place = finding.at.is_some() && at.is_none();
@@ -154,10 +159,13 @@ impl Carrier<'_> {
                 continue;
             }
             self.dropped.comment_places += usize::from(lost_its_place);
-            self.draft.own.push(Finding {
+            let carried = Finding {
                 at,
                 ..finding.clone()
-            });
+            };
+            if !saved.contains(&carried) {
+                self.draft.own.push(carried);
+            }
         }
     }
 
@@ -227,7 +235,8 @@ impl Carrier<'_> {
         let document = older.same_document_in(self.newer, at.document)?;
         let old = &older.work.documents[at.document];
         let new = &self.newer.work.documents[document];
-        // A string table has a segment for each key that only its source has, so a changed source can shift them.
+        // A string table has a segment for each key that only its source has, so a changed source
+        // can shift them.
         let is_in_place = old.len() == new.len()
             && (old.is_empty() || old.key(at.segment) == new.key(at.segment));
         is_in_place.then_some(Position { document, ..at })
@@ -275,8 +284,8 @@ impl Carrier<'_> {
     }
 }
 
-/// For each finding of `older` that `newer` has too, its id there. An id alone says nothing: an early packet
-/// numbers its findings by itself.
+/// For each finding of `older` that `newer` has too, its id there. An id alone says nothing: an
+/// early packet numbers its findings by itself.
 fn same_findings<'a>(
     older: &'a Loaded,
     newer: &'a Loaded,
@@ -367,6 +376,16 @@ mod tests {
         assert_eq!(decision.findings[0].at, None);
         assert_eq!(decision.note.as_deref(), Some("Check the sum"));
         assert!(decision.edits.is_empty());
+    }
+
+    #[test]
+    fn a_comment_that_was_saved_too_is_kept_once() {
+        let mut older = text("pay 400\n");
+        comment(&mut older, 1, "400");
+        let mut newer = text("pay 400\n");
+        comment(&mut newer, 1, "400");
+        newer.carry_over_from(&older);
+        assert_eq!(newer.draft().own.len(), 1);
     }
 
     #[test]

@@ -1,4 +1,5 @@
-//! The changes that build a draft. Making one gives the change that takes it back, and that is all that undo needs.
+//! The changes that build a draft. Making one gives the change that takes it back, and that is all
+//! that undo needs.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -1,4 +1,5 @@
-//! What changed since the last round, and what the person has changed in this one. It is too slow for the UI thread.
+//! What changed since the last round, and what the person has changed in this one. It is too slow
+//! for the UI thread.
 
 use std::time::{Duration, Instant};
 
@@ -80,7 +81,8 @@ fn file_changes(before: &[File], after: &[File]) -> Vec<FileChange> {
     changes
 }
 
-/// The steps that turn one document's segments into another's. A string is equal only to one with its key.
+/// The steps that turn one document's segments into another's. A string is equal only to one with
+/// its key.
 pub(super) fn align(old: &Document, new: &Document) -> Vec<DiffOp> {
     let [before, after] = [old, new].map(|document| {
         let segments = 0..document.len();

@@ -104,7 +104,8 @@ impl Draft {
     }
 
     /// Drops what would land on the wrong words or findings.
-    /// Another version of signoff may read the same packet differently from the one that saved the draft.
+    /// Another version of signoff may read the same packet differently from the one that saved the
+    /// draft.
     pub(super) fn keep_what_fits(&mut self, loaded: &Loaded) {
         self.fixes.retain(|&document, fixes| {
             let Some(document) = loaded.work.documents.get(document) else {
@@ -140,7 +141,8 @@ impl Draft {
         let mut edits = self.fixes_as_edits(loaded)?;
         let files = edited(loaded, &edits)?;
 
-        // A decision's edits count from the packet's bytes, so a replaced file and its fixes become one edit.
+        // A decision's edits count from the packet's bytes, so a replaced file and its fixes become
+        // one edit.
         edits.retain(|edit| !self.replaced.contains_key(&edit.file));
         for (old, new) in packet.files.iter().zip(&files) {
             if self.replaced.contains_key(&old.name) {

@@ -97,10 +97,12 @@ impl Fix {
         self.splices.iter().any(|(other, _)| overlaps(other))
     }
 
-    /// Puts `text` in place of `range`. Returns false if those words have been changed in another way.
+    /// Puts `text` in place of `range`. Returns false if those words have been changed in another
+    /// way.
     pub fn add(&mut self, range: Range<usize>, text: &str) -> bool {
         if self.touches(&range) {
-            // Words that another fix removed may only have moved, so removing them again is not the same fix.
+            // Words that another fix removed may only have moved, so removing them again is not the
+            // same fix.
             return !text.is_empty() && self.splices.contains(&(range, text.into()));
         }
         let is_before = |other: &Range<usize>| (other.start, other.end) < (range.start, range.end);

@@ -57,7 +57,8 @@ impl Reading {
     pub fn suggestion(&self, index: usize) -> Option<&str> {
         let finding = self.finding(index);
         let can_act = self.packet().editable || self.takes_ruling(index);
-        // A suggestion is for the words that the finding quoted, and not for those that it was moved to.
+        // A suggestion is for the words that the finding quoted, and not for those that it was
+        // moved to.
         if !can_act || self.draft().moved.contains_key(&finding.id) {
             return None;
         }
@@ -84,7 +85,8 @@ impl Reading {
         Ok(made)
     }
 
-    /// Takes each of these findings' fixes that it can, in their order, as one step. A dismissal is respected.
+    /// Takes each of these findings' fixes that it can, in their order, as one step. A dismissal is
+    /// respected.
     pub fn take_each(&mut self, findings: &[usize]) -> Result<Taken, String> {
         let mut step = Step::default();
         let mut taken = Taken::default();
@@ -190,7 +192,8 @@ impl Reading {
     }
 
     /// Whether editing the segment under a finding is a way to confirm it.
-    /// A person who dismissed the finding has said that it is wrong, so their edit is about something else.
+    /// A person who dismissed the finding has said that it is wrong, so their edit is about
+    /// something else.
     pub fn is_confirmed_by_edit(&self, finding: usize) -> bool {
         self.takes_ruling(finding) && self.ruling(finding) != Some(Ruling::Dismissed)
     }

@@ -108,7 +108,8 @@ fn as_finding(offer: &Offer) -> Finding {
     }
 }
 
-/// The current reviews' lenses. One that is in several reviews keeps its first signal that is not "all is well".
+/// The current reviews' lenses. One that is in several reviews keeps its first signal that is not
+/// "all is well".
 pub fn lenses(packet: &Packet) -> Vec<Lens> {
     let mut lenses: Vec<Lens> = Vec::new();
     let mut indexes = HashMap::new();

@@ -15,7 +15,8 @@ const KEYS_SAMPLED: usize = 1000;
 
 pub struct Loaded {
     pub packet: Arc<Packet>,
-    /// The packet's files, or those that the person put in their place. They are in the order of the documents.
+    /// The packet's files, or those that the person put in their place. They are in the order of
+    /// the documents.
     pub files: Vec<File>,
     pub work: Arc<Work>,
     /// There is always at least one.
@@ -36,7 +37,8 @@ pub struct Loaded {
 pub struct Measures {
     /// In a diff, the largest line number on either side.
     pub largest_line: usize,
-    /// In a string table, the characters of its longest key. There is none if the keys only repeat the source.
+    /// In a string table, the characters of its longest key. There is none if the keys only repeat
+    /// the source.
     pub longest_key: Option<usize>,
 }
 
@@ -162,7 +164,8 @@ impl Loaded {
             .position(|part| part.document == at.document && part.segments.contains(&at.segment))
     }
 
-    /// The segment on whose row `at` is shown. A source is shown beside the work that was made from it.
+    /// The segment on whose row `at` is shown. A source is shown beside the work that was made from
+    /// it.
     pub fn shown_at(&self, at: Position) -> Position {
         if self.work.documents[at.document].role == FileRole::Source {
             self.work.beside(at).unwrap_or(at)

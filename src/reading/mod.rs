@@ -1,7 +1,8 @@
-//! A person's work on one packet, with no terminal: their rulings, findings and fixes, and what they have opened.
+//! A person's work on one packet, with no terminal: their rulings, findings and fixes, and what
+//! they have opened.
 //!
-//! [`Loaded`] is the packet as it was read, and never changes. [`Draft`] is what the person has done to it.
-//! [`Reading`] holds both, and is the only way to change a draft.
+//! [`Loaded`] is the packet as it was read, and never changes. [`Draft`] is what the person has
+//! done to it. [`Reading`] holds both, and is the only way to change a draft.
 
 mod carry;
 mod change;

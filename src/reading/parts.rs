@@ -1,4 +1,5 @@
-//! How the work divides into parts, which are read one at a time, and into the rows of the file list.
+//! How the work divides into parts, which are read one at a time, and into the rows of the file
+//! list.
 
 use std::ops::Range;
 

@@ -56,7 +56,8 @@ pub struct RecheckAnswer {
 }
 
 impl Recheck {
-    /// The known faults stay until the next answer, so that a warning does not flicker with each fix.
+    /// The known faults stay until the next answer, so that a warning does not flicker with each
+    /// fix.
     pub fn work_changed(&mut self, draft: &Draft) {
         self.failure = None;
         if draft.changes_work() {

@@ -27,7 +27,8 @@ impl Spot {
         start..end
     }
 
-    /// The segments that hold its words. A spot that ends with a line end has none in the line after.
+    /// The segments that hold its words. A spot that ends with a line end has none in the line
+    /// after.
     pub(crate) fn segments(self) -> Range<usize> {
         let ends_with_line_end = self.last > self.first && self.end == 0;
         self.first..self.last + usize::from(!ends_with_line_end)

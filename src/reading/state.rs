@@ -1,4 +1,5 @@
-//! The state of a reading. Every change to it goes through this file, which keeps the rest of it in step.
+//! The state of a reading. Every change to it goes through this file, which keeps the rest of it in
+//! step.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -30,7 +31,8 @@ pub struct Reading {
     is_unsaved: bool,
 }
 
-/// Counts the changes to a reading, so that whatever is worked out from it can tell when it is out of date.
+/// Counts the changes to a reading, so that whatever is worked out from it can tell when it is out
+/// of date.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Revision {
     /// Changes to the text of the work.
@@ -64,7 +66,8 @@ impl Reading {
         }
     }
 
-    /// A closed task, with its decision in place of a draft. This reads the files, which can be slow.
+    /// A closed task, with its decision in place of a draft. This reads the files, which can be
+    /// slow.
     pub fn reopen(reopened: Reopened) -> Self {
         let draft = Draft::of_decision(&reopened.packet, reopened.decision);
         let loaded = Loaded::read(Arc::new(reopened.packet), &draft.replaced);

@@ -61,7 +61,8 @@ impl Reading {
         }
     }
 
-    /// The findings of this round, the person's own too, without offers and those that an earlier step passed.
+    /// The findings of this round, the person's own too, without offers and those that an earlier
+    /// step passed.
     fn open_findings(&self) -> impl Iterator<Item = usize> {
         let loaded = self.loaded();
         (0..self.findings().len())
@@ -88,7 +89,8 @@ impl Reading {
         names
     }
 
-    /// The first fault that the last recheck found in the person's fixes, and how many more there are.
+    /// The first fault that the last recheck found in the person's fixes, and how many more there
+    /// are.
     pub fn faults_after_fixes(&self) -> Option<String> {
         let mut news = self.faults().iter().filter(|fault| self.is_news(fault));
         let fault = news.next()?;
@@ -105,7 +107,8 @@ impl Reading {
         }
     }
 
-    /// A fault is no news if that same fault is a finding that the person has dismissed, or has yet to come to.
+    /// A fault is no news if that same fault is a finding that the person has dismissed, or has yet
+    /// to come to.
     fn is_news(&self, fault: &Fault) -> bool {
         fault
             .known_as

@@ -27,7 +27,8 @@ impl FileSwap {
         &self.file
     }
 
-    /// Reads the work with the new bytes, which can be slow. Gives nothing if they are the same as the old.
+    /// Reads the work with the new bytes, which can be slow. Gives nothing if they are the same as
+    /// the old.
     pub fn read(self, bytes: Vec<u8>) -> Option<SwappedFile> {
         if self.file.bytes == bytes {
             return None;
@@ -69,8 +70,9 @@ impl Reading {
         })
     }
 
-    /// Another packet may have taken this one's place since the swap began. The swap is then refused if that
-    /// packet has other bytes for the file, which the person has not seen and would write over.
+    /// Another packet may have taken this one's place since the swap began. The swap is then
+    /// refused if that packet has other bytes for the file, which the person has not seen and would
+    /// write over.
     pub fn finish_swap(&mut self, swapped: SwappedFile) -> Result<(), String> {
         let SwappedFile {
             before,

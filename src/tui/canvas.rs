@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 
@@ -38,9 +38,11 @@ pub struct Frame {
 /// Bytes of a text, and a style laid over them. Later layers lie on top.
 pub type Layer = (Range<usize>, Style);
 
+/// One frame, while it is being drawn.
 pub struct Canvas<'a> {
     pub buffer: &'a mut Buffer,
     pub theme: Theme,
+    /// Later ones lie on top.
     pub hits: Vec<(Rect, Hit)>,
     pub frame: Frame,
 }
@@ -83,7 +85,8 @@ pub fn columns(area: Rect, span: &Range<usize>) -> Rect {
 }
 
 impl Canvas<'_> {
-    /// Writes as much of `text[bytes]` as fits in the row. Returns the cells used, and the byte that it got to.
+    /// Writes as much of `text[bytes]` as fits in the row. Returns the cells used, and the byte
+    /// that it got to.
     pub fn write(
         &mut self,
         area: Rect,
@@ -97,64 +100,26 @@ impl Canvas<'_> {
         }
         let start = self.buffer.index_of(area.x, area.y);
         let cells = &mut self.buffer.content[start..start + usize::from(area.width)];
-        // Most rows are plain, and there a byte is a cell.
+
+        // Most rows are plain, and there a byte is a cell. One byte more is tested, since it could
+        // be an accent.
         let seen = bytes.start..bytes.end.min(bytes.start + cells.len());
-        let is_plain = |bytes: &[u8]| bytes.iter().all(|byte| (b' '..=b'~').contains(byte));
-        if is_plain(&text.as_bytes()[seen.start..bytes.end.min(seen.end + 1)]) {
-            for (cell, c) in cells.iter_mut().zip(text[seen.clone()].chars()) {
-                if c != ' ' || cell.symbol() != " " {
-                    cell.set_char(c);
-                }
-            }
-            for (range, style) in layers {
-                let [from, to] = [range.start, range.end]
-                    .map(|byte| byte.clamp(seen.start, seen.end) - seen.start);
-                cells[from..to.max(from)]
-                    .iter_mut()
-                    .for_each(|cell| _ = cell.set_style(*style));
-            }
-            return (seen.len() as u16, seen.end);
+        let tested = seen.start..bytes.end.min(seen.end + 1);
+        if glyph::is_plain(&text.as_bytes()[tested]) {
+            write_plain(cells, text, seen, layers)
+        } else {
+            write_glyphs(cells, text, bytes, layers, self.theme.mark())
         }
-        // For each cell, the byte that it shows.
-        let mut shown = Vec::with_capacity(cells.len());
-        let (mut reached, mut marks) = (bytes.end, Vec::new());
-        for glyph in glyph::glyphs(text, bytes.clone()).filter(|glyph| glyph.width > 0) {
-            let Some(room) = cells.get_mut(shown.len()..shown.len() + glyph.width) else {
-                reached = glyph.at;
-                break;
-            };
-            if glyph.is_mark {
-                room.iter_mut()
-                    .zip(glyph.symbol.chars())
-                    .for_each(|(cell, c)| _ = cell.set_char(c));
-                marks.push((glyph.at..glyph.at + 1, self.theme.mark()));
-            } else {
-                room[0].set_symbol(&glyph.symbol);
-                room[1..]
-                    .iter_mut()
-                    .for_each(|cell| _ = cell.set_symbol(""));
-            }
-            shown.resize(shown.len() + glyph.width, glyph.at);
-        }
-        for (range, style) in marks
-            .iter()
-            .chain(layers)
-            .filter(|(range, _)| range.start < reached && bytes.start < range.end)
-        {
-            let [from, to] =
-                [range.start, range.end].map(|byte| shown.partition_point(|&at| at < byte));
-            cells[from..to.max(from)]
-                .iter_mut()
-                .for_each(|cell| _ = cell.set_style(*style));
-        }
-        (shown.len() as u16, reached)
     }
 
+    /// As much of `text` as fits in the row, in one style. Returns the cells used.
     pub fn plain(&mut self, area: Rect, text: &str, style: Style) -> u16 {
-        self.write(area, text, 0..text.len(), &[(0..text.len(), style)])
-            .0
+        let all = 0..text.len();
+        let (used, _) = self.write(area, text, all.clone(), &[(all, style)]);
+        used
     }
 
+    /// A text's tones, as styles.
     pub fn layers(&self, text: &Text) -> Vec<Layer> {
         let toned = text.tones.iter().filter(|(_, tone)| *tone != Tone::Plain);
         toned
@@ -183,21 +148,27 @@ impl Canvas<'_> {
 
     /// Wrapped, less its first `skip` rows. Returns the rows used.
     pub fn paragraph(&mut self, area: Rect, text: &Text, skip: usize) -> u16 {
-        let (starts, layers) = (text.rows(area.width.into()), self.layers(text));
-        let indent = text.indent(area.width.into()).1 as u16;
-        let rows = (skip..starts.len()).zip(0..area.height);
-        for (index, y) in rows.clone() {
-            let bytes = glyph::row(&text.text, &starts, index);
+        let width = usize::from(area.width);
+        let starts = text.rows(width);
+        let layers = self.layers(text);
+        let (_, indent) = text.indent(width);
+        let mut used = 0;
+        for index in (skip..starts.len()).take(area.height.into()) {
+            let mut bytes = glyph::row(&text.text, &starts, index);
             // In a paragraph a line end is a break, and needs no mark.
-            let end = bytes.end - usize::from(text.text[bytes.clone()].ends_with('\n'));
+            if text.text[bytes.clone()].ends_with('\n') {
+                bytes.end -= 1;
+            }
+            let indent = if index > 0 { indent as u16 } else { 0 };
             self.write(
-                inset(row(area, y), if index > 0 { indent } else { 0 }, 0),
+                inset(row(area, used), indent, 0),
                 &text.text,
-                bytes.start..end,
+                bytes,
                 &layers,
             );
+            used += 1;
         }
-        rows.count() as u16
+        used
     }
 
     /// Paragraphs, one under another. Returns the rows used.
@@ -211,27 +182,23 @@ impl Canvas<'_> {
         used
     }
 
+    /// Lays a style over an area, and leaves its text.
     pub fn fill(&mut self, area: Rect, style: Style) {
-        let (area, width) = (
-            area.intersection(self.buffer.area),
-            usize::from(self.buffer.area.width),
-        );
+        let area = area.intersection(self.buffer.area);
         if area.is_empty() {
             return;
         }
-        for row in self
-            .buffer
-            .content
-            .chunks_mut(width)
-            .take(area.bottom().into())
-            .skip(area.top().into())
-        {
-            row[area.left().into()..area.right().into()]
-                .iter_mut()
-                .for_each(|cell| _ = cell.set_style(style));
+        for y in area.top()..area.bottom() {
+            let start = self.buffer.index_of(area.x, y);
+            paint(
+                &mut self.buffer.content,
+                start..start + usize::from(area.width),
+                style,
+            );
         }
     }
 
+    /// Puts `symbol` in every cell of the area.
     pub fn repeat(&mut self, area: Rect, symbol: &str, style: Style) {
         for at in area.intersection(self.buffer.area).positions() {
             self.buffer[at].set_symbol(symbol).set_style(style);
@@ -242,8 +209,9 @@ impl Canvas<'_> {
         self.repeat(area, "─", self.theme.tone(Tone::Faint));
     }
 
-    /// Cuts a panel of `width` off the right of an area, and draws the line between them. Returns the rest and the
-    /// panel. The line joins a rule in the area's first row, and another just below the area.
+    /// Cuts a panel of `width` off the right of an area, and draws the line between them. Returns
+    /// the rest and the panel. The line joins a rule in the area's first row, and another just
+    /// below the area.
     pub fn split(&mut self, area: Rect, width: u16) -> (Rect, Rect) {
         let x = area.right() - width - 1;
         let faint = self.theme.tone(Tone::Faint);
@@ -272,7 +240,7 @@ impl Canvas<'_> {
         inset(area, width, 0)
     }
 
-    /// The same, at its right.
+    /// Words set into a rule, at its right. Returns what is left of the row.
     pub fn caption_right(&mut self, area: Rect, text: &Text) -> Rect {
         let width = if text.text.is_empty() {
             0
@@ -283,21 +251,24 @@ impl Canvas<'_> {
         inset(area, 0, width)
     }
 
+    /// Half of a wide character cannot be left behind, so this may clear a little beyond the area.
     pub fn clear(&mut self, area: Rect) {
         let area = area.intersection(self.buffer.area);
         for y in area.top()..area.bottom() {
-            // Half of a wide character cannot be left behind.
             let mut x = area.left();
-            while x > 0 && x < self.buffer.area.width && self.buffer[(x, y)].symbol().is_empty() {
+            while x > 0 && self.is_second_half(x, y) {
                 x -= 1;
             }
-            while x < area.right()
-                || x < self.buffer.area.width && self.buffer[(x, y)].symbol().is_empty()
-            {
+            while x < area.right() || self.is_second_half(x, y) {
                 self.buffer[(x, y)].reset();
                 x += 1;
             }
         }
+    }
+
+    /// Whether a cell is covered by the wide character to its left.
+    fn is_second_half(&self, x: u16, y: u16) -> bool {
+        x < self.buffer.area.width && self.buffer[(x, y)].symbol().is_empty()
     }
 
     /// Marks the rows under a cursor.
@@ -312,7 +283,73 @@ impl Canvas<'_> {
         );
     }
 
+    /// Says what a click in the area lands on.
     pub fn hit(&mut self, area: Rect, hit: Hit) {
         self.hits.push((area, hit));
+    }
+}
+
+/// Writes printable ASCII that fits the cells. Returns as `Canvas::write` does.
+fn write_plain(
+    cells: &mut [Cell],
+    text: &str,
+    bytes: Range<usize>,
+    layers: &[Layer],
+) -> (u16, usize) {
+    for (cell, character) in cells.iter_mut().zip(text[bytes.clone()].chars()) {
+        // A blank cell is left alone, which is cheaper.
+        if character != ' ' || cell.symbol() != " " {
+            cell.set_char(character);
+        }
+    }
+    let cell_of = |byte: usize| byte.clamp(bytes.start, bytes.end) - bytes.start;
+    for (range, style) in layers {
+        paint(cells, cell_of(range.start)..cell_of(range.end), *style);
+    }
+    (bytes.len() as u16, bytes.end)
+}
+
+/// Writes any text, with a mark for each unprintable character. Returns as `Canvas::write` does.
+fn write_glyphs(
+    cells: &mut [Cell],
+    text: &str,
+    bytes: Range<usize>,
+    layers: &[Layer],
+    mark: Style,
+) -> (u16, usize) {
+    let mut byte_of_cell = Vec::with_capacity(cells.len());
+    let mut reached = bytes.end;
+    let mut marks = Vec::new();
+    for glyph in glyph::glyphs(text, bytes.clone()).filter(|glyph| glyph.width > 0) {
+        let used = byte_of_cell.len();
+        let Some(room) = cells.get_mut(used..used + glyph.width) else {
+            reached = glyph.at;
+            break;
+        };
+        if glyph.is_mark {
+            for (cell, character) in room.iter_mut().zip(glyph.symbol.chars()) {
+                cell.set_char(character);
+            }
+            marks.push((glyph.at..glyph.at + 1, mark));
+        } else {
+            room[0].set_symbol(&glyph.symbol);
+            for covered in &mut room[1..] {
+                covered.set_symbol("");
+            }
+        }
+        byte_of_cell.resize(used + glyph.width, glyph.at);
+    }
+    let cell_of = |byte: usize| byte_of_cell.partition_point(|&at| at < byte);
+    for (range, style) in marks.iter().chain(layers) {
+        if range.start < reached && bytes.start < range.end {
+            paint(cells, cell_of(range.start)..cell_of(range.end), *style);
+        }
+    }
+    (byte_of_cell.len() as u16, reached)
+}
+
+fn paint(cells: &mut [Cell], range: Range<usize>, style: Style) {
+    for cell in &mut cells[range.start..range.end.max(range.start)] {
+        cell.set_style(style);
     }
 }

@@ -14,7 +14,8 @@ use crate::work::{Document, Kind, Layout, Position, Work};
 
 /// How many segments a chunk has.
 pub const CHUNK: usize = 64;
-/// How many segments above a chunk parsing starts, to learn whether it opens inside a string or a comment.
+/// How many segments above a chunk parsing starts, to learn whether it opens inside a string or a
+/// comment.
 const RUN_UP: usize = 256;
 /// A line of more bytes stays plain, since some grammars take seconds over it.
 const LONGEST_LINE: usize = 2_000;
@@ -86,7 +87,8 @@ impl ChunkId {
 pub struct Colours {
     chunks: HashMap<ChunkId, Vec<Inks>>,
     bytes: usize,
-    /// One chunk is asked for at a time, so that a long jump never waits behind chunks that have scrolled away.
+    /// One chunk is asked for at a time, so that a long jump never waits behind chunks that have
+    /// scrolled away.
     awaited: Option<Ticket>,
 }
 
@@ -194,7 +196,8 @@ struct Highlighter<'a> {
     sides: Option<Sides>,
 }
 
-/// A diff interleaves two texts, and each is parsed by itself. Any other document has only the new one.
+/// A diff interleaves two texts, and each is parsed by itself. Any other document has only the new
+/// one.
 struct Sides {
     old: Parser,
     new: Parser,
@@ -291,7 +294,8 @@ struct Replacement {
     added: usize,
 }
 
-/// In a diff, the words of a line that differ from its counterpart's, if the two are more alike than not.
+/// In a diff, the words of a line that differ from its counterpart's, if the two are more alike
+/// than not.
 fn changed_words(document: &Document, segment: usize) -> Vec<Range<usize>> {
     let Some(Replacement { removed, added }) = replacement(document, segment) else {
         return Vec::new();

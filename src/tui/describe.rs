@@ -1,10 +1,12 @@
-//! A job's path, its reviews and its findings as lines of text, for any screen or page that shows them.
+//! A job's path, its reviews and its findings as lines of text, for any screen or page that shows
+//! them.
 
 use super::text::{Text, Tone, count, done, shape, signal};
 use crate::packet::{Finding, Offer, Packet, Review, Ruling, Verdict, Visit, When};
 use crate::reading::Dropped;
 
-/// The job's steps, without as many of the earliest as it takes to fit `width`. The current one always stays.
+/// The job's steps, without as many of the earliest as it takes to fit `width`. The current one
+/// always stays.
 pub fn path(packet: &Packet, width: usize) -> Text {
     let history = &packet.history;
     let current = history

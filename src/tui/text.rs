@@ -6,6 +6,8 @@ use std::ops::Range;
 use super::glyph;
 use crate::packet::{Severity, Verdict};
 
+/// What a piece of text is, and so how it looks. Those from `Keyword` on are for the syntax of
+/// code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {
     Plain,
@@ -13,6 +15,7 @@ pub enum Tone {
     Muted,
     Faint,
     Accent,
+    /// A key to press, or a heading.
     Key,
     Good,
     Warn,
@@ -51,8 +54,9 @@ impl From<Verdict> for Tone {
 #[derive(Clone, Debug, Default)]
 pub struct Text {
     pub text: String,
+    /// Bytes of `text`, in order. Together they cover all of it.
     pub tones: Vec<(Range<usize>, Tone)>,
-    /// The bytes at its start that later rows are indented past.
+    /// How many bytes at its start are a lead, such as a bullet. Later rows are indented past it.
     lead: usize,
 }
 
@@ -106,11 +110,13 @@ impl Text {
         }
     }
 
-    /// Where each row starts, when it is wrapped.
+    /// The byte at which each row starts, when it is wrapped to `width` cells.
     pub fn rows(&self, width: usize) -> Vec<usize> {
         let (lead, indent) = self.indent(width);
         let mut starts = glyph::wrap(&self.text[lead..], (width - indent).max(1));
-        starts.iter_mut().skip(1).for_each(|start| *start += lead);
+        for start in &mut starts[1..] {
+            *start += lead;
+        }
         starts
     }
 }
@@ -133,7 +139,7 @@ pub fn signal(signal: Option<bool>) -> (&'static str, Tone) {
     }
 }
 
-/// A verdict as what was done.
+/// A verdict in the past tense, such as "sent back".
 pub fn done(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Pass => "passed",
@@ -142,7 +148,7 @@ pub fn done(verdict: Verdict) -> &'static str {
     }
 }
 
-/// The same, as it is said of the work.
+/// A verdict in the past tense with the work as its object, such as "sent it back".
 pub fn done_to_it(verdict: Verdict) -> String {
     if verdict == Verdict::Flagged {
         "sent it back".into()
@@ -151,21 +157,28 @@ pub fn done_to_it(verdict: Verdict) -> String {
     }
 }
 
+/// A number with its noun, such as "1 fix" or "2 fixes".
 pub fn count(number: usize, noun: &str) -> String {
-    let ending = if noun.ends_with(['x', 'h', 's']) {
-        "es"
+    if number == 1 {
+        format!("1 {noun}")
+    } else if noun.ends_with(['x', 'h', 's']) {
+        format!("{number} {noun}es")
     } else {
-        "s"
-    };
-    format!("{number} {noun}{}", if number == 1 { "" } else { ending })
+        format!("{number} {noun}s")
+    }
 }
 
-/// A length of time, to the nearest unit that matters.
+/// A length of time, rounded to minutes, hours or days.
 pub fn span(seconds: i64) -> String {
-    match seconds.abs() / 60 {
-        minutes @ ..100 => format!("{minutes} min"),
-        minutes @ ..2880 => format!("{} h", (minutes + 30) / 60),
-        minutes => format!("{} days", (minutes + 720) / 1440),
+    const HOUR: i64 = 60;
+    const DAY: i64 = 24 * HOUR;
+    let minutes = seconds.abs() / 60;
+    if minutes < 100 {
+        format!("{minutes} min")
+    } else if minutes < 2 * DAY {
+        format!("{} h", (minutes + HOUR / 2) / HOUR)
+    } else {
+        format!("{} days", (minutes + DAY / 2) / DAY)
     }
 }
 
@@ -178,7 +191,8 @@ pub fn head(text: &str, bytes: usize) -> Cow<'_, str> {
     }
 }
 
-/// The end of `text` that fits in `width` cells. It says more of a key or a path than the start does.
+/// The end of `text` that fits in `width` cells. It says more of a key or a path than the start
+/// does.
 pub fn tail(text: &str, width: usize) -> Cow<'_, str> {
     let whole = glyph::width(text);
     if whole <= width {
@@ -193,4 +207,34 @@ pub fn tail(text: &str, width: usize) -> Cow<'_, str> {
         excess = excess.saturating_sub(glyph.width);
     }
     "…".into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cut_text_says_so_and_keeps_whole_characters() {
+        assert_eq!(head("grün", 3), "gr…");
+        assert_eq!(tail("cart.total", 6), "…total");
+        assert_eq!(tail("日本語", 4), "…語");
+        assert_eq!(tail("total", 5), "total");
+    }
+
+    #[test]
+    fn later_rows_hang_under_the_text_after_the_lead() {
+        let text = Text::new("- ", Tone::Muted)
+            .hanging()
+            .and("one two three", Tone::Plain);
+        assert_eq!(text.rows(9), [0, 10]);
+        assert_eq!(text.indent(9), (2, 2));
+        assert_eq!(text.indent(3), (0, 0));
+    }
+
+    #[test]
+    fn a_span_is_in_the_unit_that_matters() {
+        assert_eq!(span(-99 * 60), "99 min");
+        assert_eq!(span(100 * 60), "2 h");
+        assert_eq!(span(60 * 3600), "3 days");
+    }
 }

@@ -1,4 +1,5 @@
-//! Colours. Text keeps the terminal's own, and tints are mixed from its background, so any palette stays legible.
+//! Colours. Text keeps the terminal's own, and tints are mixed from its background, so any palette
+//! stays legible.
 
 use ratatui::style::{Color, Modifier, Style};
 
@@ -13,7 +14,9 @@ const CHANGED_WORDS_TINT: u32 = 32;
 
 #[derive(Clone, Copy)]
 struct Palette {
+    /// The background.
     paper: Rgb,
+    /// Plain text.
     ink: Rgb,
     blue: Rgb,
     green: Rgb,
@@ -45,6 +48,7 @@ const LIGHT: Palette = Palette {
     teal: [0, 116, 128],
 };
 
+/// How many colours the terminal may be sent: none, 256, or any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Depth {
     None,
@@ -56,8 +60,8 @@ enum Depth {
 pub struct Theme {
     palette: Palette,
     depth: Depth,
-    /// Whether the person chose it, so that the terminal's answer must not change it.
-    chosen: bool,
+    /// Whether the person chose the palette, so that the terminal's background must not change it.
+    is_chosen: bool,
 }
 
 impl Theme {
@@ -69,6 +73,7 @@ impl Theme {
             Some("truecolor" | "24bit") => Depth::True,
             _ => Depth::Indexed,
         };
+        // Some terminals name their colours there, and 7 and 15 are the two whites.
         let hinted_light =
             variable("COLORFGBG").is_some_and(|pair| pair.ends_with(";15") || pair.ends_with(";7"));
         let palette = if choice == Light || choice == Auto && hinted_light {
@@ -79,16 +84,18 @@ impl Theme {
         Self {
             palette,
             depth,
-            chosen: choice != Auto,
+            is_chosen: choice != Auto,
         }
     }
 
+    /// Whether it is worth asking the terminal for its background colour.
     pub fn wants_background(&self) -> bool {
-        !self.chosen && self.depth != Depth::None
+        !self.is_chosen && self.depth != Depth::None
     }
 
     pub fn set_background(&mut self, paper: Rgb) {
         let [red, green, blue] = paper.map(u32::from);
+        // The eye weighs red, green and blue so. The limit is a brightness of 128 in 255.
         let is_light = 299 * red + 587 * green + 114 * blue > 128_000;
         self.palette = Palette {
             paper,
@@ -104,6 +111,7 @@ impl Theme {
         }
     }
 
+    /// The background with `percent` of `ink` mixed in.
     fn mix(&self, ink: Rgb, percent: u32) -> Color {
         let channel = |at: usize| {
             (u32::from(ink[at]) * percent + u32::from(self.palette.paper[at]) * (100 - percent))
@@ -116,13 +124,14 @@ impl Theme {
         Style::new().fg(self.colour(ink))
     }
 
-    /// A tinted background names its ink too, in case the terminal's background is not what we think.
+    /// A tinted background names its ink too, in case the terminal's background is not what we
+    /// think.
     fn tint(&self, ink: Rgb, percent: u32) -> Style {
         self.fg(self.palette.ink).bg(self.mix(ink, percent))
     }
 
-    /// `style`, or without colour `modifier`.
-    fn or(&self, style: Style, modifier: Modifier) -> Style {
+    /// `style`, or `modifier` alone where there is no colour.
+    fn colour_or(&self, style: Style, modifier: Modifier) -> Style {
         if self.depth == Depth::None {
             Style::new().add_modifier(modifier)
         } else {
@@ -157,15 +166,23 @@ impl Theme {
             Tone::Muted | Tone::Comment => Style::new().fg(self.mix(hue, 64)),
             Tone::Faint => Style::new().fg(self.mix(hue, 32)),
             Tone::Key => self.fg(hue).bold(),
-            Tone::Inserted => self.or(self.fg(hue).bg(self.mix(hue, 14)), Modifier::BOLD),
+            Tone::Inserted => self.colour_or(self.fg(hue).bg(self.mix(hue, 14)), Modifier::BOLD),
             Tone::Deleted => self.fg(hue).bg(self.mix(hue, 14)),
-            _ => self.fg(hue),
+            Tone::Accent
+            | Tone::Good
+            | Tone::Warn
+            | Tone::Bad
+            | Tone::Keyword
+            | Tone::String
+            | Tone::Constant
+            | Tone::Function
+            | Tone::Type => self.fg(hue),
         }
     }
 
-    /// Paper on a solid colour.
+    /// Bold text in the background's colour, on a solid one.
     pub fn badge(&self, tone: Tone) -> Style {
-        self.or(
+        self.colour_or(
             self.fg(self.palette.paper).bg(self.colour(self.hue(tone))),
             Modifier::REVERSED,
         )
@@ -177,9 +194,10 @@ impl Theme {
     }
 
     pub fn selection(&self) -> Style {
-        self.or(self.tint(self.palette.blue, 36), Modifier::REVERSED)
+        self.colour_or(self.tint(self.palette.blue, 36), Modifier::REVERSED)
     }
 
+    /// A search's match.
     pub fn found(&self) -> Style {
         self.badge(Tone::Keyword)
     }
@@ -203,14 +221,14 @@ impl Theme {
     }
 
     pub fn added_words(&self) -> Style {
-        self.or(
+        self.colour_or(
             self.tint(self.palette.green, CHANGED_WORDS_TINT),
             Modifier::BOLD,
         )
     }
 
     pub fn removed_words(&self) -> Style {
-        self.or(
+        self.colour_or(
             self.tint(self.palette.red, CHANGED_WORDS_TINT),
             Modifier::BOLD,
         )
@@ -218,7 +236,7 @@ impl Theme {
 
     /// What lies behind a dialog.
     pub fn backdrop(&self) -> Style {
-        self.or(
+        self.colour_or(
             Style::new().fg(self.mix(self.palette.ink, 45)),
             Modifier::DIM,
         )

@@ -8,6 +8,7 @@ use super::samples::{diff, packet, strings, table, text};
 
 const SIZE: (u16, u16) = (160, 48);
 
+/// One file, with findings that are each a quote and perhaps a suggestion.
 fn open(name: &str, content: &str, findings: &[(&str, Option<&str>)]) -> Driven {
     Driven::open(packet(text(name, content, findings), 1), SIZE)
 }
@@ -39,10 +40,8 @@ fn later_findings_stay_on_their_words_after_a_fix_in_the_same_segment() {
     );
     assert_eq!(ui.keys("t").marked(), "teh");
     assert_eq!(ui.keys("t").marked(), "mat");
-    assert_eq!(
-        ui.keys("ered <enter>").passed_text(),
-        "A cat sat on the red mat\r\n"
-    );
+    ui.keys("ered <enter>");
+    assert_eq!(ui.passed_text(), "A cat sat on the red mat\r\n");
 }
 
 #[test]
@@ -52,14 +51,9 @@ fn overlapping_fixes_are_not_both_made() {
         "one two three\n",
         &[("one two", Some("1 2")), ("two three", Some("2 3"))],
     );
-    assert_eq!(
-        ui.keys("T")
-            .sees("1 could not be made")
-            .keys("t")
-            .sees("changed already")
-            .passed_text(),
-        "1 2 three\n"
-    );
+    ui.keys("T").sees("1 could not be made");
+    ui.keys("t").sees("changed already");
+    assert_eq!(ui.passed_text(), "1 2 three\n");
 }
 
 #[test]
@@ -69,10 +63,8 @@ fn a_fix_may_remove_whole_lines() {
         "import os\nimport re\nimport io\nx = 1\n",
         &[("import os\n", Some("")), ("re\nimport io", Some("sys"))],
     );
-    assert_eq!(
-        ui.keys("T").sees("(removed)").passed_text(),
-        "import sys\nx = 1\n"
-    );
+    ui.keys("T").sees("(removed)");
+    assert_eq!(ui.passed_text(), "import sys\nx = 1\n");
 }
 
 #[test]
@@ -80,7 +72,8 @@ fn undo_takes_back_a_fix_and_its_ruling() {
     let mut ui = Driven::open(packet(strings(), 1), SIZE);
     assert_eq!(ui.keys("tu").sees("0 of 5 ruled").marked(), "{anzahl}");
     ui.keys("a<enter>");
-    assert!(ui.verdicts[0].edits.is_empty() && ui.verdicts[0].result_digest.is_none());
+    assert!(ui.verdicts[0].edits.is_empty());
+    assert!(ui.verdicts[0].result_digest.is_none());
 }
 
 #[test]
@@ -97,13 +90,9 @@ fn editing_a_missing_string_inserts_it() {
 #[test]
 fn editing_keeps_characters_that_cannot_be_seen() {
     let mut ui = open("a.txt", "a\u{202e}b\tc\x1b\n", &[]);
-    assert_eq!(
-        ui.keys("e")
-            .sees("a‹RLO›b    c␛")
-            .keys("!<enter>")
-            .passed_text(),
-        "a\u{202e}b\tc\x1b!\n"
-    );
+    ui.keys("e").sees("a‹RLO›b    c␛");
+    ui.keys("!<enter>");
+    assert_eq!(ui.passed_text(), "a\u{202e}b\tc\x1b!\n");
 }
 
 #[test]
@@ -126,13 +115,8 @@ fn a_fix_to_a_diff_goes_back_as_a_suggestion() {
     let sent = &ui.verdicts[0];
     assert!(sent.edits.is_empty());
     assert_eq!(sent.rulings["f1"], Ruling::Confirmed);
-    assert_eq!(
-        (
-            sent.findings[0].quote(),
-            sent.findings[0].suggest.as_deref()
-        ),
-        (Some("RATE = 7"), Some("RATE = 19"))
-    );
+    assert_eq!(sent.findings[0].quote(), Some("RATE = 7"));
+    assert_eq!(sent.findings[0].suggest.as_deref(), Some("RATE = 19"));
 }
 
 /// Three unused imports, out of order, as a linter reports them.
@@ -181,17 +165,14 @@ fn words_that_one_fix_moved_are_not_taken_to_be_removed_by_another() {
 
 #[test]
 fn taking_every_fix_starts_with_the_narrowest() {
-    assert_eq!(
-        linted()
-            .keys(":take-all<enter>")
-            .sees("Took 3 fixes; 1 could not")
-            .passed_text(),
-        "x = 1\n"
-    );
+    let mut ui = linted();
+    ui.keys(":take-all<enter>")
+        .sees("Took 3 fixes; 1 could not");
+    assert_eq!(ui.passed_text(), "x = 1\n");
 }
 
 #[test]
-fn a_fix_that_breaks_a_placeholder_or_a_total_is_named_before_the_pass() {
+fn a_fix_that_breaks_a_placeholder_is_named_before_the_pass() {
     let mut ui = Driven::open(packet(strings(), 1), SIZE);
     ui.keys("t")
         .lacks("After your fixes")
@@ -202,7 +183,10 @@ fn a_fix_that_breaks_a_placeholder_or_a_total_is_named_before_the_pass() {
         .sees("! After your fixes: #5")
         .keys("<esc>u")
         .lacks("After your fixes");
+}
 
+#[test]
+fn a_fix_that_breaks_a_total_is_named() {
     let mut ui = open(
         "costs.csv",
         "Item,Cost\nRent,700\nFood,200\nFuel,50\nTotal,950\n",
@@ -213,7 +197,7 @@ fn a_fix_that_breaks_a_placeholder_or_a_total_is_named_before_the_pass() {
         .sees("tie-out");
 }
 
-/// A German string table beside its source, with one finding on its only string.
+/// A German string table beside its source, with two findings on its only string.
 fn flagged_string() -> Driven {
     let order = json!({
         "files": [

@@ -1,7 +1,8 @@
-//! Work that needs no I/O but may take longer than a key should: colours, searches, comparisons and rechecks.
+//! Work that needs no I/O but may take longer than a key should: colours, searches, comparisons and
+//! rechecks.
 //!
-//! The screen hands out a [`Computation`], and the driver runs it on another thread. Its answer carries a receipt,
-//! and the screen takes the answer only while it holds the matching ticket.
+//! The screen hands out a [`Computation`], and the driver runs it on another thread. Its answer
+//! carries a receipt, and the screen takes the answer only while it holds the matching ticket.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;

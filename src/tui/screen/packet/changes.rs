@@ -1,4 +1,5 @@
-//! The lines of the page that says what changed since the last round, and what the person has changed.
+//! The lines of the page that says what changed since the last round, and what the person has
+//! changed.
 
 use crate::packet::Finding;
 use crate::reading::compare::{Comparison, Fate, FileChange, SegmentChange};

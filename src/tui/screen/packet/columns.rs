@@ -1,4 +1,5 @@
-//! How the work pane's width is shared among numbers, keys, source and work, or among a worksheet's columns.
+//! How the work pane's width is shared among numbers, keys, source and work, or among a worksheet's
+//! columns.
 
 use std::ops::Range;
 
@@ -117,7 +118,8 @@ fn grid_columns(worksheet: &Section, first_scrolling: usize, room: &Span) -> Vec
         worksheet.columns[column].width.clamp(1, limit)
     };
 
-    // A table that nearly fits wraps its widest words, so that its labels do not scroll away from its figures.
+    // A table that nearly fits wraps its widest words, so that its labels do not scroll away from
+    // its figures.
     let could_fit = 0..worksheet.columns.len().min(room.len());
     let wanted: usize = could_fit.clone().map(|column| width_of(column) + GAP).sum();
     let excess = wanted.saturating_sub(room.len() + GAP);

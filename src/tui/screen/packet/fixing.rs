@@ -80,7 +80,8 @@ impl PacketScreen {
         Ok(None)
     }
 
-    /// Keeps what has been typed so far for the segment `at`, or with `None` for the empty file on screen.
+    /// Keeps what has been typed so far for the segment `at`, or with `None` for the empty file on
+    /// screen.
     pub fn keep_half_edit(&mut self, at: Option<Position>, text: &str) {
         if at.is_some_and(|at| text == self.reading.text(at)) {
             return self.reading.set_half_edit(None);

@@ -21,7 +21,8 @@ use crate::work::{Document, Kind, Position, Section};
 const LONG_TEXT: usize = 1024;
 const WRAPS_KEPT: usize = 512;
 
-/// Remembers where long texts wrap. Texts are known by their address, so any change to them must clear it.
+/// Remembers where long texts wrap. Texts are known by their address, so any change to them must
+/// clear it.
 #[derive(Default)]
 pub struct Wraps(RefCell<HashMap<WrapKey, Arc<[usize]>>>);
 
@@ -109,8 +110,8 @@ impl<'a> Block<'a> {
     }
 }
 
-/// The cursor's part, laid out for one width. The cursor's block is taller for its remarks, so a layout holds
-/// only until the cursor moves to another segment.
+/// The cursor's part, laid out for one width. The cursor's block is taller for its remarks, so a
+/// layout holds only until the cursor moves to another segment.
 pub struct PartLayout<'a> {
     scene: Scene<'a>,
     pub part: &'a Part,

@@ -1,7 +1,8 @@
 //! The screen of one packet: a [`Reading`](crate::reading::Reading), and how it is being looked at.
 //!
-//! `state` holds the screen's few states, each of which has a file: `list`, `viewport`, `search` and `selection`.
-//! `moving`, `ruling`, `fixing` and `selecting` are what the keys do, and `view` draws.
+//! `state` holds the screen's few states, each of which has a file: `list`, `viewport`, `search`
+//! and `selection`. `moving`, `ruling`, `fixing` and `selecting` are what the keys do, and `view`
+//! draws.
 
 mod background;
 mod changes;

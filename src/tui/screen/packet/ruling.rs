@@ -160,7 +160,8 @@ impl PacketScreen {
         Ok(None)
     }
 
-    /// The new finding becomes the current one, unless that would interrupt the walk through the unruled.
+    /// The new finding becomes the current one, unless that would interrupt the walk through the
+    /// unruled.
     pub(super) fn show_added_finding(&mut self) {
         self.selection = None;
         let added = self.reading.findings().len() - 1;

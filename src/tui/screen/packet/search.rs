@@ -48,7 +48,8 @@ pub struct SearchRequest {
 }
 
 impl Search {
-    /// The query is plain text, and an empty one is no search. Its case matters only if it has a capital.
+    /// The query is plain text, and an empty one is no search. Its case matters only if it has a
+    /// capital.
     pub fn new(query: &str, origin: Option<Position>) -> Option<Self> {
         if query.is_empty() {
             return None;

@@ -7,7 +7,8 @@ use super::layout::Side;
 use crate::reading::{Reading, words};
 use crate::work::{Position, Spot};
 
-/// Words of one segment. While the cursor is on another, it is all of the segments from here to there.
+/// Words of one segment. While the cursor is on another, it is all of the segments from here to
+/// there.
 pub struct Selection {
     /// The work's segment on whose row it began.
     at: Position,
@@ -53,7 +54,8 @@ impl Selection {
         }
     }
 
-    /// A finding's place is in the work as it was sent, so a segment that has been fixed is taken whole.
+    /// A finding's place is in the work as it was sent, so a segment that has been fixed is taken
+    /// whole.
     fn words(&self, reading: &Reading) -> Vec<Range<usize>> {
         let target = self.target(reading);
         match reading.draft().fix(target) {
@@ -87,7 +89,8 @@ impl Selection {
         }
     }
 
-    /// The bytes that are selected on one side of the row `at`, with the cursor on the segment `cursor`.
+    /// The bytes that are selected on one side of the row `at`, with the cursor on the segment
+    /// `cursor`.
     pub fn bytes_in(&self, at: Position, side: Side, cursor: usize) -> Option<Range<usize>> {
         if at.document != self.at.document {
             return None;

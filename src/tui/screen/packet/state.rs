@@ -89,8 +89,8 @@ impl PacketScreen {
         }
     }
 
-    /// Takes the place of `older`, and keeps what the person did there as far as it fits this packet.
-    /// The bytes on screen are always this packet's.
+    /// Takes the place of `older`, and keeps what the person did there as far as it fits this
+    /// packet. The bytes on screen are always this packet's.
     pub fn carry_over_from(&mut self, older: Self) -> Dropped {
         let revision = self.reading.revision();
         let dropped = self.change(|reading| reading.carry_over_from(&older.reading));
@@ -135,7 +135,8 @@ impl PacketScreen {
         &self.reading
     }
 
-    /// For the note, the ticks and half-written text. Other changes go through the screen, which must follow them.
+    /// For the note, the ticks and half-written text. Other changes go through the screen, which
+    /// must follow them.
     pub fn reading_mut(&mut self) -> &mut Reading {
         &mut self.reading
     }
@@ -264,7 +265,8 @@ impl PacketScreen {
         })
     }
 
-    /// Lends the viewport what it needs to measure the work. In an empty part there is nothing to do.
+    /// Lends the viewport what it needs to measure the work. In an empty part there is nothing to
+    /// do.
     pub(super) fn with_viewport<T>(
         &mut self,
         act: impl FnOnce(&mut Viewport, Scene) -> T,

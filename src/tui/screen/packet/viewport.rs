@@ -1,6 +1,7 @@
 //! The cursor, and the scrolling that keeps it in view.
 //!
-//! The scroll position is a block and a row within it, so nothing above the screen is ever measured.
+//! The scroll position is a block and a row within it, so nothing above the screen is ever
+//! measured.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -132,7 +133,8 @@ impl Viewport {
         self.reveal = reveal;
     }
 
-    /// Remembers the cursor, so that a look at another part does not cost the person their place in this one.
+    /// Remembers the cursor, so that a look at another part does not cost the person their place in
+    /// this one.
     pub fn remember(&mut self, cursor: Cursor) {
         self.left_at.insert(cursor.part, cursor);
     }
@@ -162,7 +164,8 @@ impl Viewport {
         }
     }
 
-    /// One block on, or one row on while the cursor's block runs past the pane's edge. The part must not be empty.
+    /// One block on, or one row on while the cursor's block runs past the pane's edge. The part
+    /// must not be empty.
     pub fn step(&mut self, scene: Scene, direction: Direction) -> Moved {
         self.settle(scene);
         let layout = self.layout(scene);
@@ -273,7 +276,8 @@ impl Viewport {
         (block == target && row < self.rows()).then_some(row)
     }
 
-    /// Makes the scroll position valid, and scrolls to what must be revealed. The part must not be empty.
+    /// Makes the scroll position valid, and scrolls to what must be revealed. The part must not be
+    /// empty.
     pub fn settle(&mut self, scene: Scene) {
         if !self.was_drawn() {
             return;
@@ -330,7 +334,8 @@ impl Viewport {
         self.set_top(top.line);
     }
 
-    /// The rows of the cursor's block that must be seen: all of them if they fit, or else the target's.
+    /// The rows of the cursor's block that must be seen: all of them if they fit, or else the
+    /// target's.
     fn wanted_rows(&self, layout: &PartLayout, target: Target) -> Range<usize> {
         let block = layout.block(self.cursor.segment);
         if block.height <= self.height {

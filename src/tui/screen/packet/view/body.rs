@@ -1,4 +1,5 @@
-//! The screen from top to bottom: the job's path, the banners, then the work with the panel beside or below it.
+//! The screen from top to bottom: the job's path, the banners, then the work with the panel beside
+//! or below it.
 
 use ratatui::layout::Rect;
 
@@ -16,7 +17,8 @@ const SIDE_BY_SIDE: u16 = 100;
 /// A longer key is not named above the work.
 const LONGEST_KEY_NAMED: usize = 48;
 
-/// Where the work and the panel go. The first row of each is a rule, into which its captions are set.
+/// Where the work and the panel go. The first row of each is a rule, into which its captions are
+/// set.
 struct Areas {
     work: Rect,
     panel: Option<(Rect, Placement)>,

@@ -11,7 +11,8 @@ use crate::tui::text::{Text, Tone, tail};
 /// A file's findings are counted no further than this.
 const MOST_COUNTED: usize = 99;
 
-/// A source that stands beside its work is not worth a list, unless it has lines that a revision dropped.
+/// A source that stands beside its work is not worth a list, unless it has lines that a revision
+/// dropped.
 pub fn are_listed(screen: &PacketScreen) -> bool {
     let documents = screen.reading.work().documents.iter();
     let sources = documents.filter(|document| document.role == FileRole::Source);

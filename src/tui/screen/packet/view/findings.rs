@@ -69,7 +69,8 @@ impl ListView<'_> {
         usize::from(self.area.width).saturating_sub(3)
     }
 
-    /// It does not depend on which finding is current, so that the list keeps its shape as one walks it.
+    /// It does not depend on which finding is current, so that the list keeps its shape as one
+    /// walks it.
     fn has_room_to_wrap_all(&self) -> bool {
         let height = |row: &Row| match *row {
             Row::Finding(finding) => self
@@ -83,7 +84,8 @@ impl ListView<'_> {
         self.rows().len() <= room && self.rows().iter().map(height).sum::<usize>() <= room
     }
 
-    /// The first row to draw. It scrolls as little as shows the current finding whole, and a little after it.
+    /// The first row to draw. It scrolls as little as shows the current finding whole, and a little
+    /// after it.
     fn top(&self) -> usize {
         let list = &self.screen.list;
         let Some(current) = list.current().and_then(|finding| list.row_of(finding)) else {

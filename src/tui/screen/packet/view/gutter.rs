@@ -1,4 +1,5 @@
-//! What stands left of a block's text: a sign for its findings, its number, a diff's sign, and its key.
+//! What stands left of a block's text: a sign for its findings, its number, a diff's sign, and its
+//! key.
 
 use ratatui::layout::Rect;
 

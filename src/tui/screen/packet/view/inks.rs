@@ -1,4 +1,5 @@
-//! The styles that lie over a text in the work pane: syntax, changes, findings, fixes, the selection and matches.
+//! The styles that lie over a text in the work pane: syntax, changes, findings, fixes, the
+//! selection and matches.
 
 use std::ops::Range;
 
@@ -172,7 +173,8 @@ impl Inker<'_> {
     }
 
     fn matches(&mut self, search: &Search, text: &str, seen: &Range<usize>) {
-        // A match may run into the rows on screen from outside them. In another case it can be longer than the query.
+        // A match may run into the rows on screen from outside them. In another case it can be
+        // longer than the query.
         let reach = 4 * search.query().len();
         let from = text.floor_char_boundary(seen.start.saturating_sub(reach));
         let to = text.ceil_char_boundary(seen.end + reach);

@@ -1,4 +1,5 @@
-//! The panel beside or below the work: the findings, or else the earlier reviews, and under them the files.
+//! The panel beside or below the work: the findings, or else the earlier reviews, and under them
+//! the files.
 
 use ratatui::layout::Rect;
 
@@ -118,7 +119,8 @@ pub fn signals(findings: &Findings, width: usize) -> Text {
         if index > 0 {
             line.push("  ", Tone::Plain);
         }
-        // The number is the key that filters by the lens, which is of use only if there are findings.
+        // The number is the key that filters by the lens, which is of use only if there are
+        // findings.
         if !findings.is_empty() {
             line.push(format!("{} ", index + 1), Tone::Key);
         }

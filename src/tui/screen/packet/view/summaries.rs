@@ -1,4 +1,5 @@
-//! What the packet's screen gives to be shown elsewhere: in the status line, the file picker and the queue.
+//! What the packet's screen gives to be shown elsewhere: in the status line, the file picker and
+//! the queue.
 
 use super::files;
 use crate::tui::screen::packet::direction::Direction;
