@@ -12,6 +12,7 @@ mod output;
 mod signal;
 mod split;
 mod store;
+mod screen;
 mod submitted;
 mod times;
 mod write_back;

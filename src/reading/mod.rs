@@ -7,6 +7,7 @@
 mod carry;
 mod change;
 pub mod compare;
+mod confirmation;
 mod draft;
 mod findings;
 mod fix;
@@ -27,6 +28,7 @@ mod ticket;
 pub mod words;
 
 pub use carry::Dropped;
+pub use confirmation::{Confirmation, Posting, Refusal, Route, SigningRequest, Subject};
 pub use draft::{Draft, HalfEdit};
 pub use findings::{Findings, Mark, OWN_LENS, PlacedFinding};
 pub use fix::Fix;

@@ -1,10 +1,117 @@
-//! Every command, declared once. Dispatch, hints, help, the finder, settings and the manual's key table come from here.
+//! Every command, and its one row: its name in settings, its default keys and its help.
+//! Hints, help, the finder, remapping and the manual's key table all come from those rows.
 
-use std::collections::{BTreeMap, HashMap};
+/// Commands are grouped by what carries them out, so that each handler matches on all of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Command {
+    App(AppCommand),
+    Motion(Motion),
+    Queue(QueueCommand),
+    Look(Look),
+    Act(Act),
+}
 
-use super::key::Key;
+/// Needs neither the queue nor a packet that has loaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AppCommand {
+    Undo,
+    Outbox,
+    History,
+    Quality,
+    Help,
+    Find,
+    Cancel,
+    Back,
+    Quit,
+    Suspend,
+    Repaint,
+    Skip,
+}
 
-/// Where a command works.
+/// Moves through whatever is on top.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Motion {
+    Down,
+    Up,
+    PageDown,
+    PageUp,
+    Top,
+    Bottom,
+}
+
+/// Works on the queue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum QueueCommand {
+    Open,
+    Filter,
+    Sort,
+}
+
+/// Changes only how a packet is shown, so it works on one that can only be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Look {
+    Next,
+    Previous,
+    Lens,
+    AllLenses,
+    NextLens,
+    PreviousLens,
+    Severity,
+    Order,
+    SetAside,
+    Search,
+    Fold,
+    Changes,
+    Details,
+    NextFile,
+    PreviousFile,
+    Files,
+    View,
+    Left,
+    Right,
+}
+
+/// Changes the draft or decides the task, so it needs a packet that the person may decide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Act {
+    Confirm,
+    Dismiss,
+    ConfirmLens,
+    DismissLens,
+    Comment,
+    Select,
+    Move,
+    Take,
+    TakeLens,
+    TakeAll,
+    Edit,
+    EditFile,
+    Replace,
+    Pass,
+    SendBack,
+    Reject,
+    HandOff,
+    WordLeft,
+    WordRight,
+    ShrinkSelection,
+    GrowSelection,
+    OtherSide,
+    CommentSelection,
+}
+
+macro_rules! command_from {
+    ($($family:ident => $variant:ident),*) => {$(
+        impl From<$family> for Command {
+            fn from(command: $family) -> Self {
+                Self::$variant(command)
+            }
+        }
+    )*};
+}
+
+command_from!(AppCommand => App, Motion => Motion, QueueCommand => Queue, Look => Look, Act => Act);
+
+/// Where a command's keys work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scope {
     Anywhere,
@@ -14,224 +121,143 @@ pub enum Scope {
     Selection,
 }
 
+/// A command's row.
 pub struct Spec {
     pub command: Command,
-    pub group: &'static str,
+    /// The heading that it stands under in help and in the manual.
+    pub heading: &'static str,
     pub scope: Scope,
     pub name: &'static str,
-    keys: &'static str,
+    /// The names of its default keys, with spaces between them.
+    pub keys: &'static str,
     pub help: &'static str,
 }
 
-macro_rules! commands {
-    ($($group:literal $scope:ident { $($command:ident $name:literal $keys:literal $help:literal;)* })*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Command { $($($command,)*)* }
+/// The rows, a heading at a time.
+pub fn by_heading() -> impl Iterator<Item = &'static [Spec]> {
+    COMMANDS.chunk_by(|a, b| a.heading == b.heading)
+}
 
-        pub const COMMANDS: &[Spec] = &[$($(Spec {
-            command: Command::$command, group: $group, scope: Scope::$scope, name: $name, keys: $keys, help: $help,
-        },)*)*];
+impl Command {
+    /// What settings and the finder call it.
+    pub fn name(self) -> &'static str {
+        let spec = COMMANDS.iter().find(|spec| spec.command == self);
+        spec.expect("every command has a row").name
+    }
+}
+
+macro_rules! commands {
+    ($($heading:literal $scope:ident {
+        $($family:ident::$command:ident $name:literal $keys:literal $help:literal;)*
+    })*) => {
+        pub static COMMANDS: std::sync::LazyLock<Vec<Spec>> = std::sync::LazyLock::new(|| {
+            vec![$($(Spec {
+                command: $family::$command.into(),
+                heading: $heading,
+                scope: Scope::$scope,
+                name: $name,
+                keys: $keys,
+                help: $help,
+            },)*)*]
+        });
+
+        // A command with no row makes this match incomplete, which does not compile.
+        const _: fn(Command) = |command| match command {
+            $($(command_pattern!($family::$command))|*)|* => {}
+        };
+    };
+}
+
+macro_rules! command_pattern {
+    (AppCommand::$command:ident) => {
+        Command::App(AppCommand::$command)
+    };
+    (QueueCommand::$command:ident) => {
+        Command::Queue(QueueCommand::$command)
+    };
+    ($family:ident::$command:ident) => {
+        Command::$family($family::$command)
     };
 }
 
 commands! {
     "Queue" Queue {
-        Open "open" "enter" "open the packet";
-        Filter "filter" "/" "filter the queue";
-        Sort "sort" "s" "sort by urgency, due time, severity, age or title";
+        QueueCommand::Open "open" "enter" "open the packet";
+        QueueCommand::Filter "filter" "/" "filter the queue";
+        QueueCommand::Sort "sort" "s" "sort by urgency, due time, severity, age or title";
     }
     "Findings" Packet {
-        Next "next" "n" "next finding, or next match in a search";
-        Previous "previous" "p N" "previous finding or match";
-        Confirm "confirm" "y" "confirm this finding, and go on";
-        Dismiss "dismiss" "x" "dismiss this finding (or remove your own), and go on";
-        ConfirmLens "confirm-lens" "Y" "confirm the lens's unruled findings";
-        DismissLens "dismiss-lens" "X" "dismiss the lens's unruled findings";
-        Comment "comment" "c" "add a finding of your own";
-        Select "select" "v" "select words or segments for a finding";
-        Move "move" "m" "move this finding to a runner-up, or to the cursor";
-        Lens "lens" "1 2 3 4 5 6 7 8 9" "one lens";
-        AllLenses "all-lenses" "0" "all lenses";
-        NextLens "next-lens" "l" "next lens";
-        PreviousLens "previous-lens" "L" "previous lens";
-        Severity "severity" "f" "filter by severity";
-        Order "order" "O" "walk findings lens by lens, or in reading order";
-        Aside "aside" "+" "show findings that are suppressed or outside the change";
+        Look::Next "next" "n" "next finding, or next match in a search";
+        Look::Previous "previous" "p N" "previous finding or match";
+        Act::Confirm "confirm" "y" "confirm this finding, and go on";
+        Act::Dismiss "dismiss" "x" "dismiss this finding (or remove your own), and go on";
+        Act::ConfirmLens "confirm-lens" "Y" "confirm the lens's unruled findings";
+        Act::DismissLens "dismiss-lens" "X" "dismiss the lens's unruled findings";
+        Act::Comment "comment" "c" "add a finding of your own";
+        Act::Select "select" "v" "select words or segments for a finding";
+        Act::Move "move" "m" "move this finding to a runner-up, or to the cursor";
+        Look::Lens "lens" "1 2 3 4 5 6 7 8 9" "one lens";
+        Look::AllLenses "all-lenses" "0" "all lenses";
+        Look::NextLens "next-lens" "l" "next lens";
+        Look::PreviousLens "previous-lens" "L" "previous lens";
+        Look::Severity "severity" "f" "filter by severity";
+        Look::Order "order" "O" "walk findings lens by lens, or in reading order";
+        Look::SetAside "aside" "+" "show findings that are suppressed or outside the change";
     }
     "Fixing" Packet {
-        Take "take" "t" "take the suggested fix";
-        TakeLens "take-lens" "T" "take all of the lens's fixes";
-        TakeAll "take-all" "ctrl-t" "take every listed fix that fits with the others";
-        Edit "edit" "e" "edit this segment";
-        EditFile "edit-file" "E" "edit the file in $VISUAL or $EDITOR";
-        Replace "replace" "" "swap in a file that you amended elsewhere: replace FILE";
+        Act::Take "take" "t" "take the suggested fix";
+        Act::TakeLens "take-lens" "T" "take all of the lens's fixes";
+        Act::TakeAll "take-all" "ctrl-t" "take every listed fix that fits with the others";
+        Act::Edit "edit" "e" "edit this segment";
+        Act::EditFile "edit-file" "E" "edit the file in $VISUAL or $EDITOR";
+        Act::Replace "replace" "" "swap in a file that you amended elsewhere: replace FILE";
     }
     "Verdicts" Packet {
-        Pass "pass" "a" "pass or sign, after Enter";
-        SendBack "send-back" "r" "send back, after Enter";
-        Reject "reject" "R" "reject and stop the job, after Enter";
-        Skip "skip" "s" "skip for now";
-        HandOff "hand-off" "h" "hand off to another role";
+        Act::Pass "pass" "a" "pass or sign, after Enter";
+        Act::SendBack "send-back" "r" "send back, after Enter";
+        Act::Reject "reject" "R" "reject and stop the job, after Enter";
+        AppCommand::Skip "skip" "s" "skip for now";
+        Act::HandOff "hand-off" "h" "hand off to another role";
     }
     "Reading" Packet {
-        Search "search" "/" "search the work, its source and its keys";
-        Fold "fold" "z" "fold to the findings";
-        Changes "changes" "d" "what changed since the last round";
-        Details "details" "i" "this finding in full, earlier rounds, and what is not shown";
-        NextFile "next-file" "tab" "next file or sheet";
-        PreviousFile "previous-file" "shift-tab" "previous file or sheet";
-        Files "files" "F" "list the files and sheets";
-        View "view" "o" "open the exact bytes in the system's viewer";
-        Left "left" "left" "previous column";
-        Right "right" "right" "next column";
+        Look::Search "search" "/" "search the work, its source and its keys";
+        Look::Fold "fold" "z" "fold to the findings";
+        Look::Changes "changes" "d" "what changed since the last round";
+        Look::Details "details" "i" "this finding in full, earlier rounds, and what is not shown";
+        Look::NextFile "next-file" "tab" "next file or sheet";
+        Look::PreviousFile "previous-file" "shift-tab" "previous file or sheet";
+        Look::Files "files" "F" "list the files and sheets";
+        Look::View "view" "o" "open the exact bytes in the system's viewer";
+        Look::Left "left" "left" "previous column";
+        Look::Right "right" "right" "next column";
     }
     "Selecting" Selection {
-        WordLeft "word-left" "left h b" "select the previous word";
-        WordRight "word-right" "right l w" "select the next word";
-        ShrinkSelection "shrink" "shift-left H" "one word fewer";
-        GrowSelection "grow" "shift-right L" "one word more";
-        OtherSide "other-side" "tab" "select in the source, or in the work";
-        CommentSelection "comment-selection" "c enter" "add a finding on the selection";
+        Act::WordLeft "word-left" "left h b" "select the previous word";
+        Act::WordRight "word-right" "right l w" "select the next word";
+        Act::ShrinkSelection "shrink" "shift-left H" "one word fewer";
+        Act::GrowSelection "grow" "shift-right L" "one word more";
+        Act::OtherSide "other-side" "tab" "select in the source, or in the work";
+        Act::CommentSelection "comment-selection" "c enter" "add a finding on the selection";
     }
     "Moving" Anywhere {
-        Down "down" "j down" "down";
-        Up "up" "k up" "up";
-        PageDown "page-down" "pagedown space ctrl-d ctrl-f" "a page down";
-        PageUp "page-up" "pageup ctrl-u ctrl-b" "a page up";
-        Top "top" "g home" "to the start";
-        Bottom "bottom" "G end" "to the end";
+        Motion::Down "down" "j down" "down";
+        Motion::Up "up" "k up" "up";
+        Motion::PageDown "page-down" "pagedown space ctrl-d ctrl-f" "a page down";
+        Motion::PageUp "page-up" "pageup ctrl-u ctrl-b" "a page up";
+        Motion::Top "top" "g home" "to the start";
+        Motion::Bottom "bottom" "G end" "to the end";
     }
     "Everywhere" Anywhere {
-        Undo "undo" "u" "undo a ruling, an edit, or a verdict in its undo time";
-        Outbox "outbox" "U" "unsent and refused verdicts";
-        History "history" "H" "your verdicts and signatures";
-        Quality "lenses" "S" "how good each lens is";
-        Help "help" "? f1" "this list";
-        Find "find" ":" "find a command by name";
-        Cancel "cancel" "esc" "clear a selection, search or filter; leave the packet";
-        Back "back" "q" "back, and from the top, quit";
-        Quit "quit" "ctrl-c" "quit";
-        Suspend "suspend" "ctrl-z" "suspend to the shell";
-        Repaint "repaint" "ctrl-l" "paint the screen again";
+        AppCommand::Undo "undo" "u" "undo a ruling, an edit, or a verdict in its undo time";
+        AppCommand::Outbox "outbox" "U" "unsent and refused verdicts";
+        AppCommand::History "history" "H" "your verdicts and signatures";
+        AppCommand::Quality "lenses" "S" "how good each lens is";
+        AppCommand::Help "help" "? f1" "this list";
+        AppCommand::Find "find" ":" "find a command by name";
+        AppCommand::Cancel "cancel" "esc" "clear a selection, search or filter; leave the packet";
+        AppCommand::Back "back" "q" "back, and from the top, quit";
+        AppCommand::Quit "quit" "ctrl-c" "quit";
+        AppCommand::Suspend "suspend" "ctrl-z" "suspend to the shell";
+        AppCommand::Repaint "repaint" "ctrl-l" "paint the screen again";
     }
-}
-
-pub struct Keymap {
-    /// In the order of `COMMANDS`.
-    keys: Vec<Vec<Key>>,
-    commands: HashMap<(Scope, Key), Command>,
-}
-
-impl Keymap {
-    /// A key that the person gives to one command is taken from any other that has it by default.
-    pub fn new(remapped: &BTreeMap<String, Vec<String>>) -> Result<Self, String> {
-        if let Some(name) = remapped
-            .keys()
-            .find(|name| COMMANDS.iter().all(|spec| spec.name != *name))
-        {
-            return Err(format!(
-                "there is no command `{name}`; press : in signoff to list them"
-            ));
-        }
-        let mut keymap = Self {
-            keys: vec![Vec::new(); COMMANDS.len()],
-            commands: HashMap::new(),
-        };
-        let (chosen, default): (Vec<_>, Vec<_>) = COMMANDS
-            .iter()
-            .partition(|spec| remapped.contains_key(spec.name));
-        for spec in chosen.into_iter().chain(default) {
-            let names: Vec<_> = match remapped.get(spec.name) {
-                Some(names) => names.iter().map(String::as_str).collect(),
-                None => spec.keys.split_whitespace().collect(),
-            };
-            for name in names {
-                let key = name.parse()?;
-                match keymap
-                    .rival(spec.scope, key)
-                    .map(|rival| COMMANDS[rival as usize].name)
-                {
-                    None => {
-                        keymap.commands.insert((spec.scope, key), spec.command);
-                        keymap.keys[spec.command as usize].push(key);
-                    }
-                    Some(rival)
-                        if remapped.contains_key(rival) && !remapped.contains_key(spec.name) => {}
-                    Some(rival) => {
-                        return Err(format!(
-                            "`{name}` is given to both `{rival}` and `{}`",
-                            spec.name
-                        ));
-                    }
-                }
-            }
-        }
-        Ok(keymap)
-    }
-
-    /// Selecting is a mode, and may shadow any key.
-    fn rival(&self, scope: Scope, key: Key) -> Option<Command> {
-        let shared = match scope {
-            Scope::Anywhere => &[Scope::Anywhere, Scope::Queue, Scope::Packet][..],
-            Scope::Selection => &[scope],
-            _ => &[scope, Scope::Anywhere],
-        };
-        shared
-            .iter()
-            .find_map(|&scope| self.commands.get(&(scope, key)).copied())
-    }
-
-    pub fn command(&self, scope: Scope, key: Key) -> Option<Command> {
-        let find = |key| {
-            [scope, Scope::Anywhere]
-                .iter()
-                .find_map(|&scope| self.commands.get(&(scope, key)).copied())
-        };
-        find(key).or_else(|| find(key.latin()))
-    }
-
-    pub fn keys(&self, command: Command) -> &[Key] {
-        &self.keys[command as usize]
-    }
-
-    /// The shortest way to run it.
-    pub fn hint(&self, command: Command) -> String {
-        self.keys(command).first().map_or_else(
-            || format!(":{}", COMMANDS[command as usize].name),
-            Key::to_string,
-        )
-    }
-
-    pub fn label(&self, command: Command) -> String {
-        match self.keys(command) {
-            [] => self.hint(command),
-            [first, .., last] if command == Command::Lens => format!("{first}-{last}"),
-            keys => keys
-                .iter()
-                .map(Key::to_string)
-                .collect::<Vec<_>>()
-                .join(" "),
-        }
-    }
-}
-
-/// The default keys, as the manual's Markdown table.
-pub fn key_table() -> Result<String, String> {
-    let keymap = Keymap::new(&BTreeMap::new())?;
-    let mut table = String::from("| | Keys | Command | Does |\n|---|---|---|---|\n");
-    for group in COMMANDS.chunk_by(|a, b| a.group == b.group) {
-        for (index, spec) in group.iter().enumerate() {
-            let heading = if index == 0 {
-                format!("**{}**", spec.group)
-            } else {
-                String::new()
-            };
-            let keys = keymap.label(spec.command).replace(' ', "` `");
-            table += &format!(
-                "| {heading} | `{keys}` | `{}` | {} |\n",
-                spec.name, spec.help
-            );
-        }
-    }
-    Ok(table)
 }

@@ -1,19 +1,15 @@
-//! What reaches the app, and what it asks of the driver.
+//! What reaches the app. An answer may come late, so each names the packet or verdict that asked.
 
-use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Instant;
 
 use jiff::Timestamp;
 
-use super::reading::Reading;
-use super::screen::packet::{Computation, Computed};
+use super::screen::packet::{Computed, PacketScreen};
+use super::tasks::PacketId;
 use crate::attest::Signer;
-use crate::client::{Notice, Unsent};
-use crate::packet::{
-    Attestation, DecidedPage, Decision, File, FirstLook, HandOff, LensReport, Me, Packet, Task,
-};
-use crate::reading::{FileSwap, Saved, SwappedFile};
+use crate::client::Notice;
+use crate::packet::{Attestation, DecidedPage, LensReport, Me, TaskId, VerdictId};
+use crate::reading::{Posting, SwappedFile};
 
 /// When an event happened. The app reads no clock of its own.
 #[derive(Clone, Copy, Debug)]
@@ -34,71 +30,53 @@ pub enum Event {
     Quit,
     Connected(Me),
     Notice(Box<Notice>),
-    Remark(super::Remark),
-    Loaded(String, Outcome<Box<Reading>>),
-    /// The open packet as the service now has it: `review`'s real task, or a blind one after its first look.
-    Reloaded(Outcome<Box<Reading>>),
-    NotHeld(String, String),
-    InAnotherWindow(String),
+    Remark(Remark),
+    /// The service's own packet, which takes the early packet's place.
+    Submitted(Box<PacketScreen>),
+    /// The early packet's job passed with no task for a person.
+    PassedUnasked,
+    /// The early packet's job came to rest with no pass and no task.
+    NoTask,
+    Loaded(TaskId, Outcome<Box<PacketScreen>>),
+    /// A blind task's packet after its first look, with the lenses' findings.
+    Revealed(TaskId, Outcome<Box<PacketScreen>>),
+    /// A task could not be held, for this reason.
+    NotHeld(TaskId, String),
+    InAnotherWindow(TaskId),
     /// The draft on disk is another window's, or an earlier run's.
     DraftedElsewhere {
-        task: String,
+        task: TaskId,
         stamp: String,
     },
-    Posted(Outcome<()>),
-    Undone(String, Outcome<bool>),
-    HandedOff(String, Outcome<()>),
-    /// A task's work with one file replaced; none if nothing changed.
-    Replaced(String, Outcome<Option<Box<SwappedFile>>>),
-    Computed(String, Computed),
-    SignerFound(Outcome<Option<Signer>>),
-    SignerMade(Outcome<Signer>),
-    Signed(Outcome<(Signer, Attestation)>),
+    /// Whether the verdict reached the outbox.
+    Posted(Box<Posting>, Outcome<()>),
+    /// Whether the verdict was taken back in time.
+    Undone(VerdictId, Outcome<bool>),
+    HandedOff(TaskId, Outcome<()>),
+    /// The file that takes another's place, or none if it is the same.
+    Replaced(PacketId, Outcome<Option<SwappedFile>>),
+    Computed(PacketId, Computed),
+    /// One step towards the signature that this verdict waits for.
+    Signing(VerdictId, Outcome<KeyStep>),
     Quality(Outcome<LensReport>),
     History(Outcome<DecidedPage>),
-    Reopened(Outcome<Box<Reading>>),
+    /// A closed task, and who decided what.
+    Reopened(Outcome<(Box<PacketScreen>, String)>),
     /// Something finished, or failed, that only needs saying.
     Said(Outcome<String>),
 }
 
-pub enum Effect {
-    Quit,
-    Suspend,
-    Repaint,
-    Ring,
-    Load(String),
-    Hold(String),
-    LetGo(String),
-    Save {
-        task: String,
-        digest: String,
-        saved: Saved,
-    },
-    /// Answered before the next frame, so that no packet is painted ahead of the verdict reaching the disk.
-    Post(Box<(Task, Decision)>),
-    Undo(String),
-    FirstLook(String, FirstLook),
-    HandOff(String, HandOff),
-    Discard(String),
-    /// Write a refused verdict's note, findings and edited files where the person can get at them.
-    Recover(Box<Unsent>),
-    /// Replace `file` with the file at `from`, or else with what the person's editor makes of it.
-    Replace {
-        task: String,
-        swap: FileSwap,
-        from: Option<PathBuf>,
-    },
-    View(File),
-    Compute(String, Computation),
-    FindSigner,
-    MakeSigner,
-    Sign {
-        signer: Signer,
-        passphrase: Option<String>,
-        packet: Arc<Packet>,
-        not_shown: Vec<String>,
-    },
-    LoadQuality,
-    LoadHistory(Option<String>),
-    Reopen(String),
+pub enum KeyStep {
+    NoKey,
+    /// A key was found or made.
+    Found(Signer),
+    /// The key is given back unlocked, so that its passphrase is asked once.
+    Signed(Signer, Attestation),
+}
+
+/// A word from whatever runs beside the screen.
+pub enum Remark {
+    Warning(String),
+    /// How far the lenses are with the early packet.
+    Progress(String),
 }

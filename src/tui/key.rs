@@ -14,7 +14,7 @@ pub struct Key {
     pub shift: bool,
 }
 
-/// Its name in settings, and on screen.
+/// Each key's code, its name in settings, and its name on screen.
 const NAMED: [(KeyCode, &str, &str); 14] = [
     (KeyCode::Enter, "enter", "Enter"),
     (KeyCode::Esc, "esc", "Esc"),
@@ -32,8 +32,10 @@ const NAMED: [(KeyCode, &str, &str); 14] = [
     (KeyCode::End, "end", "End"),
 ];
 
-/// The keys of a US keyboard, then what other layouts type on them. A space is a key that types no letter.
+/// The letters of a US keyboard.
 const LATIN: &str = "qwertyuiopasdfghjklzxcvbnm";
+/// What the Russian, Ukrainian, Greek, Hebrew and Arabic layouts type on the same keys. A space is
+/// a key that types no letter, or the same one as in the row above.
 const LAYOUTS: [&str; 5] = [
     "йцукенгшщзфывапролдячсмить",
     "           і              ",
@@ -43,36 +45,8 @@ const LAYOUTS: [&str; 5] = [
 ];
 
 impl Key {
-    /// None for a release, which Windows reports as well as the press.
-    pub fn pressed(event: KeyEvent) -> Option<Self> {
-        let held = |modifier| event.modifiers.contains(modifier);
-        let (ctrl, alt) = (held(KeyModifiers::CONTROL), held(KeyModifiers::ALT));
-        let key = match event.code {
-            // AltGr arrives as Ctrl and Alt together.
-            KeyCode::Char(_) => Self {
-                code: event.code,
-                ctrl: ctrl && !alt,
-                alt: alt && !ctrl,
-                shift: false,
-            },
-            KeyCode::BackTab => Self {
-                code: KeyCode::Tab,
-                ctrl,
-                alt,
-                shift: true,
-            },
-            code => Self {
-                code,
-                ctrl,
-                alt,
-                shift: held(KeyModifiers::SHIFT),
-            },
-        };
-        (event.kind != KeyEventKind::Release).then_some(key)
-    }
-
-    pub fn is(self, code: KeyCode) -> bool {
-        self == Self {
+    pub fn plain(code: KeyCode) -> Self {
+        Self {
             code,
             ctrl: false,
             alt: false,
@@ -80,32 +54,89 @@ impl Key {
         }
     }
 
+    /// None for a release, which Windows reports as well as the press.
+    pub fn pressed(event: KeyEvent) -> Option<Self> {
+        if event.kind == KeyEventKind::Release {
+            return None;
+        }
+        let mut key = Self {
+            code: event.code,
+            ctrl: event.modifiers.contains(KeyModifiers::CONTROL),
+            alt: event.modifiers.contains(KeyModifiers::ALT),
+            shift: event.modifiers.contains(KeyModifiers::SHIFT),
+        };
+        match event.code {
+            // AltGr arrives as Ctrl and Alt together.
+            KeyCode::Char(_) if key.ctrl && key.alt => key = Self::plain(event.code),
+            KeyCode::Char(_) => key.shift = false,
+            KeyCode::BackTab => {
+                key.code = KeyCode::Tab;
+                key.shift = true;
+            }
+            _ => {}
+        }
+        Some(key)
+    }
+
+    pub fn is(self, code: KeyCode) -> bool {
+        self == Self::plain(code)
+    }
+
+    /// The character that it puts in a text field.
     pub fn typed(self) -> Option<char> {
-        self.code.as_char().filter(|_| !self.ctrl && !self.alt)
+        if self.ctrl || self.alt {
+            None
+        } else {
+            self.code.as_char()
+        }
     }
 
     /// The key in the same place on a US keyboard, so that commands work under any layout.
     pub fn latin(self) -> Self {
-        let Some(c) = self.code.as_char().filter(|c| !c.is_ascii()) else {
-            return self;
-        };
-        let lower = c.to_lowercase().next().unwrap_or(c);
-        let place = LAYOUTS
-            .iter()
-            .find_map(|layout| layout.chars().position(|letter| letter == lower));
-        let latin = place.and_then(|place| LATIN.chars().nth(place));
-        let code = latin.map(|latin| {
-            KeyCode::Char(if c == lower {
-                latin
-            } else {
-                latin.to_ascii_uppercase()
-            })
-        });
-        Self {
-            code: code.unwrap_or(self.code),
-            ..self
+        match self.code.as_char().and_then(latin_letter) {
+            Some(letter) => Self {
+                code: KeyCode::Char(letter),
+                ..self
+            },
+            None => self,
         }
     }
+}
+
+fn latin_letter(typed: char) -> Option<char> {
+    if typed.is_ascii() {
+        return None;
+    }
+    let lower = typed.to_lowercase().next()?;
+    let place_in = |layout: &&str| layout.chars().position(|letter| letter == lower);
+    let letter = LATIN.chars().nth(LAYOUTS.iter().find_map(place_in)?)?;
+    Some(if typed == lower {
+        letter
+    } else {
+        letter.to_ascii_uppercase()
+    })
+}
+
+fn code_named(name: &str) -> Option<KeyCode> {
+    if let Some((code, ..)) = NAMED
+        .iter()
+        .find(|(_, known, _)| known.eq_ignore_ascii_case(name))
+    {
+        return Some(*code);
+    }
+    if let Some(Ok(number)) = name.strip_prefix('f').map(str::parse) {
+        return Some(KeyCode::F(number));
+    }
+    name.parse().ok().map(KeyCode::Char)
+}
+
+/// Takes `prefix` off `name`, and says whether it was there.
+fn strip(name: &mut &str, prefix: &str) -> bool {
+    let Some(rest) = name.strip_prefix(prefix) else {
+        return false;
+    };
+    *name = rest;
+    true
 }
 
 impl FromStr for Key {
@@ -113,54 +144,68 @@ impl FromStr for Key {
 
     fn from_str(name: &str) -> Result<Self, String> {
         let mut rest = name;
-        let mut strip = |prefix| {
-            rest.strip_prefix(prefix)
-                .map(|after| rest = after)
-                .is_some()
-        };
-        let (ctrl, alt, shift) = (strip("ctrl-"), strip("alt-"), strip("shift-"));
-        let named = NAMED
-            .iter()
-            .find(|named| named.1.eq_ignore_ascii_case(rest))
-            .map(|named| named.0);
-        let function = || rest.strip_prefix('f')?.parse().ok().map(KeyCode::F);
-        match named
-            .or_else(function)
-            .or_else(|| rest.parse().ok().map(KeyCode::Char))
-        {
-            Some(KeyCode::Char(c)) if shift => Ok(Self {
-                code: KeyCode::Char(c.to_ascii_uppercase()),
-                ctrl,
-                alt,
-                shift: false,
-            }),
-            Some(code) => Ok(Self {
-                code,
-                ctrl,
-                alt,
-                shift,
-            }),
-            None => Err(format!(
+        let ctrl = strip(&mut rest, "ctrl-");
+        let alt = strip(&mut rest, "alt-");
+        let mut shift = strip(&mut rest, "shift-");
+        let Some(mut code) = code_named(rest) else {
+            return Err(format!(
                 "`{name}` is not a key; write one such as \"J\", \"ctrl-d\", \"shift-tab\" or \"f2\""
-            )),
+            ));
+        };
+        if let KeyCode::Char(c) = &mut code
+            && shift
+        {
+            c.make_ascii_uppercase();
+            shift = false;
         }
+        Ok(Self {
+            code,
+            ctrl,
+            alt,
+            shift,
+        })
     }
 }
 
 impl fmt::Display for Key {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        for (held, prefix) in [
+        for (is_held, prefix) in [
             (self.ctrl, "Ctrl-"),
             (self.alt, "Alt-"),
             (self.shift, "Shift-"),
         ] {
-            if held {
+            if is_held {
                 out.write_str(prefix)?;
             }
         }
-        match NAMED.iter().find(|named| named.0 == self.code) {
-            Some(named) => out.write_str(named.2),
+        match NAMED.iter().find(|(code, ..)| *code == self.code) {
+            Some((_, _, label)) => out.write_str(label),
             None => write!(out, "{}", self.code),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn key(name: &str) -> Key {
+        name.parse().unwrap()
+    }
+
+    #[test]
+    fn a_name_in_settings_is_the_key_that_the_screen_names() {
+        let names = ["ctrl-d", "shift-tab", "shift-j", "f", "f2", "SPACE"];
+        let labels = names.map(|name| key(name).to_string());
+        assert_eq!(labels, ["Ctrl-d", "Shift-Tab", "J", "f", "F2", "Space"]);
+        assert!("ctrl-".parse::<Key>().is_err());
+    }
+
+    #[test]
+    fn a_letter_of_another_layout_is_the_key_in_its_place() {
+        assert_eq!(
+            ["ф", "К", "ü"].map(|name| key(name).latin()),
+            [key("a"), key("R"), key("ü")]
+        );
     }
 }

@@ -6,7 +6,8 @@ use anyhow::Result;
 use tokio::sync::mpsc::unbounded_channel;
 use tokio::sync::oneshot;
 
-use super::queue;
+use crate::cli::screen::Screen;
+use crate::tui::{Opening, Remark};
 use crate::bridge::langgraph::{self, Ending, Options, Report};
 use crate::cli::connect::{Connection, runtime, with_service};
 use crate::cli::exit::Exit;
@@ -94,34 +95,32 @@ pub fn with_queue(url: String, settings: Settings) -> Result<Exit> {
         decides: true,
         data_dir,
     };
-    let ((show, remarks), (keep, kept)) = (unbounded_channel(), std::sync::mpsc::channel());
+    let (show, remarks) = unbounded_channel();
+    let (keep, kept) = std::sync::mpsc::channel();
     let report = move |report| {
         if let Report::LeftAlone(line) | Report::Trouble(line) = report {
-            show.send(crate::tui::Remark::Warning(line.clone())).ok();
+            show.send(Remark::Warning(line.clone())).ok();
             keep.send(line).ok();
         }
     };
-    let (runtime, service, (started, mut running)) =
-        (runtime()?, settings.clone(), oneshot::channel());
-    let connection = async move { Connection::open(&service).await };
-    let left = queue::sit(
-        &runtime,
-        settings,
-        None,
-        Some(remarks),
-        connection,
-        |desk| async move {
-            started
-                .send(langgraph::start(desk.client().clone(), options, report).await?)
-                .ok();
-            Ok(None)
-        },
-    )?;
-    let posted_all = running.try_recv().map_or(Ok(Ending::PostedAll), |running| {
-        runtime.block_on(running.until(async {}))
-    });
+    let screen = Screen {
+        remarks: Some(remarks),
+        ..Screen::of_queue(settings.clone())
+    };
+    let runtime = runtime()?;
+    let connection = async move { Connection::open(&settings).await };
+    let (started, mut running) = oneshot::channel();
+    let closed = screen.show(&runtime, connection, |desk| async move {
+        let bridge = langgraph::start(desk.client().clone(), options, report).await?;
+        started.send(bridge).ok();
+        Ok(Opening::Queue)
+    })?;
+    let ending = match running.try_recv() {
+        Ok(bridge) => runtime.block_on(bridge.until(async {})),
+        Err(_) => Ok(Ending::PostedAll),
+    };
     kept.try_iter().for_each(say);
-    Ok(left.close(&runtime)?.and(exit(posted_all?)))
+    Ok(closed.finish(&runtime)?.and(exit(ending?)))
 }
 
 fn exit(ending: Ending) -> Exit {

@@ -1,310 +1,266 @@
-//! Opening packets and leaving them, and having the next ones at hand.
+//! Opening packets and leaving them, keeping their drafts, and having the next ones at hand.
 
 use std::time::Duration;
 
-use super::{App, Open};
-use crate::packet::Task;
-use crate::reading::SwappedFile;
-use crate::tui::event::{Effect, Outcome};
-use crate::tui::queue::holder;
-use crate::tui::reading::Reading;
-use crate::tui::screen::packet::Unsaved;
+use super::state::{App, Mode};
+use crate::packet::{Task, TaskId};
+use crate::reading::{FileSwap, SwappedFile};
+use crate::tui::effect::{DeskEffect, Effect, LocalEffect};
+use crate::tui::event::Outcome;
+use crate::tui::overlay::page::Topic;
+use crate::tui::screen::packet::{Applied, Computed, PacketScreen, Unsaved};
+use crate::tui::screen::queue::holder;
+use crate::tui::tasks::{AHEAD, Access, Content, OpenPacket, PacketId};
 
 /// Changes to a draft are gathered for this long, so that a held key does not write a file each time.
-pub const SAVE_AFTER: Duration = Duration::from_millis(40);
+const SAVE_DRAFT_AFTER: Duration = Duration::from_millis(40);
 /// A lost place costs little, and syncing the disk as one scrolls would slow the keys.
-pub const SAVE_PLACE_AFTER: Duration = Duration::from_secs(2);
-/// How many packets after this one are fetched ahead.
-const AHEAD: usize = 3;
-const KEPT_BYTES: usize = 48 << 20;
-const KEPT_PACKETS: usize = 24;
+const SAVE_PLACE_AFTER: Duration = Duration::from_secs(2);
 
 impl App {
-    pub(super) fn enqueue(&mut self, task: Task) {
-        match self.parked.get_mut(task.id.as_str()) {
-            Some(parked) => *parked = task,
-            None => self.queue.put(task),
-        }
-    }
-
-    pub(super) fn forget(&mut self, task: &str) {
-        self.queue.remove(task);
-        self.parked.remove(task);
-        if !self.is_open(task) {
-            self.readings.remove(task);
-        }
-    }
-
-    fn is_open(&self, task: &str) -> bool {
-        self.open.as_ref().is_some_and(|open| open.task.id == task)
-    }
-
-    pub(super) fn open_task(&mut self, task: Task, unasked: bool) {
+    pub(super) fn open_task(&mut self, task: Task, came_unasked: bool) {
         self.leave();
-        self.queue.skipped.remove(task.id.as_str());
         self.queue.select_task(&task.id);
-        self.failed.remove(task.id.as_str());
-        self.effects.push(Effect::Hold(task.id.to_string()));
-        self.open = Some(Open {
-            unasked,
-            ..Open::new(task)
-        });
+        self.ask(DeskEffect::Hold(task.id.clone()));
+        self.tasks.open_task(task, came_unasked);
     }
 
     pub(super) fn leave(&mut self) {
         self.save();
-        self.overlays.clear();
-        let Some(Open {
-            task, elsewhere, ..
-        }) = self.open.take()
-        else {
-            return;
-        };
-        if elsewhere
-            || self
-                .readings
-                .get(task.id.as_str())
-                .is_some_and(|reading| reading.closed.is_some())
-        {
-            self.readings.remove(task.id.as_str());
-        } else {
-            self.effects.push(Effect::LetGo(task.id.into()));
+        self.overlays.close_all();
+        if let Some(task) = self.tasks.leave() {
+            self.ask(DeskEffect::LetGo(task));
         }
-    }
-
-    /// The tasks that would come up by themselves, in that order.
-    fn upcoming(&self) -> impl Iterator<Item = &Task> {
-        let is_free = |task: &&Task| holder(task, self.name(), self.now.wall).is_none();
-        self.queue.onward().filter(is_free).filter(|task| {
-            !self.queue.skipped.contains(task.id.as_str()) && !self.is_open(&task.id)
-        })
     }
 
     /// Opens the next packet, or with none goes back to the queue.
     pub(super) fn advance(&mut self) {
+        if !self.has_queue() {
+            return self.quit();
+        }
         self.queue.refresh();
         let next = self.upcoming().next().cloned();
         match next {
-            _ if self.single => self.quit(),
             Some(task) => self.open_task(task, true),
             None => self.leave(),
         }
     }
 
-    /// Before the service has the work, there is no task to keep a draft under.
-    pub(super) fn can_save(&self) -> bool {
-        self.open
-            .as_ref()
-            .is_some_and(|open| !open.elsewhere && !open.task.id.is_empty())
-            && self
-                .reading()
-                .is_some_and(|reading| reading.closed.is_none())
-    }
-
-    pub(super) fn save(&mut self) {
-        let can_save = self.can_save();
-        self.save_at = None;
-        let Some(reading) = self
-            .reading_mut()
-            .filter(|reading| reading.unsaved() != Unsaved::Nothing && can_save)
-        else {
-            return;
-        };
-        let (task, digest) = (
-            reading.packet().task.id.clone(),
-            reading.packet().digest.clone(),
-        );
-        reading.mark_saved();
-        let saved = reading.saved();
-        self.effects.push(Effect::Save {
-            task: task.into(),
-            digest: digest.into(),
-            saved,
-        });
-    }
-
-    /// What the frame just drawn calls for: the packets that come next, and colours for the rows around those shown.
-    pub fn wants(&mut self) -> Vec<Effect> {
-        let shown = self
-            .open
-            .as_ref()
-            .map(|open| &open.task)
-            .or_else(|| self.queue.at(self.queue.cursor));
-        let wanted: Vec<_> = shown
-            .into_iter()
-            .chain(self.upcoming().take(AHEAD + 1))
-            .map(|task| task.id.to_string())
-            .collect();
-        for (rank, task) in wanted.iter().enumerate() {
-            let has_room = self.loading.len() < AHEAD || rank == 0 && self.open.is_some();
-            if has_room
-                && !self.readings.contains_key(task)
-                && !self.failed.contains_key(task)
-                && self.loading.insert(task.clone())
-            {
-                self.effects.push(Effect::Load(task.clone()));
-            }
-        }
-        let bytes: usize = self
-            .readings
-            .values()
-            .map(|reading| reading.reading().loaded().bytes())
-            .sum();
-        if bytes > KEPT_BYTES || self.readings.len() > KEPT_PACKETS {
-            self.readings.retain(|task, _| {
-                wanted.contains(task)
-                    || self
-                        .given
-                        .iter()
-                        .any(|given| given.task.id == task.as_str())
-            });
-        }
-        if let Some(reading) = self.reading_mut() {
-            let task = reading.packet().task.id.to_string();
-            let wanted = reading.wanted().into_iter();
-            self.effects
-                .extend(wanted.map(|computation| Effect::Compute(task.clone(), computation)));
-        }
-        std::mem::take(&mut self.effects)
-    }
-
-    pub(super) fn loaded(&mut self, task: String, reading: Outcome<Box<Reading>>) {
-        self.loading.remove(&task);
-        match reading {
-            Ok(reading) => self
-                .readings
-                .entry(task)
-                .or_insert(*reading)
-                .set_reading_order(self.in_reading_order),
-            Err(why) => drop(self.failed.insert(task, why)),
-        }
-    }
-
-    pub(super) fn reloaded(&mut self, reading: Outcome<Box<Reading>>) {
-        let mut reading = match reading {
-            Ok(reading) => *reading,
-            Err(why) => return self.refuse(why),
-        };
-        let task = reading.packet().task.clone();
-        let older_id = if self.readings.contains_key("") {
-            ""
-        } else {
-            task.id.as_str()
-        };
-        let was_on_screen = self.is_open(older_id);
-        let older = self.readings.remove(older_id);
-        let (was_blind, known) = older.as_ref().map_or((false, 0), |older| {
-            (
-                older.packet().task.blind,
-                older.reading().loaded().given.len(),
-            )
-        });
-        let is_as_seen = reading.reading().loaded().given.len() == known
-            && reading
-                .reading()
-                .loaded()
-                .lenses
-                .iter()
-                .all(|lens| lens.signal.is_some());
-        if let Some(older) = older {
-            let dropped = reading.carry_over_from(older.screen);
-            self.tell(Ok(crate::tui::describe::dropped(&dropped)));
-        }
-        let found = reading.reading().loaded().given.len();
-        self.readings.insert(task.id.to_string(), reading);
-        if self.queue.get(&task.id).is_some() {
-            self.queue.put(task.clone());
-        }
-        if was_on_screen {
-            self.effects
-                .extend((!was_blind || self.single).then(|| Effect::Hold(task.id.to_string())));
-            self.open = Some(Open::new(task));
-            self.packet_changed_under_sheet(was_blind, is_as_seen, found);
-        }
-    }
-
-    pub(super) fn not_held(&mut self, task: &str, why: String) {
-        let is_untouched = self
-            .reading()
-            .is_none_or(|reading| reading.reading().draft().is_untouched())
-            && self.overlays.is_empty();
-        let Some(open) = self.open.as_mut().filter(|open| open.task.id == task) else {
-            return;
-        };
-        let skipped = format!("“{}” was skipped. {why}", open.task.title);
-        open.warning = Some(why);
-        if open.unasked && is_untouched {
-            self.queue.skipped.insert(task.into());
-            self.advance();
-            self.tell(Err(skipped));
-        }
-    }
-
-    pub(super) fn in_another_window(&mut self, task: &str) {
-        self.open
-            .iter_mut()
-            .filter(|open| open.task.id == task)
-            .for_each(|open| open.elsewhere = true);
-        self.not_held(
-            task,
-            "It is open in another window, so this one can only read it".into(),
-        );
-    }
-
-    /// What was fetched ahead may be older than the draft that another window has left since.
-    pub(super) fn drafted_elsewhere(&mut self, task: &str, stamp: &str) {
-        if self.is_open(task)
-            && self
-                .reading()
-                .is_some_and(|reading| reading.stamp() != stamp)
-        {
-            self.readings.remove(task);
-            self.overlays.clear();
-        }
-    }
-
     pub(super) fn skip(&mut self) {
-        self.queue
-            .skipped
-            .extend(self.open.as_ref().map(|open| open.task.id.to_string()));
+        if let Some(task) = self.tasks.open.as_ref().and_then(OpenPacket::task_id) {
+            self.queue.skip(task.clone());
+        }
         self.advance();
     }
 
-    pub(super) fn handed_off(&mut self, task: &str, outcome: Outcome<()>) {
-        if outcome.is_ok() {
-            self.queue.remove(task);
-            if self.is_open(task) {
-                self.advance();
-            }
-        }
-        self.tell(outcome.map(|()| Some("Handed off".into())));
+    /// The tasks that would come up by themselves, in that order.
+    fn upcoming(&self) -> impl Iterator<Item = &Task> {
+        self.queue.onward().filter(|task| {
+            let is_free = holder(task, self.account.name(), self.now.wall).is_none();
+            is_free && !self.queue.is_skipped(&task.id) && !self.tasks.is_open(&task.id)
+        })
     }
 
-    pub(super) fn replaced(&mut self, task: &str, outcome: Outcome<Option<Box<SwappedFile>>>) {
-        // In `review`, the real task may have taken the first packet's place meanwhile.
-        let reading = if self.single {
-            self.reading_mut()
-        } else {
-            self.readings.get_mut(task)
+    /// What the frame just drawn calls for: the packets that come next, and the open one's colours,
+    /// search and recheck.
+    pub fn wants(&mut self) -> Vec<Effect> {
+        let previewed = match self.tasks.open {
+            Some(_) => None,
+            None => self.queue.current(),
         };
-        let Some(reading) = reading else { return };
-        reading.replacing = false;
-        let answer = outcome.and_then(|swapped| match swapped {
-            Some(swapped) => reading.swap_file(*swapped),
-            None => Ok(Some("Nothing was changed".into())),
-        });
+        let tasks = previewed.into_iter().chain(self.upcoming().take(AHEAD + 1));
+        let wanted: Vec<_> = tasks.map(|task| task.id.clone()).collect();
+        self.tasks.trim(&wanted, self.now.instant);
+        let fetches = self.tasks.start_fetching(&wanted).into_iter();
+        let mut effects: Vec<Effect> = fetches.map(|task| DeskEffect::Load(task).into()).collect();
+        if let Some(open) = &mut self.tasks.open {
+            let packet = open.id();
+            for computation in open
+                .content
+                .screen_mut()
+                .map(PacketScreen::wanted)
+                .unwrap_or_default()
+            {
+                effects.push(LocalEffect::Compute(packet.clone(), computation).into());
+            }
+        }
+        effects
+    }
+
+    pub(super) fn loaded(&mut self, task: TaskId, screen: Outcome<Box<PacketScreen>>) {
+        // Any other content is newer than this answer.
+        let Some(content @ Content::Fetching) = self.tasks.content_mut(&PacketId::Task(task))
+        else {
+            return;
+        };
+        *content = match screen {
+            Ok(mut screen) => {
+                screen.set_reading_order(self.preferences.in_reading_order);
+                Content::ready(screen)
+            }
+            Err(why) => Content::Unreadable(why),
+        };
+    }
+
+    pub(super) fn computed(&mut self, packet: &PacketId, computed: Computed) {
+        let Some(screen) = self.tasks.content_mut(packet).and_then(Content::screen_mut) else {
+            return;
+        };
+        let applied = screen.apply(computed);
+        if !self.tasks.is_on_screen(packet) {
+            return;
+        }
+        match applied {
+            Applied::Late => {}
+            Applied::Screen => self.recheck_may_have_ended(),
+            Applied::Changes(lines) => self.overlays.fill_page(Topic::Changes, lines),
+        }
+    }
+
+    /// The open packet's screen, if this window keeps its draft.
+    fn screen_to_save(&mut self) -> Option<&mut PacketScreen> {
+        let open = self.tasks.open.as_mut()?;
+        match open.access {
+            Access::Held => open.content.screen_mut(),
+            Access::Early { .. } | Access::InAnotherWindow | Access::Closed(_) => None,
+        }
+    }
+
+    pub(super) fn plan_saving(&mut self) {
+        let delay = match self.screen_to_save().map(|screen| screen.unsaved()) {
+            Some(Unsaved::Draft) => SAVE_DRAFT_AFTER,
+            Some(Unsaved::Place) => SAVE_PLACE_AFTER,
+            Some(Unsaved::Nothing) | None => return,
+        };
+        let at = self.now.instant + delay;
+        self.save_at = Some(self.save_at.map_or(at, |earlier| earlier.min(at)));
+    }
+
+    pub(super) fn save(&mut self) {
+        self.save_at = None;
+        let Some(screen) = self.screen_to_save() else {
+            return;
+        };
+        if matches!(screen.unsaved(), Unsaved::Nothing) {
+            return;
+        }
+        screen.mark_saved();
+        let save = DeskEffect::Save {
+            task: screen.packet().task.id.clone(),
+            digest: screen.packet().digest.clone(),
+            saved: screen.saved(),
+        };
+        self.ask(save);
+    }
+
+    /// Whether the person left with work on the early packet, which can be kept only under a task.
+    pub fn has_unkept_work(&self) -> bool {
+        let access = self.tasks.open.as_ref().map(|open| &open.access);
+        self.mode == Mode::Leaving
+            && matches!(
+                access,
+                Some(Access::Early {
+                    has_begun: true,
+                    ..
+                })
+            )
+    }
+
+    /// The file on screen, on its way to being swapped for another.
+    pub(super) fn begin_swap(&mut self) -> Result<FileSwap, String> {
+        let content = &mut self.tasks.open.as_mut().ok_or("No packet is open")?.content;
+        if content.is_swapping() {
+            return Err("The last file is still being read".into());
+        }
+        let swap = content
+            .screen()
+            .ok_or("The packet is not here yet")?
+            .begin_swap()?;
+        content.set_swapping(true);
+        Ok(swap)
+    }
+
+    pub(super) fn replaced(&mut self, packet: &PacketId, outcome: Outcome<Option<SwappedFile>>) {
+        let Some(content) = self.tasks.content_mut(packet) else {
+            return;
+        };
+        content.set_swapping(false);
+        let Some(screen) = content.screen_mut() else {
+            return;
+        };
+        let answer = match outcome {
+            Ok(Some(file)) => screen.swap_file(file),
+            Ok(None) => return self.say("Nothing was changed"),
+            Err(why) => Err(why),
+        };
+        if answer.is_ok() && self.tasks.is_on_screen(packet) {
+            self.overlays.packet_changed(true);
+            self.follow_prompt();
+        }
         self.tell(answer);
     }
 
-    pub(super) fn reopened(&mut self, reading: Outcome<Box<Reading>>) {
-        match reading {
-            Ok(reading) => {
+    pub(super) fn not_held(&mut self, task: &TaskId, why: String) {
+        let Some(open) = self.tasks.opened(task) else {
+            return;
+        };
+        let screen = open.content.screen();
+        let is_untouched = screen.is_none_or(|screen| screen.reading().draft().is_untouched());
+        if open.came_unasked && is_untouched && self.overlays.is_empty() {
+            let skipped = format!("“{}” was skipped. {why}", open.task.title);
+            self.skip();
+            self.typing.note_surprise(self.now.instant);
+            self.warn(skipped);
+        } else {
+            open.warning = Some(why);
+        }
+    }
+
+    pub(super) fn in_another_window(&mut self, task: &TaskId) {
+        if let Some(open) = self.tasks.opened(task) {
+            open.access = Access::InAnotherWindow;
+            // A sheet or a field that was opened on the early packet could still act on this one.
+            self.overlays.close_all();
+        }
+        let why = "It is open in another window, so this one can only read it";
+        self.not_held(task, why.into());
+    }
+
+    /// What was fetched ahead may be older than the draft that another window has left since.
+    pub(super) fn drafted_elsewhere(&mut self, task: &TaskId, stamp: &str) {
+        if let Some(open) = self.tasks.opened(task)
+            && open
+                .content
+                .screen()
+                .is_some_and(|screen| screen.stamp() != stamp)
+        {
+            open.content = Content::Wanted;
+            self.overlays.close_all();
+            self.typing.note_surprise(self.now.instant);
+        }
+    }
+
+    pub(super) fn handed_off(&mut self, task: &TaskId, outcome: Outcome<()>) {
+        if let Err(why) = outcome {
+            return self.warn(why);
+        }
+        self.queue.remove(task);
+        if self.tasks.is_open(task) {
+            self.advance();
+            self.typing.note_surprise(self.now.instant);
+        }
+        self.say("Handed off");
+    }
+
+    pub(super) fn reopened(&mut self, reopened: Outcome<(Box<PacketScreen>, String)>) {
+        match reopened {
+            // It must not take the place of something else that the person has begun.
+            Ok(_) if !self.overlays.is_empty() => {}
+            Ok((screen, how)) => {
                 self.leave();
-                let task = reading.packet().task.clone();
-                self.readings.insert(task.id.to_string(), *reading);
-                self.open = Some(Open::new(task));
+                self.tasks.open = Some(OpenPacket::new(screen, Access::Closed(how)));
             }
-            Err(why) => self.tell(Err(why)),
+            Err(why) => self.warn(why),
         }
     }
 }

@@ -1,413 +1,303 @@
-//! From a verdict key to the outbox: the sheet's keys, signing, first looks, and undo.
+//! From a verdict key to the outbox: the sheet, what it waits for, signing, and undo.
 
-use crossterm::event::KeyCode;
-
-use super::{App, Given};
+use super::state::App;
 use crate::attest::Signer;
-use crate::packet::{Attestation, FirstLook, TaskKind, Verdict};
-use crate::tui::event::{Effect, Outcome};
-use crate::tui::field::Field;
+use crate::packet::{Attestation, Verdict, VerdictId};
+use crate::reading::{Confirmation, Posting, RecheckStatus, Route};
+use crate::tui::effect::{DeskEffect, Effect, LocalEffect};
+use crate::tui::event::{KeyStep, Outcome};
 use crate::tui::key::Key;
-use crate::tui::overlay::{Choice, Item, Overlay, Picker, Prompt, Purpose, Sheet};
-use crate::tui::pace::{Press, REPEAT};
-use crate::tui::reading::{Answer, Reading};
-use crate::tui::text::{Text, Tone, count, done};
-
-const SIGNING: &str = "Signing…";
+use crate::tui::overlay::menus;
+use crate::tui::overlay::page::{Page, Topic};
+use crate::tui::overlay::prompt::{Prompt, Purpose};
+use crate::tui::overlay::sheet::{Sheet, Wait, Wording};
+use crate::tui::screen::packet::PacketScreen;
+use crate::tui::tasks::{Access, Undo};
+use crate::tui::text::{Text, Tone, count, done, head};
 
 impl App {
-    pub(super) fn sheet(&mut self) -> Option<&mut Sheet> {
-        self.sheet_and_reading().map(|(sheet, _)| sheet)
+    pub(super) fn open_sheet(&mut self, verdict: Verdict, key: Option<Key>) {
+        if let Some(why) = self.why_no_sheet(verdict) {
+            return self.warn(why);
+        }
+        if let Some((screen, wording)) = self.tasks.screen().zip(self.wording(verdict)) {
+            self.overlays
+                .open(Sheet::new(screen.reading(), verdict, wording, key));
+            self.typing.note_sheet_opened(self.now.instant);
+        }
     }
 
-    fn sheet_and_reading(&mut self) -> Option<(&mut Sheet, &mut Reading)> {
-        let Some(Overlay::Sheet(sheet)) = self.overlays.last_mut() else {
-            return None;
-        };
-        Some((
-            sheet,
-            self.readings
-                .get_mut(self.open.as_ref()?.task.id.as_str())?,
+    fn why_no_sheet(&self, verdict: Verdict) -> Option<String> {
+        let content = &self.tasks.open.as_ref()?.content;
+        let packet = content.screen()?.packet();
+        if content.is_swapping() {
+            Some("The changed file is still being read".into())
+        } else if packet.task.blind || packet.verdicts.contains(&verdict) {
+            None
+        } else if verdict == Verdict::Flagged {
+            Some(
+                "It cannot be sent back, as no redo can run. Fix it and pass it, or reject it"
+                    .into(),
+            )
+        } else {
+            Some(format!("It cannot be {} at this step", done(verdict)))
+        }
+    }
+
+    fn wording(&self, verdict: Verdict) -> Option<Wording> {
+        let open = self.tasks.open.as_ref()?;
+        let reading = open.content.screen()?.reading();
+        Some(Wording::new(
+            reading,
+            verdict,
+            self.account.name(),
+            open.warning.as_deref(),
         ))
     }
 
-    pub(super) fn open_sheet(&mut self, verdict: Verdict, key: Option<Key>) -> Answer {
-        let Some((reading, open)) = self.reading().zip(self.open.as_ref()) else {
-            return Ok(None);
-        };
-        if reading.replacing {
-            return Err("The changed file is still being read".into());
-        }
-        if !reading.packet().verdicts.contains(&verdict) && !reading.packet().task.blind {
-            return Err(match verdict {
-                Verdict::Flagged => {
-                    "It cannot be sent back, as no redo can run. Fix it and pass it, or reject it"
-                        .into()
-                }
-                _ => format!("It cannot be {} at this step", done(verdict)),
-            });
-        }
-        let sheet = Sheet::new(reading, verdict, self.name(), open.warning.as_deref());
-        self.overlays.push(Overlay::Sheet(Sheet {
-            opener: key,
-            in_prose: self.pace.is_prose(),
-            ..sheet
-        }));
-        Ok(None)
-    }
-
-    /// Brings what an open sheet says up to date.
-    pub(super) fn restate_sheet(&mut self) {
-        let (name, warning) = (
-            self.name().to_owned(),
-            self.open.as_ref().and_then(|open| open.warning.clone()),
-        );
-        if let Some((sheet, reading)) = self.sheet_and_reading() {
-            sheet.summary = Sheet::new(reading, sheet.verdict, &name, warning.as_deref()).summary;
+    /// Leaves the sheet open, saying why its verdict was not sent.
+    pub(super) fn ask_again(&mut self, why: String) {
+        match self.overlays.sheet_mut() {
+            Some(sheet) => sheet.ask_again(why),
+            None => self.warn(why),
         }
     }
 
-    /// A key has come while an Enter was in doubt. Returns whether that key is used up.
-    pub(super) fn settle_unsure_enter(&mut self, key: Key) -> bool {
-        let is_pasted = self.pace.is_pasted();
-        if self
-            .sheet()
-            .and_then(|sheet| sheet.enter_at.take())
-            .is_none()
+    pub(super) fn confirm_sheet(&mut self) {
+        if let Some((sheet, screen)) = self.overlays.sheet_mut().zip(self.tasks.screen())
+            && let Some(confirmation) = sheet.confirm(screen.reading())
         {
-            return false;
+            self.proceed(confirmation);
         }
-        // The packet that the key was meant for has not been painted, so it must not act there.
-        let was_meant = !key.is(KeyCode::Enter) && !key.is(KeyCode::Esc) && !is_pasted;
-        if was_meant {
-            self.decide();
-        }
-        was_meant
     }
 
-    pub(super) fn sheet_key(&mut self, key: Key) {
-        let (press, is_repeat, is_prose, now) = (
-            self.pace.enter(),
-            self.pace.is_repeat(),
-            self.pace.is_prose(),
-            self.now.instant,
-        );
-        let Some((sheet, reading)) = self.sheet_and_reading() else {
+    /// Takes a confirmed verdict as far as it can go now.
+    fn proceed(&mut self, confirmation: Confirmation) {
+        let Some(open) = &self.tasks.open else { return };
+        let Some(screen) = open.content.screen() else {
             return;
         };
-        let (items, focus) = (Sheet::checklist(reading, sheet.verdict).len(), sheet.focus);
-        let opener = sheet.opener.take().filter(|opener| *opener == key);
-        sheet.in_prose &= is_prose;
-        sheet.complaint = None;
-        match (key.code, opener) {
-            (KeyCode::Esc, _) => _ = self.overlays.pop(),
-            _ if sheet.busy.is_some() => {}
-            (KeyCode::Enter, _) if !key.alt => match press {
-                _ if std::mem::take(&mut sheet.in_prose) && sheet.note.text != sheet.first_note => {
-                    sheet.complaint = Some(
-                        "That looked like typing meant for a finding. Esc goes back; Enter decides"
-                            .into(),
-                    );
-                }
-                Press::Accident => {
-                    sheet.complaint =
-                        Some("A pasted or held key decides nothing. Press Enter once".into())
-                }
-                Press::Unsure => sheet.enter_at = Some(now + REPEAT),
-                Press::Meant => self.decide(),
-            },
-            // The verdict key is being held down, and its first repeat was taken for the start of a note.
-            (_, Some(_)) if is_repeat => {
-                (sheet.note, sheet.opener) = (Field::new(&sheet.first_note), opener);
-                sheet.focus = (0..items)
-                    .find(|item| !reading.reading().draft().ticked.contains(item))
-                    .unwrap_or(items);
-                self.keep_note();
-            }
-            (KeyCode::Char(' '), _) if focus < items => self.toggle_item(focus),
-            (KeyCode::Tab, _) => {
-                sheet.focus = (focus + if key.shift { items } else { 1 }) % (items + 1)
-            }
-            (KeyCode::Down, _) if focus < items => sheet.focus += 1,
-            (KeyCode::Up, _) if items > 0 => sheet.focus = focus.saturating_sub(1),
-            _ => {
-                if sheet.note.key(key) {
-                    (sheet.focus, sheet.opener) = (items, opener);
-                    self.keep_note();
-                }
-            }
+        if let Access::Early { .. } = open.access {
+            return self.wait_for(Wait::Service, confirmation);
         }
-    }
-
-    pub(super) fn toggle_item(&mut self, item: usize) {
-        let Some((sheet, reading)) = self
-            .sheet_and_reading()
-            .filter(|(sheet, _)| sheet.busy.is_none())
-        else {
-            return;
-        };
-        reading.reading_mut().toggle_tick(item);
-        sheet.focus = item + 1;
-    }
-
-    pub(super) fn keep_note(&mut self) {
-        if let Some((sheet, reading)) = self.sheet_and_reading() {
-            reading.reading_mut().set_note(&sheet.note.text);
-        }
-    }
-
-    /// The sheet has been confirmed.
-    pub(super) fn decide(&mut self) {
-        let Some((sheet, reading)) = self.sheet_and_reading() else {
-            return;
-        };
-        let packet = reading.packet();
-        if let Some(obstacle) = sheet.obstacle(reading) {
-            sheet.complaint = Some(obstacle);
-        } else if packet.task.id.is_empty() {
-            sheet.busy = Some("Waiting for the lenses and the service…");
-        } else if packet.task.blind {
-            sheet.busy = Some("Sending your first look…");
-            let look = FirstLook {
-                digest: packet.digest.clone(),
-                verdict: sheet.verdict,
-                findings: reading.reading().draft().own.clone(),
-            };
-            let effect = Effect::FirstLook(packet.task.id.to_string(), look);
-            self.effects.push(effect);
-        } else if packet.task.kind == TaskKind::Attest && sheet.verdict == Verdict::Pass {
-            self.sign(None);
-        } else {
-            self.post(None);
-        }
-    }
-
-    /// Leaves the sheet open, saying why it was not sent.
-    pub(super) fn refuse(&mut self, why: String) {
-        match self.sheet() {
-            Some(sheet) => (sheet.busy, sheet.complaint) = (None, Some(why)),
-            None => self.tell(Err(why)),
-        }
-    }
-
-    /// A sheet speaks of the packet that it was opened on. It stands only if the new one holds nothing unseen.
-    pub(super) fn packet_changed_under_sheet(
-        &mut self,
-        was_blind: bool,
-        is_as_seen: bool,
-        found: usize,
-    ) {
-        let sheet = self
+        let passes = self
+            .overlays
             .sheet()
-            .map(|sheet| (sheet.verdict, sheet.busy.take().is_some()));
-        if was_blind {
-            self.overlays
-                .retain(|overlay| !matches!(overlay, Overlay::Sheet(_)));
-            self.tell(Ok(Some(format!(
-                "Your first look is kept. The lenses made {}; now decide",
-                count(found, "finding")
-            ))));
-        } else if let Some((_, true)) = sheet.filter(|_| is_as_seen) {
-            self.decide();
-        } else if let Some((verdict, _)) = sheet.filter(|_| !is_as_seen) {
-            self.overlays.pop();
-            let answer = self.open_sheet(verdict, None);
-            self.tell(answer);
-            self.refuse(format!(
-                "The lenses have just finished, with {}. Esc shows them",
-                count(found, "finding")
+            .is_some_and(|sheet| sheet.verdict() == Verdict::Pass);
+        if passes && is_rechecking(screen) {
+            return self.wait_for(Wait::Recheck, confirmation);
+        }
+        match confirmation.route() {
+            Route::Post => self.post(confirmation, None),
+            Route::Sign => self.sign(confirmation, None),
+            Route::FirstLook => match confirmation.first_look(screen.packet()) {
+                Ok(look) => {
+                    self.ask(DeskEffect::FirstLook(open.task.id.clone(), look));
+                    self.wait_for(Wait::FirstLook, confirmation);
+                }
+                Err(refusal) => self.ask_again(refusal.to_string()),
+            },
+        }
+    }
+
+    fn wait_for(&mut self, wait: Wait, confirmation: Confirmation) {
+        if let Some(sheet) = self.overlays.sheet_mut() {
+            sheet.wait_for(wait, confirmation);
+        }
+    }
+
+    /// The service's packet has the early one's subject, but its lenses may have more to say.
+    pub(super) fn service_agreed(&mut self) {
+        let found = self
+            .tasks
+            .screen()
+            .map_or(0, |screen| screen.reading().loaded().given.len());
+        let found = count(found, "finding");
+        self.resume(
+            Wait::Service,
+            &format!("The lenses have just finished, with {found}. Esc shows them"),
+        );
+    }
+
+    pub(super) fn recheck_may_have_ended(&mut self) {
+        if self
+            .tasks
+            .screen()
+            .is_some_and(|screen| !is_rechecking(screen))
+        {
+            self.resume(
+                Wait::Recheck,
+                "The lenses have just checked your fixes. Read the warning",
+            );
+        }
+    }
+
+    /// Brings an open sheet up to date. A verdict that waited goes on only if the sheet warns of
+    /// nothing new, and would send the same; otherwise the person is told the `news` and asked again.
+    fn resume(&mut self, ended: Wait, news: &str) {
+        let verdict = self.overlays.sheet().map(Sheet::verdict);
+        let Some(wording) = verdict.and_then(|verdict| self.wording(verdict)) else {
+            return;
+        };
+        let Some((sheet, screen)) = self.overlays.sheet_mut().zip(self.tasks.screen()) else {
+            return;
+        };
+        sheet.restate(wording, screen.reading(), news);
+        if let Some(confirmation) = sheet.end_wait(ended) {
+            self.proceed(confirmation);
+        }
+    }
+
+    fn post(&mut self, confirmation: Confirmation, attestation: Option<Attestation>) {
+        let Some(screen) = self.tasks.screen() else {
+            return;
+        };
+        match confirmation.posting(screen.packet(), attestation) {
+            Ok(posting) => {
+                self.ask(DeskEffect::Post(Box::new(posting)));
+                self.wait_for(Wait::Outbox, confirmation);
+            }
+            Err(refusal) => self.ask_again(refusal.to_string()),
+        }
+    }
+
+    pub(super) fn posted(&mut self, posting: &Posting, outcome: Outcome<()>) {
+        if let Err(why) = outcome {
+            return self.ask_again(format!(
+                "The verdict could not be saved, and was not sent: {why}"
             ));
         }
-    }
-
-    fn post(&mut self, attestation: Option<Attestation>) {
-        let until = self.now.instant + self.undo_time;
-        let Some((sheet, reading)) = self.sheet_and_reading() else {
-            return;
-        };
-        let decision = match reading.reading().decision(sheet.verdict) {
-            Ok(decision) => crate::packet::Decision {
-                attestation,
-                ..decision
-            },
-            Err(why) => return self.refuse(why),
-        };
-        let task = reading.packet().task.clone();
+        let task = posting.task();
+        let decision = posting.decision();
         let done = if decision.attestation.is_some() {
             "signed"
         } else {
-            done(sheet.verdict)
+            done(decision.verdict)
         };
-        let says = Text::new(format!("You {done} "), sheet.verdict).and(
-            format!("“{}”", crate::tui::text::head(&task.title, 40)),
-            Tone::Plain,
-        );
-        self.given.retain(|given| given.until > self.now.instant);
-        self.given.push(Given {
-            task: task.clone(),
-            id: decision.id.clone(),
-            says,
-            until,
-        });
-        self.effects.push(Effect::Post(Box::new((task, decision))));
+        let undo = Undo {
+            says: Text::new(format!("You {done} "), decision.verdict)
+                .and(format!("“{}”", head(&task.title, 40)), Tone::Plain),
+            until: self.now.instant + self.preferences.undo_time,
+        };
+        self.queue.remove(&task.id);
+        self.tasks.decide(task, &decision.id, Some(undo));
+        self.advance();
     }
 
-    pub(super) fn posted(&mut self, outcome: Outcome<()>) {
-        match (outcome, self.given.last().map(|given| given.task.clone())) {
-            (Ok(()), Some(task)) => {
-                self.park(task);
-                self.advance();
-            }
-            (outcome, _) => {
-                self.given.pop();
-                self.refuse(format!(
-                    "The verdict could not be saved, and was not sent: {}",
-                    outcome.err().unwrap_or_default()
-                ));
-            }
+    pub(super) fn undo(&mut self) {
+        let is_held = |access: &Access| matches!(access, Access::Held | Access::Early { .. });
+        if let Some(open) = self
+            .tasks
+            .open
+            .as_mut()
+            .filter(|open| is_held(&open.access))
+            && open.content.screen_mut().is_some_and(PacketScreen::undo)
+        {
+            return self.say("Undone");
+        }
+        match self.tasks.undoable(self.now.instant) {
+            Some((verdict, _)) => self.ask(DeskEffect::Undo(verdict.clone())),
+            None => self.warn("There is nothing to undo"),
         }
     }
 
-    pub(in crate::tui) fn undoable(&self) -> Option<&Given> {
-        self.given
-            .last()
-            .filter(|given| given.until > self.now.instant)
-    }
-
-    pub(super) fn undo(&mut self) -> Answer {
-        if self.reading_mut().is_some_and(|reading| reading.undo()) {
-            return Ok(Some("Undone".into()));
-        }
-        let verdict = self
-            .undoable()
-            .ok_or("There is nothing to undo")?
-            .id
-            .clone();
-        self.effects.push(Effect::Undo(verdict.into()));
-        Ok(None)
-    }
-
-    pub(super) fn undone(&mut self, verdict: String, outcome: Outcome<bool>) {
-        let given = self
-            .given
-            .pop_if(|given| given.id == *verdict && outcome.is_ok());
-        match (outcome, given) {
-            (Ok(true), Some(given)) => {
-                self.outbox.retain(|unsent| unsent.decision.id != *verdict);
-                self.undone.insert(verdict);
-                self.unpark(&given.task.id);
-                self.open_task(given.task, false);
-                self.tell(Ok(Some("The verdict is undone, and was not sent".into())));
+    pub(super) fn undone(&mut self, verdict: VerdictId, outcome: Outcome<bool>) {
+        match outcome {
+            Ok(true) => {
+                if let Some(task) = self.tasks.take_back(&verdict) {
+                    self.queue.put(task.clone());
+                    self.open_task(task, false);
+                }
+                self.outbox.note_undone(verdict);
+                self.say("The verdict is undone, and was not sent");
             }
-            (outcome, _) => {
-                self.tell(outcome.and(Err("Too late: the verdict has been sent".into())))
-            }
+            Ok(false) => self.warn("Too late: the verdict has been sent"),
+            Err(why) => self.warn(why),
         }
     }
 
-    pub(super) fn sign(&mut self, passphrase: Option<String>) {
-        let signer = self.signer.clone();
-        if passphrase.is_none() && signer.as_ref().is_some_and(Signer::needs_passphrase) {
-            return self
-                .overlays
-                .push(Prompt::open(Purpose::Passphrase, Field::default()));
-        }
-        let Some((sheet, reading)) = self.sheet_and_reading() else {
+    pub(super) fn sign(&mut self, confirmation: Confirmation, passphrase: Option<String>) {
+        let Some(screen) = self.tasks.screen() else {
             return;
         };
-        sheet.busy = Some(SIGNING);
-        let (packet, not_shown) = (
-            reading.reading().loaded().packet.clone(),
-            reading.reading().work().not_shown(),
-        );
-        self.effects
-            .push(signer.map_or(Effect::FindSigner, |signer| Effect::Sign {
+        let request = match confirmation.signing_request(screen.reading()) {
+            Ok(request) => request,
+            Err(refusal) => return self.ask_again(refusal.to_string()),
+        };
+        let effect: Effect = match self.account.signer.clone() {
+            None => DeskEffect::FindKey(confirmation.id().clone()).into(),
+            Some(signer) if signer.needs_passphrase() && passphrase.is_none() => {
+                let purpose = Purpose::Passphrase(Box::new(confirmation));
+                return self.overlays.open(Prompt::new(purpose, ""));
+            }
+            Some(signer) => DeskEffect::Sign {
+                request,
                 signer,
                 passphrase,
-                packet,
-                not_shown,
-            }));
-    }
-
-    /// Whether a confirmed signing sheet is still open. If so it is no longer waiting.
-    fn resume_signing(&mut self) -> bool {
-        self.sheet()
-            .is_some_and(|sheet| sheet.busy.take_if(|busy| *busy == SIGNING).is_some())
-    }
-
-    pub(super) fn signer_found(&mut self, signer: Outcome<Option<Signer>>) {
-        match signer {
-            _ if !self.resume_signing() => {}
-            Ok(Some(signer)) => self.sign_with(signer),
-            Ok(None) => {
-                let intro = Text::new(
-                    "A signature is made with an SSH key that only you hold, and none was found.",
-                    Tone::Plain,
-                );
-                let make = Item::new(
-                    Text::new("Make a signing key for me", Tone::Plain),
-                    Choice::MakeKey,
-                );
-                self.overlays.push(Overlay::Picker(Picker::menu(
-                    "No signing key",
-                    vec![intro],
-                    vec![make],
-                )));
             }
-            Err(why) => self.refuse(why),
-        }
+            .into(),
+        };
+        self.ask(effect);
+        self.wait_for(Wait::Signature, confirmation);
     }
 
-    pub(super) fn signer_made(&mut self, signer: Outcome<Signer>) {
-        match signer {
-            Ok(signer)
-                if self
-                    .sheet()
-                    .is_some_and(|sheet| sheet.verdict == Verdict::Pass) =>
-            {
-                self.sign_with(signer)
+    pub(super) fn make_key(&mut self, confirmation: Confirmation) {
+        self.ask(LocalEffect::MakeKey(confirmation.id().clone()));
+        self.wait_for(Wait::Signature, confirmation);
+    }
+
+    pub(super) fn signing_progressed(&mut self, verdict: &VerdictId, step: Outcome<KeyStep>) {
+        // The person may have closed that sheet since, and confirmed another.
+        let sheet = self
+            .overlays
+            .sheet_mut()
+            .filter(|sheet| sheet.has_confirmed(verdict));
+        let Some(confirmation) = sheet.and_then(|sheet| sheet.end_wait(Wait::Signature)) else {
+            return;
+        };
+        match step {
+            Ok(KeyStep::NoKey) => self.overlays.open(menus::no_signing_key(confirmation)),
+            Ok(KeyStep::Found(signer)) if self.service_takes(&signer) => {
+                self.account.signer = Some(signer);
+                self.sign(confirmation, None);
             }
-            Ok(_) => {}
-            Err(why) => self.refuse(why),
+            Ok(KeyStep::Found(signer)) => self.show_unknown_key(&signer),
+            Ok(KeyStep::Signed(signer, attestation)) => {
+                self.account.signer = Some(signer);
+                self.post(confirmation, Some(attestation));
+            }
+            Err(why) => self.ask_again(why),
         }
     }
 
-    /// A shared service takes only the key that it has for this person, so any other is stopped here.
-    fn sign_with(&mut self, signer: Signer) {
-        let public = signer.public();
-        let is_registered =
-            |key: &String| key.split_whitespace().nth(1) == public.split_whitespace().nth(1);
-        if self
-            .me
-            .as_ref()
-            .is_some_and(|me| me.embedded || me.key.as_ref().is_some_and(is_registered))
-        {
-            self.signer = Some(signer);
-            return self.sign(None);
+    /// A shared service takes only the key that it has for this person.
+    fn service_takes(&self, signer: &Signer) -> bool {
+        fn key_data(line: &str) -> Option<&str> {
+            line.split_whitespace().nth(1)
         }
+        let Some(me) = &self.account.me else {
+            return false;
+        };
+        let is_registered = |key: &String| key_data(key) == key_data(&signer.public());
+        me.embedded || me.key.as_ref().is_some_and(is_registered)
+    }
+
+    fn show_unknown_key(&mut self, signer: &Signer) {
         let advice = format!(
-            "Nothing was signed. The service does not know this key as yours. Send this line to its owner, who \
-             registers it with `signoff token key {} FILE.pub`; `signoff login` prints it too.",
-            self.name()
+            "Nothing was signed. The service does not know this key as yours. Send this line to \
+             its owner, who registers it with `signoff token key {} FILE.pub`; `signoff login` \
+             prints it too.",
+            self.account.name()
         );
-        self.show_page(
-            "Your signing key",
-            vec![
-                Text::new(advice, Tone::Plain),
-                Text::default(),
-                Text::new(public, Tone::Strong),
-            ],
-        );
+        let lines = vec![
+            Text::new(advice, Tone::Plain),
+            Text::default(),
+            Text::new(signer.public(), Tone::Strong),
+        ];
+        self.overlays.open(Page::new(Topic::SigningKey, lines));
     }
+}
 
-    pub(super) fn signed(&mut self, outcome: Outcome<(Signer, Attestation)>) {
-        match outcome {
-            _ if !self.resume_signing() => {}
-            Ok((signer, attestation)) => {
-                self.signer = Some(signer);
-                self.post(Some(attestation));
-            }
-            Err(why) => self.refuse(why),
-        }
-    }
+fn is_rechecking(screen: &PacketScreen) -> bool {
+    matches!(screen.reading().recheck_status(), RecheckStatus::Checking)
 }

@@ -1,4 +1,4 @@
-//! Saving drafts, and keeping two windows from writing over each other's.
+//! Loading and saving drafts, and keeping two windows from writing over each other's.
 
 use std::collections::HashMap;
 use std::sync::mpsc::{self, Receiver};
@@ -7,101 +7,145 @@ use std::thread::JoinHandle;
 
 use anyhow::Result;
 
-use super::Events;
+use super::background::blocking;
+use super::inbox::Sender;
 use crate::client::{Desk, DraftLock};
-use crate::packet::new_id;
-use crate::reading::Saved;
-use crate::tui::Event;
+use crate::packet::{Digest, Packet, TaskId, new_id};
+use crate::reading::{Loaded, Saved};
+use crate::tui::event::Event;
+use crate::tui::screen::packet::PacketScreen;
 
-/// A task and a digest, and their draft. It keeps the lock until it is written.
-type Waiting = ((String, String), (Saved, Option<Arc<DraftLock>>));
+/// A draft on its way to the disk.
+struct Unwritten {
+    task: TaskId,
+    digest: Digest,
+    saved: Saved,
+    /// No other window may open the task until this is written.
+    _lock: Option<Arc<DraftLock>>,
+}
 
 pub struct Drafts {
     desk: Desk,
     /// Every stamp that this process gives starts with it.
-    pub window: String,
+    window: String,
     saves: u64,
-    /// Of the packet on screen.
+    /// The lock of the packet on screen.
     held: Option<Arc<DraftLock>>,
-    locks: HashMap<String, Weak<DraftLock>>,
-    waiting: mpsc::Sender<Waiting>,
+    /// A lock outlives its packet's time on screen while a draft is unwritten, and can be taken again.
+    locks: HashMap<TaskId, Weak<DraftLock>>,
+    unwritten: mpsc::Sender<Unwritten>,
     writer: JoinHandle<()>,
 }
 
 impl Drafts {
-    pub fn start(desk: Desk, events: Events) -> Result<Self> {
-        let ((waiting, inbox), writing) = (mpsc::channel(), desk.clone());
+    pub fn start(desk: Desk, sender: Sender) -> Result<Self> {
+        let (unwritten, to_write) = mpsc::channel();
+        let writers_desk = desk.clone();
         let writer = std::thread::Builder::new()
             .name("drafts".into())
-            .spawn(move || write(&writing, &inbox, &events))?;
+            .spawn(move || keep_writing(&writers_desk, &to_write, &sender))?;
         Ok(Self {
             desk,
             window: new_id("window"),
             saves: 0,
             held: None,
             locks: HashMap::new(),
-            waiting,
+            unwritten,
             writer,
         })
     }
 
-    /// False if another window has the task open.
-    pub fn take(&mut self, task: &str) -> bool {
-        self.locks.retain(|_, lock| lock.strong_count() > 0);
-        self.held = match self.locks.get(task).and_then(Weak::upgrade) {
-            Some(lock) => Some(lock),
-            None => match self.desk.lock_draft(task) {
-                Ok(None) => return false,
-                // A disk that takes no lock takes no draft either, and saving says so.
-                lock => lock.ok().flatten().map(Arc::new),
-            },
-        };
-        self.locks.extend(
-            self.held
-                .as_ref()
-                .map(|lock| (task.into(), Arc::downgrade(lock))),
-        );
-        true
+    pub fn window(&self) -> &str {
+        &self.window
     }
 
-    pub fn leave(&mut self) {
+    /// False if another window has the task open.
+    pub fn lock(&mut self, task: &TaskId) -> bool {
+        self.locks.retain(|_, lock| lock.strong_count() > 0);
+        self.held = self.locks.get(task).and_then(Weak::upgrade);
+        if self.held.is_some() {
+            return true;
+        }
+        match self.desk.lock_draft(task) {
+            Ok(Some(lock)) => {
+                let lock = Arc::new(lock);
+                self.locks.insert(task.clone(), Arc::downgrade(&lock));
+                self.held = Some(lock);
+                true
+            }
+            Ok(None) => false,
+            // A disk that takes no lock takes no draft either, and saving says so.
+            Err(_) => true,
+        }
+    }
+
+    pub fn unlock(&mut self) {
         self.held = None;
     }
 
-    pub fn save(&mut self, task: String, digest: String, saved: Saved) {
+    pub fn save(&mut self, task: TaskId, digest: Digest, mut saved: Saved) {
         self.saves += 1;
-        let saved = Saved {
-            stamp: format!("{}.{}", self.window, self.saves),
-            ..saved
-        };
-        _ = self
-            .waiting
-            .send(((task, digest), (saved, self.held.clone())));
+        saved.stamp = format!("{}.{}", self.window, self.saves);
+        _ = self.unwritten.send(Unwritten {
+            task,
+            digest,
+            saved,
+            _lock: self.held.clone(),
+        });
     }
 
+    /// Waits until every draft is written.
     pub fn finish(self) {
-        drop(self.waiting);
+        drop(self.unwritten);
         _ = self.writer.join();
     }
 }
 
-pub fn load(desk: &Desk, task: &str, digest: &str) -> Option<Saved> {
-    serde_json::from_value(desk.load_draft(task, digest)?).ok()
+pub fn load(desk: &Desk, packet: &Packet) -> Option<Saved> {
+    let json = desk.load_draft(&packet.task.id, &packet.digest)?;
+    serde_json::from_value(json).ok()
 }
 
-/// One thread writes them, so that an older one never lands on a newer.
-fn write(desk: &Desk, inbox: &Receiver<Waiting>, events: &Events) {
-    while let Ok(first) = inbox.recv() {
-        let newest: HashMap<_, _> = std::iter::once(first).chain(inbox.try_iter()).collect();
-        for ((task, digest), (saved, _lock)) in newest {
-            let write = || -> Result<()> {
-                Ok(desk.save_draft(&task, &digest, &serde_json::to_value(saved)?)?)
-            };
-            if let Err(why) = write() {
-                events.send(Event::Said(Err(format!(
-                    "Your draft could not be saved: {why:#}"
-                ))));
+/// Work that is `in_hand` is not read a second time.
+pub async fn screen_with_draft(
+    desk: &Desk,
+    packet: Arc<Packet>,
+    in_hand: Option<Arc<Loaded>>,
+) -> Result<Box<PacketScreen>> {
+    let desk = desk.clone();
+    blocking(move || {
+        let saved = load(&desk, &packet);
+        let swaps_files = saved
+            .as_ref()
+            .is_some_and(|saved| !saved.draft.replaced.is_empty());
+        Box::new(match in_hand {
+            Some(known) if !swaps_files && known.files == packet.files => {
+                let loaded = Loaded::new(packet, known.files.clone(), known.work.clone());
+                PacketScreen::new(loaded, saved)
+            }
+            Some(_) | None => PacketScreen::load(packet, saved),
+        })
+    })
+    .await
+}
+
+/// One thread writes them all, so that an older draft never lands on a newer.
+fn keep_writing(desk: &Desk, to_write: &Receiver<Unwritten>, sender: &Sender) {
+    while let Ok(first) = to_write.recv() {
+        let mut newest = HashMap::new();
+        for draft in std::iter::once(first).chain(to_write.try_iter()) {
+            newest.insert(draft.task.clone(), draft);
+        }
+        for draft in newest.into_values() {
+            if let Err(why) = write(desk, &draft) {
+                let failure = format!("Your draft could not be saved: {why:#}");
+                sender.event(Event::Said(Err(failure)));
             }
         }
     }
+}
+
+fn write(desk: &Desk, draft: &Unwritten) -> Result<()> {
+    let json = serde_json::to_value(&draft.saved)?;
+    Ok(desk.save_draft(&draft.task, &draft.digest, &json)?)
 }

@@ -8,58 +8,42 @@ use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
 use crate::client::Unsent;
+use crate::client::disk::{self, Keep};
 use crate::packet::{File, Packet, apply_edits, limits};
+use crate::work;
 
-/// What the system would run, and not show, is never handed to it.
+/// The system shows files of these kinds. One of another kind might be run, and is never handed to it.
 const VIEWABLE: [&str; 16] = [
     "pdf", "docx", "xlsx", "pptx", "odt", "ods", "rtf", "txt", "md", "png", "jpg", "jpeg", "gif",
     "tif", "tiff", "webp",
 ];
 
-/// A copy in a folder that only this user can read. It keeps its name, by which editors and viewers know its kind.
-fn copy(file: &File) -> Result<(TempDir, PathBuf)> {
+/// Copies the bytes to a folder that only this user can read. The copy keeps its name, by which
+/// editors and viewers know its kind.
+fn private_copy(name: &str, bytes: &[u8]) -> Result<(TempDir, PathBuf)> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     let folder = builder.prefix("signoff-").tempdir()?;
-    let path = folder
-        .path()
-        .join(Path::new(&file.name).file_name().unwrap_or("work".as_ref()));
-    std::fs::write(&path, &file.bytes)
-        .with_context(|| format!("cannot write {}", path.display()))?;
+    let name = Path::new(name).file_name().unwrap_or("work".as_ref());
+    let path = folder.path().join(name);
+    std::fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
     Ok((folder, path))
 }
 
+/// Gives the bytes that the person's editor leaves.
 pub fn edit(file: &File) -> Result<Vec<u8>> {
-    let setting = ["VISUAL", "EDITOR"].iter().find_map(|name| {
-        std::env::var(name)
-            .ok()
-            .filter(|value| !value.trim().is_empty())
-    });
-    let words = shell_words::split(setting.as_deref().unwrap_or(if cfg!(windows) {
-        "notepad"
-    } else {
-        "vi"
-    }))?;
+    let words = shell_words::split(&editor())?;
     let (program, arguments) = words
         .split_first()
         .context("$VISUAL or $EDITOR names no program")?;
-    let (_folder, path) = copy(file)?;
-    // Our own standard input and output may be pipes.
-    let terminal = || {
-        std::fs::File::options()
-            .read(true)
-            .write(true)
-            .open("/dev/tty")
-            .map_or(Stdio::inherit(), Stdio::from)
-    };
+    let (_folder, path) = private_copy(&file.name, &file.bytes)?;
     let status = Command::new(program)
         .args(arguments)
         .arg(&path)
         .stdin(terminal())
         .stdout(terminal())
-        .status();
-    let status = status
+        .status()
         .with_context(|| format!("cannot run {program}; set $VISUAL or $EDITOR to your editor"))?;
     ensure!(
         status.success(),
@@ -68,25 +52,49 @@ pub fn edit(file: &File) -> Result<Vec<u8>> {
     read(&path)
 }
 
-/// `path` is as a person types it, or as a terminal does when a file is dropped on it.
-pub fn read_typed(path: &Path) -> Result<Vec<u8>> {
-    let unquoted = shell_words::split(&path.to_string_lossy())
-        .ok()
-        .filter(|words| words.len() == 1 && !path.exists());
-    let path = unquoted.map_or_else(|| path.to_owned(), |words| PathBuf::from(&words[0]));
-    match path.strip_prefix("~").ok().zip(std::env::home_dir()) {
-        Some((rest, home)) => read(&home.join(rest)),
-        None => read(&path),
+fn editor() -> String {
+    let mut settings = ["VISUAL", "EDITOR"]
+        .iter()
+        .filter_map(|name| std::env::var(name).ok());
+    let fallback = if cfg!(windows) { "notepad" } else { "vi" };
+    settings
+        .find(|value| !value.trim().is_empty())
+        .unwrap_or(fallback.into())
+}
+
+/// Our own standard input and output may be pipes, so the editor gets the terminal itself.
+fn terminal() -> Stdio {
+    let device = std::fs::File::options()
+        .read(true)
+        .write(true)
+        .open("/dev/tty");
+    device.map_or(Stdio::inherit(), Stdio::from)
+}
+
+/// `typed` is as a person types a path, or as a terminal does when a file is dropped on it.
+pub fn read_typed(typed: &Path) -> Result<Vec<u8>> {
+    let mut path = typed.to_owned();
+    if !path.exists()
+        && let Ok([unquoted]) = shell_words::split(&typed.to_string_lossy()).as_deref()
+    {
+        path = unquoted.into();
     }
+    if let Ok(in_home) = path.strip_prefix("~")
+        && let Some(home) = std::env::home_dir()
+    {
+        path = home.join(in_home);
+    }
+    read(&path)
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
+    let cannot = || format!("cannot read {}", path.display());
+    let file = std::fs::File::open(path).with_context(cannot)?;
     let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| {
-        file.take(limits::FILE_BYTES as u64 + 1)
-            .read_to_end(&mut bytes)
-    });
-    read.with_context(|| format!("cannot read {}", path.display()))?;
+    let past_limit = limits::FILE_BYTES as u64 + 1;
+    file.take(past_limit)
+        .read_to_end(&mut bytes)
+        .with_context(cannot)?;
     ensure!(
         bytes.len() <= limits::FILE_BYTES,
         "{} is over the limit of {} MiB for a file",
@@ -98,12 +106,10 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 
 /// The folder must outlive the viewer's start.
 pub fn view(file: &File) -> Result<TempDir> {
-    let extension = Path::new(&file.name)
-        .extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
-    let is_viewable = VIEWABLE.contains(&extension.as_str());
+    let extension = Path::new(&file.name).extension().unwrap_or_default();
+    let is_viewable = VIEWABLE
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known));
     if !is_viewable && file.bytes.contains(&0) {
         bail!(
             "{} is of a kind that the system might run, so it is not opened; `signoff export` writes it out",
@@ -115,10 +121,7 @@ pub fn view(file: &File) -> Result<TempDir> {
     } else {
         format!("{}.txt", file.name)
     };
-    let (folder, path) = copy(&File {
-        name,
-        ..file.clone()
-    })?;
+    let (folder, path) = private_copy(&name, &file.bytes)?;
     open::that_detached(&path)
         .context("no viewer could be started; `signoff export` writes the file out")?;
     Ok(folder)
@@ -126,24 +129,20 @@ pub fn view(file: &File) -> Result<TempDir> {
 
 /// Writes a verdict, and the files as it would have left them, under `folder`.
 pub fn recover(unsent: &Unsent, packet: Option<&Packet>, folder: &Path) -> Result<()> {
-    use crate::client::disk::{Keep, write};
-    write(
-        &folder.join("verdict.json"),
-        &serde_json::to_vec_pretty(&unsent.decision)?,
-        Keep::Durably,
-    )?;
+    let verdict = serde_json::to_vec_pretty(&unsent.decision)?;
+    disk::write(&folder.join("verdict.json"), &verdict, Keep::Durably)?;
     let Some(packet) = packet else { return Ok(()) };
-    crate::work::check_files(&packet.files)?;
-    for (fixed, _) in apply_edits(&packet.files, &unsent.decision.edits)?
-        .iter()
-        .zip(&packet.files)
-        .filter(|(new, old)| new != old)
-    {
-        write(
-            &folder.join("work").join(&fixed.name),
-            &fixed.bytes,
-            Keep::Durably,
-        )?;
+    // The names come from the service, and must not lead out of the folder.
+    work::check_files(&packet.files)?;
+    let fixed = apply_edits(&packet.files, &unsent.decision.edits)?;
+    for (fixed, sent) in fixed.iter().zip(&packet.files) {
+        if fixed != sent {
+            disk::write(
+                &folder.join("work").join(&fixed.name),
+                &fixed.bytes,
+                Keep::Durably,
+            )?;
+        }
     }
     Ok(())
 }

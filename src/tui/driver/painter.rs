@@ -6,8 +6,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Modifier;
 
-use super::dots::{Dot, Pen, Symbols, write_colour};
-use crate::tui::view::Frame;
+use super::cells::{PackedCell, Pen, Symbols, write_colour};
+use crate::tui::canvas::Frame;
 
 const MODIFIERS: [(Modifier, &str); 4] = [
     (Modifier::BOLD, "1;"),
@@ -16,142 +16,160 @@ const MODIFIERS: [(Modifier, &str); 4] = [
     (Modifier::REVERSED, "7;"),
 ];
 /// Rewriting this many unchanged cells costs less than jumping over them.
-const BRIDGE: usize = 4;
+const LONGEST_REWRITE: usize = 4;
+/// Resets the pen, clears the screen and hides the cursor.
+const CLEAR: &[u8] = b"\x1b[0m\x1b[2J\x1b[?25l";
+const HIDE_CURSOR: &[u8] = b"\x1b[?25l";
+/// A row is recognised in another frame by this many of its first cells.
+const ROW_SAMPLE: usize = 40;
 
 #[derive(Default)]
 pub struct Painter {
     buffer: Buffer,
     symbols: Symbols,
     /// What the terminal shows. Empty if that is not known.
-    shown: Vec<Dot>,
-    next: Vec<Dot>,
+    shown: Vec<PackedCell>,
+    /// Room for the next frame, kept so that no frame allocates.
+    spare: Vec<PackedCell>,
     cursor: Option<Position>,
     pen: Pen,
     bytes: Vec<u8>,
 }
 
 impl Painter {
+    /// Has the next frame painted whole.
     pub fn forget(&mut self) {
         self.shown.clear();
     }
 
+    /// The buffer to draw the next frame in.
     pub fn blank(&mut self, (width, height): (u16, u16)) -> &mut Buffer {
-        if (width, height) != (self.buffer.area.width, self.buffer.area.height) {
-            self.buffer = Buffer::empty(Rect::new(0, 0, width, height));
+        let area = Rect::new(0, 0, width, height);
+        if area != self.buffer.area {
+            self.buffer = Buffer::empty(area);
             self.forget();
         }
         &mut self.buffer
     }
 
-    /// Must follow each frame. It is apart, so that the terminal need not wait for it.
+    /// Must follow each frame. It is a step of its own, so that the terminal need not wait for it.
     pub fn wipe(&mut self) {
         self.buffer.reset();
     }
 
-    /// Nothing, if the frame is the same as the last.
+    /// The bytes to send. There are none if the frame is the same as the last.
     pub fn changes(&mut self, frame: &Frame) -> &[u8] {
         self.bytes.clear();
-        let (mut shown, mut next) = (
-            std::mem::take(&mut self.shown),
-            std::mem::take(&mut self.next),
-        );
+        let mut shown = std::mem::take(&mut self.shown);
+        let mut next = std::mem::take(&mut self.spare);
         let width = usize::from(self.buffer.area.width).max(1);
         if shown.is_empty() {
-            self.bytes.extend(b"\x1b[0m\x1b[2J\x1b[?25l");
-            (self.pen, self.cursor, self.symbols) = Default::default();
-            shown.resize(self.buffer.content.len(), Dot::BLANK);
+            self.clear_terminal();
+            shown.resize(self.buffer.content.len(), PackedCell::BLANK);
         }
-        self.symbols.read(&self.buffer, &mut next);
+        self.symbols.pack(&self.buffer, &mut next);
         if let Some(pane) = frame.scrolls {
-            let dots = usize::from(pane.top()) * width..usize::from(pane.bottom()) * width;
-            if let Some(rows) = scrolled(&shown[dots.clone()], &next[dots.clone()], width, pane) {
-                self.scroll(&mut shown[dots], width, pane, rows);
+            let cells = usize::from(pane.top()) * width..usize::from(pane.bottom()) * width;
+            if let Some(rows) =
+                best_scroll(&shown[cells.clone()], &next[cells.clone()], width, pane)
+            {
+                self.scroll(&mut shown[cells], width, pane, rows);
             }
         }
         for (y, (old, new)) in shown.chunks(width).zip(next.chunks(width)).enumerate() {
-            self.row(y, old, new);
+            self.paint_row(y, old, new);
         }
-        match frame.cursor {
-            Some(at) if frame.cursor != self.cursor || !self.bytes.is_empty() => {
-                _ = write!(self.bytes, "\x1b[{};{}H\x1b[?25h", at.y + 1, at.x + 1)
-            }
-            None if self.cursor.is_some() => self.bytes.extend(b"\x1b[?25l"),
-            _ => {}
-        }
-        (self.shown, self.next, self.cursor) = (next, shown, frame.cursor);
+        self.place_cursor(frame.cursor);
+        self.shown = next;
+        self.spare = shown;
         &self.bytes
     }
 
-    /// Has the terminal move the rows itself, by the line feeds that every terminal knows.
-    fn scroll(&mut self, shown: &mut [Dot], width: usize, pane: Rect, rows: isize) {
+    fn clear_terminal(&mut self) {
+        self.bytes.extend(CLEAR);
+        self.pen = Pen::default();
+        self.cursor = None;
+        self.symbols = Symbols::default();
+    }
+
+    fn place_cursor(&mut self, cursor: Option<Position>) {
+        // Painting anything moves the terminal's cursor.
+        let has_moved = cursor != self.cursor || !self.bytes.is_empty();
+        match cursor {
+            Some(at) if has_moved => {
+                _ = write!(self.bytes, "\x1b[{};{}H\x1b[?25h", at.y + 1, at.x + 1)
+            }
+            None if self.cursor.is_some() => self.bytes.extend(HIDE_CURSOR),
+            Some(_) | None => {}
+        }
+        self.cursor = cursor;
+    }
+
+    /// Has the terminal move the pane's text up by `rows`, with the line feeds that all terminals know.
+    fn scroll(&mut self, shown: &mut [PackedCell], width: usize, pane: Rect, rows: isize) {
         self.set_pen(Pen::default());
+        let first_row = pane.top() + 1;
+        let last_row = pane.bottom();
+        let moved = rows.unsigned_abs() * width;
+        let kept = shown.len() - moved;
         let (edge, step) = if rows > 0 {
-            (pane.bottom(), "\n")
+            shown.copy_within(moved.., 0);
+            shown[kept..].fill(PackedCell::BLANK);
+            (last_row, "\n")
         } else {
-            (pane.top() + 1, "\x1bM")
+            shown.copy_within(..kept, moved);
+            shown[..moved].fill(PackedCell::BLANK);
+            (first_row, "\x1bM")
         };
         let steps = step.repeat(rows.unsigned_abs());
         _ = write!(
             self.bytes,
-            "\x1b[{};{}r\x1b[{edge}H{steps}\x1b[r",
-            pane.top() + 1,
-            pane.bottom()
+            "\x1b[{first_row};{last_row}r\x1b[{edge}H{steps}\x1b[r"
         );
-        let (moved, all) = (rows.unsigned_abs() * width, shown.len());
-        let (kept, to, freed) = if rows > 0 {
-            (moved..all, 0, all - moved..all)
-        } else {
-            (0..all - moved, moved, 0..moved)
-        };
-        shown.copy_within(kept, to);
-        shown[freed].fill(Dot::BLANK);
     }
 
-    fn row(&mut self, y: usize, old: &[Dot], new: &[Dot]) {
-        // Where the terminal's cursor is, while that is certain.
-        let mut at = None;
-        for (x, &dot) in new
-            .iter()
-            .enumerate()
-            .filter(|&(x, dot)| *dot != old[x] && dot.symbol != 0)
-        {
-            let is_bridged = |dot: &Dot| (1..128).contains(&dot.symbol) && self.suits(*dot);
-            match at.filter(|&at: &usize| {
-                at <= x && x - at <= BRIDGE && new[at..x].iter().all(is_bridged)
-            }) {
-                Some(at) => self
-                    .bytes
-                    .extend(new[at..x].iter().map(|dot| dot.symbol as u8)),
-                None => _ = write!(self.bytes, "\x1b[{};{}H", y + 1, x + 1),
+    fn paint_row(&mut self, y: usize, old: &[PackedCell], new: &[PackedCell]) {
+        // The column of the terminal's cursor, while that is certain.
+        let mut column = None;
+        for (x, (&cell, &was)) in new.iter().zip(old).enumerate() {
+            if cell == was || cell.is_right_half() {
+                continue;
             }
-            if !self.suits(dot) {
-                self.set_pen(dot.pen);
+            match column.and_then(|column| new.get(column..x)) {
+                Some(between) if self.can_rewrite(between) => {
+                    self.bytes
+                        .extend(between.iter().map(|cell| cell.symbol as u8));
+                }
+                Some(_) | None => _ = write!(self.bytes, "\x1b[{};{}H", y + 1, x + 1),
             }
-            // Terminals disagree on how wide an emoji or a cluster is. Its cells are blanked first and the cursor is
-            // placed afresh after it, so that no border moves whichever way they count.
-            let width = 1 + new[x + 1..]
-                .iter()
-                .take_while(|dot| dot.symbol == 0)
-                .count();
-            let is_disputed = dot.symbol > 0xffff;
+            if !self.pen_suits(cell) {
+                self.set_pen(cell.pen);
+            }
+            let halves = new[x + 1..].iter().take_while(|cell| cell.is_right_half());
+            let width = 1 + halves.count();
+            // Terminals disagree on how wide an emoji or a cluster is. Its cells are blanked first and
+            // the cursor is placed afresh after it, so that no border moves whichever way they count.
+            let is_disputed = cell.symbol > 0xffff;
             if is_disputed {
                 _ = write!(self.bytes, "{:width$}\x1b[{}G", "", x + 1);
             }
-            self.symbols.write(dot.symbol, &mut self.bytes);
-            at = (!is_disputed).then_some(x + width);
+            self.symbols.write(cell.symbol, &mut self.bytes);
+            column = (!is_disputed).then_some(x + width);
         }
     }
 
-    fn suits(&self, dot: Dot) -> bool {
-        self.pen
-            == Pen {
-                fg: if dot.has_no_ink() {
-                    self.pen.fg
-                } else {
-                    dot.pen.fg
-                },
-                ..dot.pen
-            }
+    fn can_rewrite(&self, cells: &[PackedCell]) -> bool {
+        let is_one_byte =
+            |cell: &PackedCell| (1..128).contains(&cell.symbol) && self.pen_suits(*cell);
+        cells.len() <= LONGEST_REWRITE && cells.iter().all(is_one_byte)
+    }
+
+    fn pen_suits(&self, cell: PackedCell) -> bool {
+        let mut wanted = cell.pen;
+        if cell.has_no_ink() {
+            wanted.fg = self.pen.fg;
+        }
+        self.pen == wanted
     }
 
     fn set_pen(&mut self, pen: Pen) {
@@ -159,62 +177,84 @@ impl Painter {
             return;
         }
         self.bytes.extend(b"\x1b[");
-        if !pen.modifier.contains(self.pen.modifier) || pen == Pen::default() {
+        let drops_a_modifier = !pen.modifier.contains(self.pen.modifier);
+        if drops_a_modifier || pen == Pen::default() {
             self.bytes.extend(b"0;");
             self.pen = Pen::default();
         }
-        let added = MODIFIERS
-            .iter()
-            .filter(|(modifier, _)| (pen.modifier - self.pen.modifier).contains(*modifier));
-        added.for_each(|(_, code)| self.bytes.extend(code.as_bytes()));
+        let added = pen.modifier - self.pen.modifier;
+        for (modifier, code) in MODIFIERS {
+            if added.contains(modifier) {
+                self.bytes.extend(code.as_bytes());
+            }
+        }
         for (layer, old, new) in [(b'3', self.pen.fg, pen.fg), (b'4', self.pen.bg, pen.bg)] {
             if new != old {
                 self.bytes.push(layer);
                 write_colour(new, &mut self.bytes);
             }
         }
+        // The last code's semicolon gives way to the sequence's end.
         self.bytes.pop();
         self.bytes.push(b'm');
         self.pen = pen;
     }
 }
 
-/// By how many rows the pane's text has moved up, if scrolling the terminal would save bytes. `old` and `new` are
-/// the pane's rows, whole: the terminal moves whole rows, so what lies beside the pane counts against it.
-fn scrolled(old: &[Dot], new: &[Dot], width: usize, pane: Rect) -> Option<isize> {
+/// By how many rows the pane's text has moved up, if scrolling the terminal would save bytes.
+///
+/// `old` and `new` are the pane's rows across the whole screen. The terminal moves whole rows, so
+/// what lies beside the pane counts against scrolling.
+fn best_scroll(old: &[PackedCell], new: &[PackedCell], width: usize, pane: Rect) -> Option<isize> {
     let rows = isize::try_from(pane.height).ok()?;
-    // The first cell holds the cursor's bar.
-    let start = |row: &[Dot]| {
-        let dots = row[usize::from(pane.left())..pane.right().into()]
-            .iter()
-            .skip(1)
-            .take(40);
-        dots.fold(0_u64, |sum, dot| {
-            sum.rotate_left(7).wrapping_add(dot.symbol.into())
-        })
+    let before = row_hashes(old, width, pane);
+    let after = row_hashes(new, width, pane);
+    let rows_alike = |by: isize| {
+        let is_alike = |y: &isize| before.get((y + by) as usize) == Some(&after[*y as usize]);
+        (0..rows).filter(is_alike).count()
     };
-    let [before, after] = [old, new].map(|dots| Vec::from_iter(dots.chunks(width).map(start)));
-    let alike = |by: isize| {
-        (0..rows)
-            .filter(|&y| before.get((y + by) as usize) == Some(&after[y as usize]))
-            .count()
-    };
-    let best = (1 - rows..rows)
-        .max_by_key(|&by| (alike(by), -by.abs()))
-        .filter(|&by| by != 0)?;
-    if usize::from(pane.width) == width && 2 * alike(best) > alike(0) + pane.height as usize {
-        return Some(best);
+    let best = (1 - rows..rows).max_by_key(|&by| (rows_alike(by), -by.abs()))?;
+    if best == 0 {
+        return None;
     }
-    let moved = best.unsigned_abs() * width;
-    let (kept, (landed, freed)) = match best > 0 {
-        true => (&old[moved..], new.split_at(new.len() - moved)),
-        false => (&old[..old.len() - moved], (&new[moved..], &new[..moved])),
-    };
-    let cost =
-        differing(kept, landed).count() + freed.iter().filter(|&&dot| dot != Dot::BLANK).count();
-    differing(old, new).nth(cost).map(|_| best)
+    let fills_the_width = usize::from(pane.width) == width;
+    let is_plain_gain =
+        fills_the_width && 2 * rows_alike(best) > rows_alike(0) + usize::from(pane.height);
+    (is_plain_gain || saves_cells(old, new, best, width)).then_some(best)
 }
 
-fn differing<'a>(old: &'a [Dot], new: &'a [Dot]) -> impl Iterator<Item = (&'a Dot, &'a Dot)> {
-    old.iter().zip(new).filter(|(old, new)| old != new)
+fn row_hashes(cells: &[PackedCell], width: usize, pane: Rect) -> Vec<u64> {
+    let hash = |row: &[PackedCell]| {
+        let in_pane = &row[usize::from(pane.left())..usize::from(pane.right())];
+        // The first cell holds the cursor's bar, which does not move with the text.
+        let sample = in_pane.iter().skip(1).take(ROW_SAMPLE);
+        sample.fold(0_u64, |sum, cell| {
+            sum.rotate_left(7).wrapping_add(cell.symbol.into())
+        })
+    };
+    cells.chunks(width).map(hash).collect()
+}
+
+/// Whether fewer cells are left to paint after scrolling by `rows` than with no scrolling.
+fn saves_cells(old: &[PackedCell], new: &[PackedCell], rows: isize, width: usize) -> bool {
+    let moved = rows.unsigned_abs() * width;
+    let kept = old.len() - moved;
+    let (still_wrong, blanked) = if rows > 0 {
+        (differing(&old[moved..], &new[..kept]), &new[kept..])
+    } else {
+        (differing(&old[..kept], &new[moved..]), &new[..moved])
+    };
+    let to_fill = blanked.iter().filter(|&&cell| cell != PackedCell::BLANK);
+    let cost = still_wrong.count() + to_fill.count();
+    differing(old, new).nth(cost).is_some()
+}
+
+fn differing<'a>(
+    old: &'a [PackedCell],
+    new: &'a [PackedCell],
+) -> impl Iterator<Item = &'a PackedCell> {
+    old.iter()
+        .zip(new)
+        .filter(|(old, new)| old != new)
+        .map(|(_, new)| new)
 }

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
-use signoff::packet::Verdict;
+use signoff::packet::{Offer, Review, TaskKind, Verdict};
 
 use super::driven::Driven;
-use super::samples::{packet, strings};
+use super::samples::{attesting, packet, strings, text};
 
 const LATER: Duration = Duration::from_secs(2);
 
@@ -77,7 +77,7 @@ fn enter_at_any_pace_of_a_person_decides() {
     for gap in [20, 50, 80, 200, 5_000] {
         let mut ui = two_packets();
         ui.keys_at(gap, "yya<enter>").wait(LATER);
-        ui.keys_at(gap, "rsee the notes<enter>").wait(LATER);
+        ui.keys_at(gap, "rsee the notes<enter><enter>").wait(LATER);
         let verdicts: Vec<_> = ui
             .verdicts
             .iter()
@@ -101,6 +101,100 @@ fn a_comment_typed_with_no_field_open_decides_nothing() {
         ui.keys(comment).wait(LATER).sees("looked like typing");
         assert!(ui.verdicts.is_empty());
     }
+}
+
+#[test]
+fn a_sentence_that_starts_with_a_verdict_key_or_ends_with_one_decides_nothing() {
+    let signing = attesting(packet(strings(), 1), "It is true.");
+    for sentence in [
+        "awkward wording",
+        "Really bad",
+        "are you sure about this",
+        "Komma",
+        "bsa",
+    ] {
+        for gap in [20, 150, 2_000] {
+            let packets = [signing.clone(), packet(strings(), 2)];
+            let mut ui = Driven::queue(&packets, (120, 36));
+            ui.keys("<enter>")
+                .keys_at(gap, sentence)
+                .keys_at(gap, "<enter>")
+                .wait(LATER);
+            assert!(ui.verdicts.is_empty(), "{sentence:?} at {gap} ms");
+        }
+    }
+}
+
+#[test]
+fn a_stray_letter_costs_one_more_enter_until_escape() {
+    let mut ui = two_packets();
+    ui.keys("w").wait(LATER).keys("a<enter>").wait(LATER);
+    assert!(ui.verdicts.is_empty());
+    assert_eq!(ui.keys("<enter>").wait(LATER).verdicts.len(), 1);
+    assert_eq!(ui.keys("wa<esc>a<enter>").verdicts.len(), 2);
+}
+
+#[test]
+fn shift_enter_starts_a_new_line() {
+    let mut ui = two_packets();
+    ui.keys("cone<s-enter>and two<enter>rthree<s-enter>four")
+        .enter_twice();
+    assert_eq!(ui.verdicts[0].findings[0].says, "one\nand two");
+    assert_eq!(ui.verdicts[0].note.as_deref(), Some("three\nfour"));
+}
+
+#[test]
+fn an_alt_key_that_means_nothing_is_escape_and_that_key() {
+    let mut ui = two_packets();
+    ui.keys("a<a-r>").sees(" Send back ").keys("<enter>");
+    assert_eq!(ui.verdicts[0].verdict, Verdict::Flagged);
+}
+
+#[test]
+fn a_pane_too_small_to_show_the_work_takes_no_verdict() {
+    let mut ui = two_packets();
+    ui.resize(30, 8).keys("ya<enter>").wait(LATER);
+    ui.resize(120, 36).sees("0 of 5 ruled").lacks("Esc not yet");
+    ui.keys("a").resize(30, 8).enter_twice().enter_twice();
+    assert!(ui.verdicts.is_empty());
+}
+
+#[test]
+fn a_sentence_is_signed_only_once_its_end_has_been_shown() {
+    let sentence = format!("{}And that is all.", "It is true. ".repeat(20));
+    let mut ui = Driven::open(attesting(packet(strings(), 1), &sentence), (50, 14));
+    ui.keys("a")
+        .sees("PgDn shows more")
+        .lacks("is all")
+        .keys("<enter>")
+        .wait(LATER);
+    assert!(ui.sees("Read to the end first").verdicts.is_empty());
+    ui.keys("<pgdn>").sees("is all").keys("<enter>");
+    assert!(ui.verdicts[0].attestation.is_some());
+}
+
+#[test]
+fn a_sheet_that_was_never_drawn_takes_no_verdict() {
+    let mut ui = two_packets();
+    ui.draws = false;
+    assert!(ui.keys("a<enter>").wait(LATER).verdicts.is_empty());
+}
+
+#[test]
+fn the_sheet_refuses_the_send_back_that_the_service_would() {
+    let mut offered = packet(text("copy.txt", "A kettle.\n", &[]), 1);
+    offered.reviews.push(Review {
+        offers: vec![Offer {
+            id: "o1".into(),
+            text: "Boils fast.".into(),
+            ..Offer::default()
+        }],
+        ..Review::default()
+    });
+    offered.current = vec![0];
+    offered.task.kind = TaskKind::Affirmative;
+    let mut ui = Driven::open(offered, (120, 36));
+    assert!(ui.keys("r<enter>").sees("Say why").verdicts.is_empty());
 }
 
 #[test]
@@ -131,13 +225,13 @@ fn sending_back_needs_a_reason() {
     let mut ui = two_packets();
     ui.keys("XXr<enter>").sees("Say why");
     assert!(ui.verdicts.is_empty());
-    ui.keys("wrong file<enter>");
+    ui.keys("wrong file").enter_twice();
     assert_eq!(ui.verdicts[0].verdict, Verdict::Flagged);
 }
 
 #[test]
 fn keys_that_open_a_field_are_never_refused() {
-    let mut unchangeable = packet(super::samples::text("empty.txt", "", &[]), 1);
+    let mut unchangeable = packet(text("empty.txt", "", &[]), 1);
     unchangeable.editable = false;
     for opening in ["c", "vc", "e"] {
         let mut ui = Driven::open(unchangeable.clone(), (80, 24));
@@ -180,7 +274,8 @@ fn commands_work_under_a_russian_layout() {
     let mut ui = two_packets();
     ui.keys("нчф")
         .sees("1 confirmed · 1 dismissed")
-        .keys("да<enter>");
+        .keys("да")
+        .enter_twice();
     assert_eq!(ui.verdicts[0].note.as_deref(), Some("да"));
 }
 

@@ -2,14 +2,18 @@
 
 mod accidents;
 mod driven;
+mod early;
 mod end_to_end;
 mod fixing;
+mod late;
 mod monkey;
+mod properties;
 pub mod pty;
 mod readme;
 mod reviewing;
 mod samples;
 mod screens;
 mod signing;
+mod slow_steps;
 #[cfg(unix)]
 mod terminal;

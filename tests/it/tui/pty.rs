@@ -124,13 +124,17 @@ impl Terminal {
     }
 
     /// Opens the sheet with `key`, types `note` (where a space ticks the checklist), and decides.
+    /// Typed text takes an Enter of its own.
     #[track_caller]
     pub fn decide(&mut self, key: &str, note: &str) -> &mut Self {
         self.send(key)
             .sees("Esc not yet")
             .send(note)
-            .sees(note.trim())
-            .enter()
+            .sees(note.trim());
+        if !note.trim().is_empty() {
+            self.enter().sees("Press Enter again");
+        }
+        self.enter()
     }
 
     pub fn resize(&mut self, columns: u16, rows: u16) -> &mut Self {

@@ -8,7 +8,7 @@ use signoff::packet::{
     File, LensQuality, LensReport, Offer, Problem, ProblemCode, Ruling, Severity, Share, Task,
     TaskKind,
 };
-use signoff::tui::{Effect, Event};
+use signoff::tui::{DeskEffect, Effect, Event, TerminalEffect};
 
 use super::driven::Driven;
 use super::samples::{diff, packet, strings, table, text};
@@ -305,7 +305,8 @@ fn a_checklist_must_be_ticked_before_a_pass() {
     let mut ui = Driven::open(listed, (80, 24));
     ui.keys("a <enter>")
         .sees("1 to go")
-        .keys(" all good<enter>");
+        .keys(" all good")
+        .enter_twice();
     assert_eq!(ui.verdicts[0].checklist, ["Totals tie", "Names match"]);
     assert_eq!(ui.verdicts[0].note.as_deref(), Some("all good"));
 }
@@ -366,7 +367,7 @@ fn tasks_that_others_hold_are_never_called_done_or_opened_unasked() {
     assert!(
         ui.effects
             .iter()
-            .any(|effect| matches!(effect, Effect::Ring))
+            .any(|effect| matches!(effect, Effect::Terminal(TerminalEffect::Ring)))
     );
 }
 
@@ -384,7 +385,7 @@ fn skipping_goes_on_and_then_back_to_the_queue() {
 fn a_refused_verdict_is_counted_and_shown_with_its_reason() {
     let first = packet(strings(), 1);
     let mut ui = Driven::open(first.clone(), WIDE);
-    let decision = ui.keys("rmy note<enter>").verdicts[0].clone();
+    let decision = ui.keys("rmy note").enter_twice().verdicts[0].clone();
     let mut unsent = Unsent {
         task: first.task,
         decision,
@@ -403,6 +404,25 @@ fn a_refused_verdict_is_counted_and_shown_with_its_reason() {
         .keys("U")
         .sees("decided it first")
         .sees("my note");
+}
+
+#[test]
+fn a_verdict_that_was_refused_as_held_can_be_sent_again() {
+    let first = packet(strings(), 1);
+    let mut ui = Driven::open(first.clone(), WIDE);
+    let decision = ui.keys("a<enter>").verdicts[0].clone();
+    let id = decision.id.clone();
+    ui.notice(Notice::Outbox(vec![Unsent {
+        task: first.task,
+        decision,
+        refused: Some(Problem::new(ProblemCode::Held, "sam holds this task")),
+    }]));
+    ui.sees("1 waiting")
+        .keys("U")
+        .sees("1 Send it again")
+        .keys("1");
+    let retried = ui.effects.last();
+    assert!(matches!(retried, Some(Effect::Desk(DeskEffect::Retry(verdict))) if *verdict == id));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Orders written for these tests, and packets made from them.
 
 use serde_json::{Value, json};
-use signoff::packet::{Packet, Severity, Task, Verdict, Visit, When};
+use signoff::packet::{Packet, Severity, Task, TaskKind, Verdict, Visit, When};
 
 pub fn strings() -> Value {
     let en = r#"{"cart": {"empty": "Your cart is empty", "items": "{count} items", "pay": "Pay now",
@@ -109,4 +109,12 @@ pub fn packet(order: Value, nth: usize) -> Packet {
         editable: true,
         ..Packet::default()
     }
+}
+
+/// The same work, at a step that signs `sentence`.
+pub fn attesting(mut packet: Packet, sentence: &str) -> Packet {
+    packet.task.kind = TaskKind::Attest;
+    packet.attest = Some(sentence.into());
+    packet.editable = false;
+    packet
 }

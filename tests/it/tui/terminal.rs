@@ -96,7 +96,7 @@ fn panics_with_the_terminal_taken() {
         let connect = Box::pin(std::future::pending());
         let launch = signoff::tui::Launch {
             settings: Default::default(),
-            first: Some((packet, work)),
+            early: Some((packet, work)),
             connect,
             remarks: None,
         };

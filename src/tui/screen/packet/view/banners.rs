@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use super::context::Context;
 use crate::reading::RecheckStatus;
 use crate::tui::canvas::{Canvas, below, inset};
-use crate::tui::command::Command;
+use crate::tui::command::Look;
 use crate::tui::screen::packet::state::PacketScreen;
 use crate::tui::text::{Text, Tone, count, done_to_it, head};
 
@@ -111,13 +111,10 @@ fn about_the_file(screen: &PacketScreen, context: &Context) -> Vec<Banner> {
             words += &format!(
                 ", and {} more ({})",
                 others.len(),
-                context.keymap.hint(Command::Details)
+                context.keymap.hint(Look::Details)
             );
         }
-        words += &format!(
-            ". {} opens the document.",
-            context.keymap.hint(Command::View)
-        );
+        words += &format!(". {} opens the document.", context.keymap.hint(Look::View));
         banners.push(Banner::led("Not shown: ", &words, Tone::Warn));
     }
     if !document.notices.is_empty() {

@@ -1,7 +1,7 @@
 //! What drawing a packet needs to know of the world outside its screen.
 
 use crate::packet::LensReport;
-use crate::tui::command::Keymap;
+use crate::tui::keymap::Keymap;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {

@@ -6,7 +6,7 @@ use super::context::Context;
 use super::finding::FindingText;
 use crate::packet::TaskKind;
 use crate::tui::canvas::{Canvas, Hit, below, inset, row};
-use crate::tui::command::Command;
+use crate::tui::command::Look;
 use crate::tui::screen::packet::list::Row;
 use crate::tui::screen::packet::state::PacketScreen;
 use crate::tui::text::{Text, Tone, head, signal};
@@ -151,7 +151,7 @@ impl ListView<'_> {
 
             let is_cut_off = height > rest.height.into();
             if is_cut_off && rest.height > 1 && matches!(item, Row::Finding(_)) {
-                let key = Text::new(self.context.keymap.hint(Command::Details), Tone::Key);
+                let key = Text::new(self.context.keymap.hint(Look::Details), Tone::Key);
                 canvas.caption_right(
                     row(rest, rest.height - 1),
                     &key.and(" for all of it", Tone::Muted),
@@ -182,7 +182,7 @@ impl ListView<'_> {
             }
             Row::SetAside => {
                 canvas.line(line, &self.set_aside_title());
-                canvas.hit(area, Hit::Command(Command::Aside));
+                canvas.hit(area, Hit::Command(Look::SetAside.into()));
             }
         }
         1
@@ -228,7 +228,7 @@ impl ListView<'_> {
             "show"
         };
         let number = self.screen.reading.findings().set_aside().len();
-        Text::new(self.context.keymap.hint(Command::Aside), Tone::Key).and(
+        Text::new(self.context.keymap.hint(Look::SetAside), Tone::Key).and(
             format!(" {action} {number} suppressed or outside the change"),
             Tone::Muted,
         )

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use super::context::Context;
 use super::{gutter, inks};
 use crate::tui::canvas::{Canvas, Hit, below, columns, inset, row};
-use crate::tui::command::Command;
+use crate::tui::command::Act;
 use crate::tui::glyph;
 use crate::tui::screen::packet::columns::SIGNS;
 use crate::tui::screen::packet::direction::Direction;
@@ -51,8 +51,8 @@ fn why_empty(screen: &PacketScreen, context: &Context) -> String {
     }
     format!(
         "This file is empty. {} writes in it, and {} opens your editor.",
-        context.keymap.hint(Command::Edit),
-        context.keymap.hint(Command::EditFile)
+        context.keymap.hint(Act::Edit),
+        context.keymap.hint(Act::EditFile)
     )
 }
 

@@ -1,0 +1,67 @@
+//! Reaching the service behind the first frame, and getting the early packet's task.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use tokio::sync::mpsc::UnboundedReceiver;
+
+use super::background::Background;
+use super::drafts;
+use super::inbox::{Message, Sender};
+use crate::client::Desk;
+use crate::packet::TaskId;
+use crate::reading::Loaded;
+use crate::tui::event::Event;
+use crate::tui::launch::{Connected, Opening, Pending};
+
+/// `early` is the work in hand, which is not read a second time if the service has the same.
+pub fn connect(background: &Background, connect: Pending<Connected>, early: Option<Arc<Loaded>>) {
+    let later = background.clone();
+    background.run(connect, move |connected, sender| {
+        let Connected { desk, opening } = match connected {
+            Ok(connected) => connected,
+            Err(error) => return sender.send(Message::Failed(error)),
+        };
+        sender.send(Message::Connected(desk.clone()));
+        relay(&later, desk.notices(), |notice| {
+            Event::Notice(Box::new(notice))
+        });
+        match opening {
+            Opening::Queue => desk.watch_queue(),
+            Opening::Task(task) => open_task(&later, desk, Box::pin(async { Ok(task) }), early),
+            Opening::Passed { ask_anyway } => sender.send(Message::Passed(ask_anyway)),
+            Opening::Nothing => sender.event(Event::NoTask),
+        }
+    });
+}
+
+/// Has the task's packet take the early one's place.
+pub fn open_task(
+    background: &Background,
+    desk: Desk,
+    task: Pending<TaskId>,
+    early: Option<Arc<Loaded>>,
+) {
+    let screen = async move {
+        let packet = desk.packet(&task.await?).await?;
+        drafts::screen_with_draft(&desk, packet, early).await
+    };
+    background.run(screen, |screen: Result<_>, sender: &Sender| match screen {
+        Ok(screen) => sender.event(Event::Submitted(screen)),
+        Err(error) => sender.send(Message::Failed(error)),
+    });
+}
+
+/// Passes on all that comes, as events.
+pub fn relay<T: Send + 'static>(
+    background: &Background,
+    mut news: UnboundedReceiver<T>,
+    as_event: fn(T) -> Event,
+) {
+    let sender = background.sender.clone();
+    background.runtime.spawn(async move {
+        while let Some(item) = news.recv().await {
+            sender.event(as_event(item));
+        }
+    });
+}

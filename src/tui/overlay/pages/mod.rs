@@ -1,0 +1,9 @@
+//! What each page says.
+
+mod details;
+mod help;
+mod quality;
+
+pub use details::details;
+pub use help::help;
+pub use quality::quality;
