@@ -24,7 +24,7 @@ impl Home {
         self.with_client(async |client| {
             let packet = async || {
                 client
-                    .packet(&client.job_at_rest(job).await.unwrap().task.unwrap())
+                    .packet(&client.job_at_rest(&job.into()).await.unwrap().task.unwrap())
                     .await
                     .unwrap()
             };

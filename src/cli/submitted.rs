@@ -15,7 +15,7 @@ use crate::packet::{File, JobId, Me, sha256};
 /// What was sent for one job. Files go by their names in the job.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Submitted {
-    pub job: String,
+    pub job: JobId,
     pub files: BTreeMap<String, SentFile>,
     /// The files that came with an earlier round only, such as its source.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -72,10 +72,6 @@ impl Submitted {
         }
     }
 
-    pub fn job_id(&self) -> JobId {
-        self.job.as_str().into()
-    }
-
     /// Remembers the files of the rounds before, where this round does not send them again.
     pub fn carry_over(&mut self, last_round: &Self) {
         for (name, sent) in last_round.ever_sent() {
@@ -113,7 +109,7 @@ impl Ledger {
     }
 
     pub fn add(&self, submitted: &Submitted) -> Result<()> {
-        let path = self.open_path(&submitted.job_id());
+        let path = self.open_path(&submitted.job);
         Ok(disk::save(&path, submitted, Keep::AsCache)?)
     }
 
@@ -183,7 +179,7 @@ mod tests {
         disk::write(&path, stored.as_bytes(), Keep::AsCache).unwrap();
 
         let ledger = Ledger::new(&settings, &me);
-        let job = ledger.all_open().unwrap()[0].job_id();
+        let job = ledger.all_open().unwrap()[0].job.clone();
         ledger.close(&job).unwrap();
         assert!(!ledger.is_open(&job));
         let found = ledger.find(&job).unwrap().unwrap();

@@ -81,8 +81,7 @@ impl Client {
     }
 
     /// The job, once it is no longer `working`, however long that takes.
-    pub async fn job_at_rest(&self, job: &str) -> Result<Job> {
-        let job = &JobId::from(job);
+    pub async fn job_at_rest(&self, job: &JobId) -> Result<Job> {
         loop {
             let job = self.wait_for_job(job, 50).await?;
             if job.state != JobState::Working {
@@ -178,7 +177,7 @@ impl Client {
         self.post(&["tasks", task, "first-look"], look).await
     }
 
-    pub async fn hand_off(&self, task: &str, hand_off: &HandOff) -> Result<Job> {
+    pub async fn hand_off(&self, task: &TaskId, hand_off: &HandOff) -> Result<Job> {
         self.post(&["tasks", task, "hand-off"], hand_off).await
     }
 
@@ -194,7 +193,7 @@ impl Client {
     }
 
     /// A decided task's packet, with its verdict.
-    pub async fn reopen(&self, task: &str) -> Result<Reopened> {
+    pub async fn reopen(&self, task: &TaskId) -> Result<Reopened> {
         self.get(&["decided", task], &()).await
     }
 

@@ -88,7 +88,7 @@ struct Applier<'a> {
 
 impl Applier<'_> {
     async fn apply(&mut self, submitted: &Submitted) -> Result<Exit> {
-        let job = self.client.job(&submitted.job_id()).await?;
+        let job = self.client.job(&submitted.job).await?;
         if outcome::passed(&job, submitted) {
             return self.write_fixes(&job, submitted).await;
         }

@@ -6,15 +6,15 @@ use anyhow::Result;
 use tokio::sync::mpsc::unbounded_channel;
 use tokio::sync::oneshot;
 
-use crate::cli::screen::Screen;
-use crate::tui::{Opening, Remark};
 use crate::bridge::langgraph::{self, Ending, Options, Report};
 use crate::cli::connect::{Connection, runtime, with_service};
 use crate::cli::exit::Exit;
 use crate::cli::output::{print_line, say};
+use crate::cli::screen::Screen;
 use crate::cli::signal::stop_signal;
 use crate::cli::times;
 use crate::config::Settings;
+use crate::tui::{Opening, Remark};
 
 const SERVICE: &str = "review";
 const EVERY: Duration = Duration::from_secs(1);

@@ -116,47 +116,38 @@ impl Desk {
     }
 
     /// Takes no lease, so fetching ahead keeps a task from nobody.
-    pub async fn packet(&self, task: &str) -> Result<Arc<Packet>> {
-        let task = &TaskId::from(task);
+    pub async fn packet(&self, task: &TaskId) -> Result<Arc<Packet>> {
         self.0.packets.get(task).await
     }
 
     /// Posts a blind task's first look, and gives the whole packet.
-    pub async fn first_look(&self, task: &str, look: &FirstLook) -> Result<Arc<Packet>> {
-        let task = &TaskId::from(task);
+    pub async fn first_look(&self, task: &TaskId, look: &FirstLook) -> Result<Arc<Packet>> {
         self.0.packets.after_first_look(task, look).await
     }
 
     /// Claims `task`, then renews its lease until `let_go` or until its verdict is answered.
     /// Offline it succeeds, and claims when the service is back.
-    pub async fn hold(&self, task: &str) -> Result<()> {
-        let task = &TaskId::from(task);
+    pub async fn hold(&self, task: &TaskId) -> Result<()> {
         self.0.leases.hold(task).await
     }
 
     /// Releases `task`. One whose verdict is on its way stays held until that is answered.
-    pub fn let_go(&self, task: &str) {
-        let task = &TaskId::from(task);
+    pub fn let_go(&self, task: &TaskId) {
         if !self.0.outbox.has_verdict_on_its_way(task) {
             self.0.leases.release(task);
         }
     }
 
     /// Gives `None` if another window has the task's draft.
-    pub fn lock_draft(&self, task: &str) -> Result<Option<DraftLock>> {
-        let task = &TaskId::from(task);
+    pub fn lock_draft(&self, task: &TaskId) -> Result<Option<DraftLock>> {
         self.0.drafts.lock(task)
     }
 
-    pub fn load_draft(&self, task: &str, digest: &str) -> Option<Value> {
-        let digest = &Digest::from(digest);
-        let task = &TaskId::from(task);
+    pub fn load_draft(&self, task: &TaskId, digest: &Digest) -> Option<Value> {
         self.0.drafts.load(task, digest)
     }
 
-    pub fn save_draft(&self, task: &str, digest: &str, draft: &Value) -> Result<()> {
-        let digest = &Digest::from(digest);
-        let task = &TaskId::from(task);
+    pub fn save_draft(&self, task: &TaskId, digest: &Digest, draft: &Value) -> Result<()> {
         self.0.drafts.save(task, digest, draft)
     }
 
@@ -169,8 +160,7 @@ impl Desk {
     }
 
     /// Takes a verdict back. Gives false if it has begun to leave.
-    pub fn undo(&self, verdict: &str) -> Result<bool> {
-        let verdict = &VerdictId::from(verdict);
+    pub fn undo(&self, verdict: &VerdictId) -> Result<bool> {
         self.0.outbox.undo(verdict)
     }
 
@@ -183,8 +173,7 @@ impl Desk {
     }
 
     /// Drops a refused verdict.
-    pub fn discard(&self, verdict: &str) -> Result<()> {
-        let verdict = &VerdictId::from(verdict);
+    pub fn discard(&self, verdict: &VerdictId) -> Result<()> {
         self.0.outbox.discard(verdict)
     }
 

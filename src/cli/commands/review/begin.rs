@@ -107,7 +107,7 @@ impl Request {
         mut submitted: Submitted,
     ) -> Result<Job> {
         let ledger = self.ledger(desk);
-        submitted.job = job.id.to_string();
+        submitted.job = job.id.clone();
         ledger.add(&submitted)?;
         if job.state == JobState::Working {
             job = desk.client().job_at_rest(&job.id).await?;

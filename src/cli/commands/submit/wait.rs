@@ -35,7 +35,7 @@ impl Waiter<'_> {
     }
 
     async fn wait_for(&self, submitted: &Submitted, time_left: Duration) -> Result<Exit> {
-        let id = &submitted.job_id();
+        let id = &submitted.job;
         if let Ok(settled) = timeout(time_left, self.until_settled(id)).await {
             return self.report(&settled?, submitted).await;
         }
