@@ -83,6 +83,11 @@ impl<'a> CurrentFiles<'a> {
         !self.fixed.is_empty()
     }
 
+    /// The name and the new bytes of each submitted file that the job has changed.
+    pub fn fixed(&self) -> impl Iterator<Item = (&str, &Bytes)> {
+        self.fixed.iter().map(|file| (file.name, &file.bytes))
+    }
+
     pub fn has_new_files(&self) -> bool {
         self.has_new_files
     }

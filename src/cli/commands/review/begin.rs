@@ -74,9 +74,9 @@ impl Request {
         // `apply` must not write what the person may yet reject.
         self.ledger(&desk).close(&passed.id)?;
         let current = CurrentFiles::fetch(client, &passed, &submitted).await?;
-        for (name, bytes) in current.fixed {
+        for (name, bytes) in current.fixed() {
             if let Some(file) = self.order.files.iter_mut().find(|file| file.name == name) {
-                file.bytes = bytes;
+                file.bytes = bytes.clone();
             }
             // They were about the bytes from before.
             self.order.reviews.clear();
