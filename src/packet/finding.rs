@@ -148,6 +148,7 @@ impl Finding {
 /// Other tools use that name for other things, and what they send is kept as it came.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
+#[expect(clippy::large_enum_variant, reason = "a finding boxes it whole")]
 pub enum GivenFix {
     Wide(WideFix),
     Foreign(serde_json::Value),
