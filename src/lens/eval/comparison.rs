@@ -2,16 +2,19 @@
 
 use serde::Serialize;
 
-use super::case::{Case, Said, Truth};
+use super::truth::{Answer, Truth};
+use crate::packet::{JobId, Task};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Comparison {
     pub lens: String,
-    /// Cases that a person found at fault, and found clean.
+    /// How many cases a person found at fault.
     pub faulty: usize,
+    /// How many cases a person found clean.
     pub clean: usize,
-    /// For the current lens, then for the changed one.
+    /// How many of the faulty cases were caught, by the current lens and then by the changed one.
     pub caught: [usize; 2],
+    /// How many of the clean cases were not passed, in the same order.
     pub false_alarms: [usize; 2],
     pub newly_caught: Vec<Change>,
     pub newly_missed: Vec<Change>,
@@ -20,10 +23,10 @@ pub struct Comparison {
     pub cost_usd: f64,
 }
 
-/// A case on which the two differ.
+/// A case on which the two lenses differ.
 #[derive(Clone, Debug, Serialize)]
 pub struct Change {
-    pub job: String,
+    pub job: JobId,
     pub title: String,
     /// The finding that came or went, or why the lens could not tell.
     pub says: String,
@@ -41,61 +44,105 @@ pub enum Judgement {
 impl Comparison {
     /// Fewer false alarms do not make up for fewer catches.
     pub fn judgement(&self, fewest_cases: usize) -> Judgement {
-        let catches = self.newly_caught.len() as i64 - self.newly_missed.len() as i64;
-        let net = catches + self.newly_quiet.len() as i64 - self.new_false_alarms.len() as i64;
-        match net {
-            _ if self.faulty + self.clean < fewest_cases => Judgement::TooFewCases,
-            _ if catches < 0 => Judgement::Worse,
-            ..0 => Judgement::Worse,
-            0 => Judgement::Same,
-            1.. => Judgement::Better,
-        }
-    }
-
-    pub(super) fn count(&mut self, case: &Case, truth: &Truth, before: &Said, after: &Said) {
-        let right = [before, after].map(|said| truth.bears_out(said));
-        let (gained, lost) = if matches!(truth, Truth::Clean) {
-            (self.clean, self.false_alarms) = (1, right.map(|right| usize::from(!right)));
-            (&mut self.newly_quiet, &mut self.new_false_alarms)
+        let gains = self.newly_caught.len() + self.newly_quiet.len();
+        let losses = self.newly_missed.len() + self.new_false_alarms.len();
+        if self.faulty + self.clean < fewest_cases {
+            Judgement::TooFewCases
+        } else if self.newly_caught.len() < self.newly_missed.len() || gains < losses {
+            Judgement::Worse
+        } else if gains == losses {
+            Judgement::Same
         } else {
-            (self.faulty, self.caught) = (1, right.map(usize::from));
-            (&mut self.newly_caught, &mut self.newly_missed)
-        };
-        let says = |said: &Said| {
-            let doubt = said
-                .doubt
-                .as_ref()
-                .map(|why| format!("could not tell: {why}"));
-            said.findings
-                .first()
-                .map(|finding| finding.says.clone())
-                .or(doubt)
-        };
-        let task = &case.packet.task;
-        let change = Change {
-            job: task.job.to_string(),
-            title: task.title.clone(),
-            says: says(after).or_else(|| says(before)).unwrap_or_default(),
-        };
-        match right {
-            [false, true] => gained.push(change),
-            [true, false] => lost.push(change),
-            _ => {}
+            Judgement::Better
         }
     }
 
+    /// Counts one case, with the answers of the current lens and of the changed one.
+    pub(super) fn count(&mut self, task: &Task, truth: &Truth, before: &Answer, after: &Answer) {
+        let was_right = truth.bears_out(before);
+        let is_right = truth.bears_out(after);
+        let changes = match truth {
+            Truth::Clean => {
+                self.clean += 1;
+                add_each(
+                    &mut self.false_alarms,
+                    [!was_right, !is_right].map(usize::from),
+                );
+                if is_right {
+                    &mut self.newly_quiet
+                } else {
+                    &mut self.new_false_alarms
+                }
+            }
+            Truth::Faulty { .. } => {
+                self.faulty += 1;
+                add_each(&mut self.caught, [was_right, is_right].map(usize::from));
+                if is_right {
+                    &mut self.newly_caught
+                } else {
+                    &mut self.newly_missed
+                }
+            }
+        };
+        if was_right != is_right {
+            let says = after
+                .summary()
+                .or_else(|| before.summary())
+                .unwrap_or_default();
+            changes.push(Change {
+                job: task.job.clone(),
+                title: task.title.clone(),
+                says,
+            });
+        }
+    }
+
+    /// Adds the same lens's results on other cases.
     pub(super) fn absorb(&mut self, other: Self) {
         self.lens = other.lens;
         self.faulty += other.faulty;
         self.clean += other.clean;
-        for side in 0..2 {
-            self.caught[side] += other.caught[side];
-            self.false_alarms[side] += other.false_alarms[side];
-        }
+        add_each(&mut self.caught, other.caught);
+        add_each(&mut self.false_alarms, other.false_alarms);
         self.newly_caught.extend(other.newly_caught);
         self.newly_missed.extend(other.newly_missed);
         self.new_false_alarms.extend(other.new_false_alarms);
         self.newly_quiet.extend(other.newly_quiet);
         self.cost_usd += other.cost_usd;
+    }
+}
+
+fn add_each(counts: &mut [usize; 2], more: [usize; 2]) {
+    counts[0] += more[0];
+    counts[1] += more[1];
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn changes(count: usize) -> Vec<Change> {
+        vec![
+            Change {
+                job: "job_1".into(),
+                title: "A title".into(),
+                says: "A fault".into()
+            };
+            count
+        ]
+    }
+
+    #[test]
+    fn fewer_false_alarms_do_not_make_up_for_a_miss() {
+        let mut comparison = Comparison {
+            faulty: 5,
+            clean: 5,
+            newly_quiet: changes(3),
+            ..Comparison::default()
+        };
+        assert_eq!(comparison.judgement(10), Judgement::Better);
+        assert_eq!(comparison.judgement(11), Judgement::TooFewCases);
+        comparison.newly_missed = changes(1);
+        assert_eq!(comparison.judgement(10), Judgement::Worse);
     }
 }

@@ -1,147 +1,125 @@
 //! One call to a model of either kind: its turn, its price, its time-out and its retries.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use bytes::Bytes;
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use reqwest::{Client, StatusCode};
 use serde_json::Value;
-use tokio::sync::Semaphore;
 
-use super::{Model, excerpt};
-use crate::lens::Failure;
-use crate::outbound;
+use super::connections::{Queue, cause};
+use super::handle::Model;
+use super::reply::shortened;
+use crate::lens::budget::Billed;
+use crate::lens::failure::Failure;
 use crate::packet::limits::FILE_BYTES;
 
-const RETRIES: u32 = 2;
+const MOST_RETRIES: u32 = 2;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
-/// What a server may add around our words, in tokens.
+/// What a server may add around our words.
 const TEMPLATE_TOKENS: usize = 256;
+/// A shorter key could be an ordinary word in a reply.
+const SHORTEST_DISTINCT_KEY: usize = 12;
 /// How Jev, llama.cpp, OpenAI and vLLM say that a request is too long.
-const TOO_LONG: [&str; 4] = [
+const TOO_LONG_SIGNS: [&str; 4] = [
     "max_tokens_exceeded",
     "exceed_context_size_error",
     "context_length_exceeded",
     "maximum context length",
 ];
+/// Where servers put the message of an error, as JSON pointers.
+const MESSAGE_PLACES: [&str; 6] = [
+    "/error/message",
+    "/error",
+    "/detail",
+    "/detail/message",
+    "/detail/0/msg",
+    "/message",
+];
 
-#[derive(Default)]
-pub struct Connections {
-    clients: Mutex<HashMap<url::Origin, Result<Client, String>>>,
-    /// By address and model, across all jobs.
-    turns: Mutex<HashMap<String, Arc<Semaphore>>>,
+/// An attempt that gave no reply.
+enum Miss {
+    /// Another attempt may succeed. The server may have said how long to `wait`.
+    Passing {
+        why: String,
+        wait: Option<Duration>,
+    },
+    Final(Failure),
 }
 
-struct Miss {
-    failure: Failure,
-    retry: bool,
-    wait: Option<Duration>,
-}
+type Attempt = Billed<Result<Value, Miss>>;
 
-impl Miss {
-    fn new(why: String, retry: bool) -> Self {
-        Self {
-            failure: why.into(),
-            retry,
-            wait: None,
-        }
-    }
+struct Response {
+    status: StatusCode,
+    retry_after: Option<Duration>,
+    text: String,
 }
 
 impl Model<'_> {
+    /// Sends `body` when its turn comes, and gives the reply. Each attempt is paid for by itself.
     pub(super) async fn post(&self, body: &Value) -> Result<Value, Failure> {
         let body = Bytes::from(body.to_string());
         // No token is shorter than a byte.
-        let worst = self.price(body.len() + TEMPLATE_TOKENS, self.output_tokens());
-        let (client, turns) = (self.client()?, self.turns());
+        let worst_usd = self.price(body.len() + TEMPLATE_TOKENS, self.output_tokens());
+        let client = self.connections.client(&self.url)?;
+        let turns = self.connections.turns(Queue {
+            url: self.url.clone(),
+            model: self.id.clone(),
+            concurrency: self.concurrency(),
+        });
         let _turn = turns.acquire().await;
         let mut retries = 0;
         loop {
-            match self
-                .account
-                .pay(worst, self.attempt(&client, body.clone()))
-                .await?
-            {
+            let attempt = self.attempt(&client, body.clone());
+            let wait = match self.account.pay(worst_usd, attempt).await? {
                 Ok(reply) => return Ok(reply),
-                Err(miss) if miss.retry && retries < RETRIES => {
-                    let backoff = Duration::from_millis(fastrand::u64(375..=500) << retries);
-                    tokio::time::sleep(miss.wait.unwrap_or(backoff).min(LONGEST_WAIT)).await;
-                    retries += 1;
-                }
-                Err(miss) => return Err(miss.failure),
-            }
+                Err(Miss::Final(failure)) => return Err(failure),
+                Err(Miss::Passing { why, .. }) if retries == MOST_RETRIES => return Err(why.into()),
+                Err(Miss::Passing { wait, .. }) => wait.unwrap_or_else(|| backoff(retries)),
+            };
+            tokio::time::sleep(wait.min(LONGEST_WAIT)).await;
+            retries += 1;
         }
     }
 
-    /// The reply, and what it cost if that is known.
-    async fn attempt(&self, client: &Client, body: Bytes) -> (Result<Value, Miss>, Option<f64>) {
-        let (status, wait, text) = match self.exchange(client, body).await {
-            Ok(exchanged) => exchanged,
-            Err(error) if error.is_connect() || error.is_builder() => {
-                let why = format!(
-                    "cannot reach {}: {}",
-                    self.url.origin().ascii_serialization(),
-                    cause(error)
-                );
-                return (Err(Miss::new(why, true)), Some(0.0));
-            }
-            Err(error) if error.is_timeout() => {
-                let why = format!("the model timed out after {} s", self.timeout().as_secs());
-                return (Err(Miss::new(why, true)), None);
-            }
-            Err(error) => {
-                return (
-                    Err(Miss::new(
-                        format!("the model's reply broke off: {}", cause(error)),
-                        true,
-                    )),
-                    None,
-                );
-            }
+    async fn attempt(&self, client: &Client, body: Bytes) -> Attempt {
+        let response = match self.exchange(client, body).await {
+            Ok(response) => self.without_key(response),
+            Err(error) => return self.broken_off(error),
         };
-        // Servers echo a wrong key in their errors. A short one is left in a good reply, where it may be a word.
-        let key = self
-            .key
-            .as_deref()
-            .filter(|key| !status.is_success() || key.len() >= 12);
-        let text = key.map_or_else(|| text.clone(), |key| text.replace(key, "[key]"));
-        if !status.is_success() {
-            let cost = (status != StatusCode::GATEWAY_TIMEOUT).then_some(0.0);
-            return (Err(refusal(status, wait, &text)), cost);
+        if !response.status.is_success() {
+            // Behind a gateway that gave up, the model may have run and been paid.
+            let usd = if response.status == StatusCode::GATEWAY_TIMEOUT {
+                None
+            } else {
+                Some(0.0)
+            };
+            return Billed {
+                outcome: Err(refusal(&response)),
+                usd,
+            };
         }
-        let Ok(reply) = serde_json::from_str::<Value>(&text) else {
-            return (
-                Err(Miss::new(
-                    format!("the model's reply is not JSON: {}", excerpt(&text)),
-                    false,
-                )),
-                None,
+        let Ok(reply) = serde_json::from_str::<Value>(&response.text) else {
+            let why = format!(
+                "the model's reply is not JSON: {}",
+                shortened(&response.text)
             );
+            return Billed {
+                outcome: Err(Miss::Final(why.into())),
+                usd: None,
+            };
         };
         if let Some(name) = reply["model"].as_str() {
-            *self.answered_as.lock().unwrap() = Some(excerpt(name).into());
+            *self.answered_as.lock().unwrap() = Some(shortened(name).into());
         }
-        let used = |names: [&str; 2]| {
-            names
-                .iter()
-                .find_map(|name| reply["usage"][name].as_u64())
-                .map(|n| n as usize)
-        };
-        let usage = used(["input_tokens", "prompt_tokens"])
-            .zip(used(["output_tokens", "completion_tokens"]));
-        (
-            Ok(reply),
-            usage.map(|(input, output)| self.price(input, output)),
-        )
+        let usd = self.cost_of(&reply["usage"]);
+        Billed {
+            outcome: Ok(reply),
+            usd,
+        }
     }
 
-    async fn exchange(
-        &self,
-        client: &Client,
-        body: Bytes,
-    ) -> reqwest::Result<(StatusCode, Option<Duration>, String)> {
+    async fn exchange(&self, client: &Client, body: Bytes) -> reqwest::Result<Response> {
         let mut request = client.post(self.url.clone()).timeout(self.timeout());
         if let Some(key) = &self.key {
             request = request.bearer_auth(key);
@@ -157,80 +135,91 @@ impl Model<'_> {
         {
             bytes.extend_from_slice(&chunk);
         }
-        Ok((
-            response.status(),
-            asked_wait(response.headers()),
-            String::from_utf8_lossy(&bytes).into_owned(),
-        ))
+        Ok(Response {
+            status: response.status(),
+            retry_after: retry_after(response.headers()),
+            text: String::from_utf8_lossy(&bytes).into_owned(),
+        })
     }
 
-    fn client(&self) -> Result<Client, Failure> {
-        let mut clients = self.connections.clients.lock().unwrap();
-        let build = || outbound::client_for(&self.url).build().map_err(cause);
-        let client = clients
-            .entry(self.url.origin())
-            .or_insert_with(build)
-            .clone();
-        client.map_err(|why| format!("cannot set up connections to models: {why}").into())
+    /// Servers echo a wrong key in their errors, and those end up in reviews.
+    fn without_key(&self, mut response: Response) -> Response {
+        if let Some(key) = &self.key
+            && (!response.status.is_success() || key.len() >= SHORTEST_DISTINCT_KEY)
+        {
+            response.text = response.text.replace(key, "[key]");
+        }
+        response
     }
 
-    fn turns(&self) -> Arc<Semaphore> {
-        let mut turns = self.connections.turns.lock().unwrap();
-        let entry = turns.entry(format!("{} {} {}", self.url, self.id, self.concurrency()));
-        entry
-            .or_insert_with(|| Arc::new(Semaphore::new(self.concurrency())))
-            .clone()
+    /// Only a request that never reached the server is known to be free.
+    fn broken_off(&self, error: reqwest::Error) -> Attempt {
+        let never_sent = error.is_connect() || error.is_builder();
+        let why = if never_sent {
+            format!(
+                "cannot reach {}: {}",
+                self.url.origin().ascii_serialization(),
+                cause(error)
+            )
+        } else if error.is_timeout() {
+            format!("the model timed out after {} s", self.timeout().as_secs())
+        } else {
+            format!("the model's reply broke off: {}", cause(error))
+        };
+        Billed {
+            outcome: Err(Miss::Passing { why, wait: None }),
+            usd: never_sent.then_some(0.0),
+        }
+    }
+
+    /// Jev and chat models have different names for the same counts.
+    fn cost_of(&self, usage: &Value) -> Option<f64> {
+        let input = usage["input_tokens"]
+            .as_u64()
+            .or(usage["prompt_tokens"].as_u64())?;
+        let output = usage["output_tokens"]
+            .as_u64()
+            .or(usage["completion_tokens"].as_u64())?;
+        Some(self.price(input as usize, output as usize))
     }
 }
 
-fn refusal(status: StatusCode, wait: Option<Duration>, text: &str) -> Miss {
-    if status == StatusCode::PAYLOAD_TOO_LARGE || TOO_LONG.iter().any(|sign| text.contains(sign)) {
-        return Miss {
-            failure: Failure::TooLong,
-            retry: false,
-            wait,
-        };
+/// About half a second, doubled for each retry. It varies so that calls do not come back together.
+fn backoff(retries: u32) -> Duration {
+    Duration::from_millis(fastrand::u64(375..=500) << retries)
+}
+
+fn refusal(response: &Response) -> Miss {
+    let text = &response.text;
+    if response.status == StatusCode::PAYLOAD_TOO_LARGE
+        || TOO_LONG_SIGNS.iter().any(|sign| text.contains(sign))
+    {
+        return Miss::Final(Failure::TooLong);
     }
     let body: Value = serde_json::from_str(text).unwrap_or_default();
-    let places = [
-        "/error/message",
-        "/error",
-        "/detail",
-        "/detail/message",
-        "/detail/0/msg",
-        "/message",
-    ];
-    let detail = places
+    let message = MESSAGE_PLACES
         .iter()
-        .find_map(|place| body.pointer(place)?.as_str())
-        .unwrap_or(text);
-    let advice = if matches!(status.as_u16(), 401 | 403) {
-        "; check its key"
-    } else {
-        ""
-    };
+        .find_map(|place| body.pointer(place)?.as_str());
+    let status = response.status.as_u16();
     let why = format!(
-        "the model's server answered {}: {}{advice}",
-        status.as_u16(),
-        excerpt(detail)
+        "the model's server answered {status}: {}",
+        shortened(message.unwrap_or(text))
     );
-    Miss {
-        wait,
-        ..Miss::new(why, matches!(status.as_u16(), 408 | 429 | 500..))
+    match status {
+        408 | 429 | 500.. => Miss::Passing {
+            why,
+            wait: response.retry_after,
+        },
+        401 | 403 => Miss::Final(format!("{why}; check its key").into()),
+        _ => Miss::Final(why.into()),
     }
 }
 
-fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let number = |name: &str| headers.get(name)?.to_str().ok()?.trim().parse::<f64>().ok();
-    Duration::try_from_secs_f64(
-        number("retry-after-ms")
-            .map(|ms| ms / 1e3)
-            .or_else(|| number("retry-after"))?,
-    )
-    .ok()
-}
-
-/// Without the address, which may hold a password.
-fn cause(error: reqwest::Error) -> String {
-    outbound::cause(&error.without_url())
+    let seconds = match number("retry-after-ms") {
+        Some(milliseconds) => milliseconds / 1e3,
+        None => number("retry-after")?,
+    };
+    Duration::try_from_secs_f64(seconds).ok()
 }

@@ -1,155 +1,196 @@
-//! What differs between a string's placeholders and its source's, and which differences do no harm.
+//! Turns the differences between a translation and its source into faults.
+//!
+//! One slip often shows in three ways: a token is missing, another is new, and a mark is left over.
+//! Each missing token therefore claims the new tokens and flaws that explain it, and only those
+//! that nothing claims are reported by themselves.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::message::{Family, Flaw, Message, Token};
-use crate::lens::builtin::Fault;
-use crate::packet::Severity::{High, Low, Medium};
-use crate::work::PLURAL_FORMS;
+use super::known::{Identity, Known, MOST_EXAMINED};
+use super::missing::{self, Missing};
+use super::{choices, directives, mangled};
+use crate::lens::builtin::message::{Family, Flaw, Message, Token};
+use crate::lens::builtin::notes::Fault;
+use crate::packet::Severity::{self, High, Low, Medium};
 
-/// Cases and faults examined one by one in a message. Real ones have a handful; the cap keeps any other linear.
-const MOST: usize = 64;
+/// How alike two names must be, from 0 to 1, for one to be taken as a renaming of the other.
+const ALIKE: f64 = 0.6;
 
-type Identity<'a> = (Family, &'a str);
-
-fn identity<'a>(token: &'a Token) -> Identity<'a> {
-    (
-        if token.family == Family::Hash {
-            Family::Brace
-        } else {
-            token.family
-        },
-        &token.name,
-    )
-}
-
-/// A plural form for one number, which a language may spell out.
-pub fn is_exact(form: &str) -> bool {
-    matches!(form, "zero" | "one" | "two") || form.starts_with('=')
-}
-
-/// `general` is given where the string is itself an exact plural form: it is the source of the `other` form.
+/// `general` is given if the string is an exact plural form. It is the source of the `other` form.
 pub fn faults(source: &Message, text: &Message, general: Option<&Message>) -> Vec<Fault> {
-    let mut known: HashMap<Identity, Option<&Token>> = HashMap::new();
-    known.extend(
-        source
-            .choosers
-            .iter()
-            .map(|chooser| ((Family::Brace, source.written(&chooser.name)), None)),
-    );
-    let tokens = general
-        .into_iter()
-        .flat_map(|general| &general.tokens)
-        .chain(&source.tokens);
-    known.extend(tokens.map(|token| (identity(token), Some(token))));
-    let is_new = |token: &&Token| {
-        !matches!(token.family, Family::Hash | Family::Date)
-            && !known.contains_key(&identity(token))
-    };
-    let mut added: Vec<_> = text.tokens.iter().filter(is_new).take(MOST).collect();
-    let mut flaws: Vec<_> = text
-        .flaws
-        .iter()
-        .filter(|flaw| matters(flaw, source, text))
-        .take(MOST)
-        .collect();
-    let mut faults = choices(source, text, &known);
-    let renamed_count = text
-        .choosers
-        .iter()
-        .any(|chooser| !known.contains_key(&(Family::Brace, text.written(&chooser.name))));
-    let mut missing = missing(source, text, general.is_some());
-    let retyped = retyped(source, text, &known, general.is_some());
-    if retyped.iter().any(|fault| fault.severity == High) {
-        missing.retain(|(token, _)| {
-            token.family != Family::Printf || text.tokens.len() < source.tokens.len()
-        });
+    let known = Known::new(source, general);
+    let mut faults = choices::unknown_variables(source, text, &known);
+    faults.extend(choices::unknown_cases(source, text));
+
+    let mut missing = missing::find(source, text, general);
+    let retyped = directives::retyped(source, text, &known);
+    // A directive of the wrong kind stands in the place of the right one, unless there are too few.
+    if retyped.iter().any(|fault| fault.severity == High)
+        && text.tokens.len() >= source.tokens.len()
+    {
+        missing.retain(|lost| lost.token.family != Family::Printf);
     }
     faults.extend(retyped);
 
-    let only_one = missing.len() == 1;
-    for (lost, case) in missing {
-        let written = source.written(&lost.range);
-        let shown = if lost.family == Family::Hash {
-            format!("the number (# or {{{}}})", lost.name)
-        } else {
-            written.into()
-        };
-        let is_kin = |token: &Token| (token.family == Family::Tag) == (lost.family == Family::Tag);
-        let heir = added.iter().position(|token| {
-            is_kin(token)
-                && (only_one
-                    || strsim::normalized_levenshtein(
-                        &token.name.to_lowercase(),
-                        &lost.name.to_lowercase(),
-                    ) >= 0.6)
-        });
-        let became = |range: Range<usize>| {
-            Fault::new(High, format!("{written} became {}", text.written(&range))).on(range)
-        };
-        if let Some(range) = mangled(text, written).filter(|_| case.is_none()) {
-            let apart = |other: &Range<usize>| other.end <= range.start || range.end <= other.start;
-            flaws.retain(|flaw| apart(&flaw.range));
-            added.retain(|token| apart(&token.range));
-            faults.push(became(range).suggesting(Some(written.into())));
-        } else if let Some(heir) = heir.map(|heir| added[heir]) {
-            // A tag is renamed at both of its ends, so no one replacement mends it.
-            let fix =
-                (lost.family != Family::Tag || written.ends_with("/>")).then(|| written.to_owned());
-            for token in added.extract_if(.., |token| identity(token) == identity(heir)) {
-                // In `{{name}`, the brace that is left over is part of the same mistake.
-                let mut range = token.range.clone();
-                let touches = |flaw: &mut &Flaw| {
-                    matches!(text.written(&flaw.range), "{" | "}")
-                        && (flaw.range.end == token.range.start
-                            || flaw.range.start == token.range.end)
-                };
-                for flaw in flaws.extract_if(.., touches) {
-                    range = range.start.min(flaw.range.start)..range.end.max(flaw.range.end);
-                }
-                faults.push(became(range).suggesting(fix.clone()));
-            }
-        } else if let Some(flaw) = flaws
+    let is_new = |token: &&Token| {
+        !matches!(token.family, Family::Hash | Family::Date) && !known.has(Identity::of(token))
+    };
+    let flaws = text.flaws.iter().filter(|flaw| matters(flaw, source, text));
+    let mut variables = text
+        .choices
+        .iter()
+        .map(|choice| text.written(&choice.variable));
+    let mut comparison = Comparison {
+        source,
+        text,
+        added: text
+            .tokens
             .iter()
-            .position(|flaw| flaw.stray && text.written(&flaw.range).get(..1) == written.get(..1))
+            .filter(is_new)
+            .take(MOST_EXAMINED)
+            .collect(),
+        flaws: flaws.take(MOST_EXAMINED).collect(),
+        only_one_missing: missing.len() == 1,
+        variable_renamed: variables.any(|variable| !known.has(Identity::variable(variable))),
+        faults,
+    };
+    for lost in &missing {
+        comparison.explain(lost);
+    }
+    comparison.finish()
+}
+
+struct Comparison<'a> {
+    source: &'a Message<'a>,
+    text: &'a Message<'a>,
+    /// The translation's new tokens that no missing token has claimed.
+    added: Vec<&'a Token<'a>>,
+    /// The translation's flaws that no missing token has claimed.
+    flaws: Vec<&'a Flaw>,
+    only_one_missing: bool,
+    /// A choice has a variable that the source lacks, which has been reported.
+    variable_renamed: bool,
+    faults: Vec<Fault>,
+}
+
+impl<'a> Comparison<'a> {
+    /// Reports what became of a token of the source.
+    fn explain(&mut self, missing: &Missing) {
+        let lost = missing.token;
+        let written = self.source.written(&lost.range);
+        if missing.case.is_none()
+            && let Some(range) = mangled::find(self.text.text, written)
         {
-            let range = flaws.remove(flaw).range.clone();
-            let whole = range.len() > 1 && only_one && lost.family == Family::Brace;
-            faults.push(
-                Fault {
-                    says: format!("{shown} is broken"),
-                    ..became(range)
-                }
-                .suggesting(whole.then(|| written.into())),
-            );
-        } else if !(renamed_count && lost.family == Family::Hash) {
-            let case = case
+            self.report_mangled(written, range);
+        } else if let Some(successor) = self.successor_of(lost) {
+            self.report_renamed(lost, successor);
+        } else if let Some(remains) = self.remains_of(written) {
+            self.report_broken(lost, remains);
+        } else if lost.family != Family::Hash || !self.variable_renamed {
+            let case = missing
+                .case
                 .map(|case| format!(" from the \"{case}\" case"))
                 .unwrap_or_default();
-            faults.push(Fault::new(
-                weight(lost),
-                format!("{shown} is missing{case}"),
-            ));
+            let says = format!("{} is missing{case}", self.describe(lost));
+            self.faults.push(Fault::new(weight(lost), says));
         }
     }
-    faults.extend(added.iter().map(|token| {
-        Fault::new(
-            weight(token),
-            format!("{} is not in the source", text.written(&token.range)),
-        )
-        .on(token.range.clone())
-    }));
-    faults.extend(flaws.iter().map(|flaw| {
-        Fault::new(High, flaw.says.clone())
-            .on(flaw.range.clone())
-            .suggesting(flaw.fix.clone())
-    }));
-    faults
+
+    /// The new token that `lost` was most likely renamed to.
+    fn successor_of(&self, lost: &Token) -> Option<&'a Token<'a>> {
+        let is_alike = |token: &Token| {
+            strsim::normalized_levenshtein(&token.name.to_lowercase(), &lost.name.to_lowercase())
+                >= ALIKE
+        };
+        let mut candidates = self
+            .added
+            .iter()
+            .copied()
+            .filter(|token| token.is_tag() == lost.is_tag());
+        candidates.find(|token| self.only_one_missing || is_alike(token))
+    }
+
+    /// The index of a stray mark that starts as the lost token did.
+    fn remains_of(&self, written: &str) -> Option<usize> {
+        self.flaws.iter().position(|flaw| {
+            flaw.stray && self.text.written(&flaw.range).get(..1) == written.get(..1)
+        })
+    }
+
+    fn report_mangled(&mut self, written: &str, range: Range<usize>) {
+        let is_apart = |other: &Range<usize>| other.end <= range.start || range.end <= other.start;
+        self.flaws.retain(|flaw| is_apart(&flaw.range));
+        self.added.retain(|token| is_apart(&token.range));
+        self.faults
+            .push(became(written, self.text, range).suggesting(Some(written.into())));
+    }
+
+    fn report_renamed(&mut self, lost: &Token, successor: &Token) {
+        let text = self.text;
+        let written = self.source.written(&lost.range);
+        // A tag is renamed at both of its ends, so no one replacement mends it.
+        let is_one_piece = !lost.is_tag() || written.ends_with("/>");
+        let fix = is_one_piece.then(|| written.to_owned());
+        for token in self
+            .added
+            .extract_if(.., |token| Identity::of(token) == Identity::of(successor))
+        {
+            // In `{{name}`, the brace that is left over is part of the same mistake.
+            let is_leftover_brace = |flaw: &mut &Flaw| {
+                let touches =
+                    flaw.range.end == token.range.start || flaw.range.start == token.range.end;
+                touches && matches!(text.written(&flaw.range), "{" | "}")
+            };
+            let mut range = token.range.clone();
+            for brace in self.flaws.extract_if(.., is_leftover_brace) {
+                range.start = range.start.min(brace.range.start);
+                range.end = range.end.max(brace.range.end);
+            }
+            self.faults
+                .push(became(written, text, range).suggesting(fix.clone()));
+        }
+    }
+
+    fn report_broken(&mut self, lost: &Token, remains: usize) {
+        let range = self.flaws.remove(remains).range.clone();
+        // Only a whole pair of braces can be replaced without leaving some of the mistake behind.
+        let replaceable = range.len() > 1 && self.only_one_missing && lost.family == Family::Brace;
+        let fix = replaceable.then(|| self.source.written(&lost.range).to_owned());
+        let says = format!("{} is broken", self.describe(lost));
+        self.faults
+            .push(Fault::new(High, says).on(range).suggesting(fix));
+    }
+
+    /// How a finding names a token of the source.
+    fn describe(&self, token: &Token) -> String {
+        if token.family == Family::Hash {
+            format!("the number (# or {{{}}})", token.name)
+        } else {
+            self.source.written(&token.range).into()
+        }
+    }
+
+    /// Reports what is still unclaimed.
+    fn finish(mut self) -> Vec<Fault> {
+        for token in self.added {
+            let says = format!("{} is not in the source", self.text.written(&token.range));
+            self.faults
+                .push(Fault::new(weight(token), says).on(token.range.clone()));
+        }
+        for flaw in self.flaws {
+            let fault = Fault::new(High, flaw.says.clone()).on(flaw.range.clone());
+            self.faults.push(fault.suggesting(flaw.fix.clone()));
+        }
+        self.faults
+    }
+}
+
+fn became(was: &str, text: &Message, range: Range<usize>) -> Fault {
+    Fault::new(High, format!("{was} became {}", text.written(&range))).on(range)
 }
 
 /// A line break is the translator's to move, and lost emphasis breaks nothing.
-fn weight(token: &Token) -> crate::packet::Severity {
+fn weight(token: &Token) -> Severity {
     match (token.family, &*token.name) {
         (Family::Tag, "br" | "wbr") => Low,
         (Family::Tag, "b" | "i" | "u" | "em" | "strong") | (Family::Nested, _) => Medium,
@@ -157,299 +198,91 @@ fn weight(token: &Token) -> crate::packet::Severity {
     }
 }
 
-/// A stray mark is a fault only in a string that is a format, and whose source has no such mark.
+/// The syntax that a flaw breaks.
+#[derive(PartialEq)]
+enum Broken {
+    Printf,
+    Markup,
+    Braces,
+}
+
+impl Broken {
+    fn by(flaw: &Flaw, message: &Message) -> Self {
+        match message.written(&flaw.range).bytes().next() {
+            Some(b'%') => Self::Printf,
+            Some(b'<') => Self::Markup,
+            _ => Self::Braces,
+        }
+    }
+}
+
+/// A flaw is a fault only if the string is in the syntax that it breaks, and the source has no such flaw.
 fn matters(flaw: &Flaw, source: &Message, text: &Message) -> bool {
-    let mark = |message: &Message, flaw: &Flaw| {
-        message
-            .written(&flaw.range)
-            .bytes()
-            .next()
-            .filter(|mark| b"%<".contains(mark))
-            .unwrap_or(b'{')
-    };
-    let kind = mark(text, flaw);
-    let is_format = match kind {
-        b'%' => source.uses(Family::Printf),
-        b'<' => true,
-        _ => {
+    let broken = Broken::by(flaw, text);
+    let is_in_that_syntax = match broken {
+        Broken::Printf => source.uses(Family::Printf),
+        Broken::Markup => true,
+        Broken::Braces => {
             !flaw.stray
-                || !source.choosers.is_empty()
+                || !source.choices.is_empty()
                 || source.uses(Family::Brace)
                 || source.uses(Family::Mustache)
         }
     };
-    is_format && !source.flaws.iter().any(|flaw| mark(source, flaw) == kind)
-}
-
-/// The source's tokens that some case of `text` lacks, each with that case unless all of `text` lacks it.
-fn missing<'a>(
-    source: &'a Message,
-    text: &'a Message,
-    exact_form: bool,
-) -> Vec<(&'a Token<'a>, Option<&'a str>)> {
-    let anywhere: HashSet<_> = text.tokens.iter().map(identity).collect();
-    let (mut missing, mut seen) = (Vec::new(), HashSet::new());
-    for branch in [None]
-        .into_iter()
-        .chain((0..text.branches.len().min(MOST)).map(Some))
-    {
-        let case = case_of(text, branch);
-        let shown: HashSet<_> = shown_in(text, &case).map(identity).collect();
-        let spelled_out = |token: &Token| {
-            let is_count = |&(name, key): &(&str, &str)| name == token.name && is_exact(key);
-            case.iter().any(is_count) || exact_form && is_number(token, source)
-        };
-        for token in shown_in(source, &case).filter(|token| token.family != Family::Date) {
-            if !shown.contains(&identity(token))
-                && !spelled_out(token)
-                && missing.len() < MOST
-                && seen.insert(identity(token))
-            {
-                let key = case.first().map_or("other", |&(_, key)| key);
-                missing.push((token, anywhere.contains(&identity(token)).then_some(key)));
-            }
-        }
-    }
-    missing
-}
-
-fn is_number(token: &Token, source: &Message) -> bool {
-    let name = token.name.to_lowercase();
-    let by_name = ["count", "num", "total", "amount", "quantity"]
-        .iter()
-        .any(|word| name.contains(word))
-        || name == "n";
-    let has_digits = source.tokens.iter().any(|other| other.takes == Some('d'));
-    let alone = source
-        .tokens
-        .iter()
-        .filter(|other| other.family != Family::Tag)
-        .take(2)
-        .count()
-        == 1;
-    token.family != Family::Tag && (token.takes == Some('d') || !has_digits && (by_name || alone))
-}
-
-/// The choices that lead to `branch`, innermost first, as a variable and a key each.
-fn case_of<'a>(message: &Message<'a>, mut branch: Option<usize>) -> Vec<(&'a str, &'a str)> {
-    let mut case = Vec::new();
-    while let Some(inner) = branch.map(|branch| &message.branches[branch]) {
-        let chooser = &message.choosers[inner.chooser];
-        case.push((message.written(&chooser.name), message.written(&inner.key)));
-        branch = chooser.branch;
-    }
-    case
-}
-
-/// The tokens that `message` prints in `case`. Every choice that the case leaves open takes `other`.
-fn shown_in<'a>(
-    message: &'a Message,
-    case: &[(&str, &str)],
-) -> impl Iterator<Item = &'a Token<'a>> + use<'a> {
-    let mut taken = vec![(0, None); message.choosers.len()];
-    for (index, branch) in message.branches.iter().enumerate() {
-        let (name, key) = (
-            message.written(&message.choosers[branch.chooser].name),
-            message.written(&branch.key),
-        );
-        let wanted = case
+    is_in_that_syntax
+        && source
+            .flaws
             .iter()
-            .find(|(other, _)| *other == name)
-            .map_or("other", |&(_, key)| key);
-        let fit = match key {
-            _ if key == wanted => 4,
-            "one" | "=1" if is_exact(wanted) => 3,
-            "other" => 2,
-            _ => 1,
-        };
-        taken[branch.chooser] = taken[branch.chooser].max((fit, Some(index)));
-    }
-    let mut shown = Vec::with_capacity(message.branches.len());
-    for (index, branch) in message.branches.iter().enumerate() {
-        let within = message.choosers[branch.chooser].branch;
-        shown.push(
-            taken[branch.chooser].1 == Some(index)
-                && within.is_none_or(|outer: usize| shown[outer]),
-        );
-    }
-    message
-        .tokens
-        .iter()
-        .filter(move |token| token.branch.is_none_or(|branch| shown[branch]))
+            .all(|own| Broken::by(own, source) != broken)
 }
 
-/// ICU variables and case names that were translated, and so never match.
-fn choices(
-    source: &Message,
-    text: &Message,
-    known: &HashMap<Identity, Option<&Token>>,
-) -> Vec<Fault> {
-    let mut faults = Vec::new();
-    let only = |mut names: Vec<&str>| {
-        names.dedup();
-        (names.len() == 1).then(|| names[0].to_owned())
-    };
-    for chooser in text.choosers.iter().take(MOST) {
-        let name = text.written(&chooser.name);
-        if !known.contains_key(&(Family::Brace, name)) {
-            let fix = only(
-                source
-                    .choosers
-                    .iter()
-                    .map(|chooser| source.written(&chooser.name))
-                    .collect(),
-            );
-            faults.push(
-                Fault::new(High, format!("the source has no variable {name}"))
-                    .on(chooser.name.clone())
-                    .suggesting(fix),
-            );
-        }
-    }
-    let keys = |message: &'_ Message<'_>, name: &str| -> Vec<Range<usize>> {
-        let branches = message
-            .branches
-            .iter()
-            .filter(|branch| message.written(&message.choosers[branch.chooser].name) == name);
-        branches.map(|branch| branch.key.clone()).collect()
-    };
-    for branch in text.branches.iter().take(MOST) {
-        let (chooser, key) = (&text.choosers[branch.chooser], text.written(&branch.key));
-        let name = text.written(&chooser.name);
-        let wanted: Vec<_> = keys(source, name)
-            .iter()
-            .map(|key| source.written(key))
-            .collect();
-        let valid = match chooser.plural {
-            true => {
-                PLURAL_FORMS.contains(&key)
-                    || key
-                        .strip_prefix('=')
-                        .is_some_and(|number| number.parse::<f64>().is_ok())
-            }
-            false => wanted.is_empty() || key == "other" || wanted.contains(&key),
-        };
-        if !valid {
-            let used: Vec<_> = keys(text, name)
-                .iter()
-                .map(|key| text.written(key))
-                .collect();
-            let unused: Vec<_> = wanted
-                .into_iter()
-                .filter(|key| !used.contains(key))
-                .collect();
-            // A language may need cases that English lacks, such as a neuter.
-            let severity = if chooser.plural || !unused.is_empty() {
-                High
-            } else {
-                Low
-            };
-            let says = format!("the case \"{key}\" is not one that the program asks for");
-            faults.push(
-                Fault::new(severity, says)
-                    .on(branch.key.clone())
-                    .suggesting(only(unused)),
-            );
-        }
-    }
-    faults
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lens::builtin::message::{Context, parse};
 
-/// Printf directives that take another kind of value than the program gives them.
-fn retyped(
-    source: &Message,
-    text: &Message,
-    known: &HashMap<Identity, Option<&Token>>,
-    exact_form: bool,
-) -> Vec<Fault> {
-    let changed = |token: &Token| {
-        let before = known
-            .get(&identity(token))
-            .copied()
-            .flatten()
-            .filter(|_| token.family == Family::Printf)?;
-        (before.takes != token.takes).then_some(before)
-    };
-    let changes: Vec<_> = text
-        .tokens
-        .iter()
-        .filter_map(|token| Some((token, changed(token)?)))
-        .take(MOST)
-        .collect();
-    let kinds = |message: &Message| {
-        let mut kinds: Vec<_> = message
-            .tokens
-            .iter()
-            .filter_map(|token| token.takes)
-            .collect();
-        kinds.sort_unstable();
-        kinds
-    };
-    if let [(first, _), .., (last, _)] = changes[..]
-        && first.ordered
-        && kinds(source) == kinds(text)
-    {
-        let order = |message: &Message| {
-            let directives = message.tokens.iter().filter(|token| token.takes.is_some());
-            directives
-                .map(|token| message.written(&token.range))
-                .collect::<Vec<_>>()
-                .join(" ")
-        };
-        let says = format!(
-            "{} became {}: with no positions, the values go to the wrong places",
-            order(source),
-            order(text)
+    fn said(source: &str, text: &str) -> Vec<String> {
+        let source = parse(source, Context::default());
+        let text = parse(
+            text,
+            Context {
+                source: Some(&source),
+                ..Context::default()
+            },
         );
-        return vec![Fault::new(High, says).on(first.range.start..last.range.end)];
+        faults(&source, &text, None)
+            .into_iter()
+            .map(|fault| fault.says)
+            .collect()
     }
-    let fault = |(token, before): (&Token, &Token)| {
-        // The directive that it is compared with may be the general form's, whose text we do not have.
-        let written = source
-            .text
-            .get(before.range.clone())
-            .filter(|_| !exact_form || source.tokens.iter().any(|own| std::ptr::eq(own, before)));
-        let harmless = matches!(
-            (before.takes, token.takes),
-            (Some('r'), Some('s')) | (Some('s'), Some('r'))
-        );
-        let says = format!(
-            "{} became {}",
-            written.unwrap_or("a number"),
-            text.written(&token.range)
-        );
-        let same_count = kinds(source).len() == kinds(text).len();
-        Fault::new(if harmless { Low } else { High }, says)
-            .on(token.range.clone())
-            .suggesting(written.filter(|_| same_count).map(Into::into))
-    };
-    changes.into_iter().map(fault).collect()
-}
 
-/// Where `wanted` stands in `text` with full-width marks, stray spaces or other capitals.
-fn mangled(text: &Message, wanted: &str) -> Option<Range<usize>> {
-    let fold = |c: char| match c {
-        '！'..='～' => char::from((u32::from(c) - 0xfee0) as u8).to_ascii_lowercase(),
-        '٪' => '%',
-        _ => c.to_ascii_lowercase(),
-    };
-    let first = wanted.chars().next().filter(|_| wanted.len() > 1)?;
-    text.text
-        .char_indices()
-        .filter(|&(_, c)| fold(c) == first)
-        .take(4 * MOST)
-        .find_map(|(start, _)| {
-            let mut letters = text.text[start..]
-                .char_indices()
-                .filter(|(_, c)| !c.is_whitespace());
-            let mut end = start;
-            for expected in wanted.chars().filter(|c| !c.is_whitespace()) {
-                let (at, c) = letters.next().filter(|&(_, c)| fold(c) == fold(expected))?;
-                end = start + at + c.len_utf8();
-            }
-            // In "50 % sind", the s belongs to a word.
-            let in_word = text.text[..end].ends_with(|c: char| c.is_ascii_alphabetic())
-                && text.text[end..].starts_with(|c: char| c.is_ascii_alphabetic());
-            (!in_word && &text.text[start..end] != wanted).then_some(start..end)
-        })
+    #[test]
+    fn one_slip_is_one_fault() {
+        assert_eq!(said("Hi {name}", "Hallo {Nom}"), ["{name} became {Nom}"]);
+        assert_eq!(
+            said("Hi {{name}}", "Hallo {{name}"),
+            ["{{name}} became {{name}"]
+        );
+        assert_eq!(said("Hi {name}", "Hallo {name"), ["{name} is broken"]);
+        assert_eq!(said("%s of %s", "％s von %s"), ["%s became ％s"]);
+    }
+
+    #[test]
+    fn directives_may_be_reordered_only_with_positions() {
+        assert!(said("%s has %d", "%2$d hat %1$s").is_empty());
+        assert_eq!(
+            said("%s has %d", "%d hat %s"),
+            ["%s %d became %d %s: with no positions, the values go to the wrong places"]
+        );
+    }
+
+    #[test]
+    fn only_an_exact_case_may_spell_its_number_out() {
+        let source = "{n, plural, one {# file} other {# files}}";
+        assert!(said(source, "{n, plural, one {eine} other {#}}").is_empty());
+        assert_eq!(
+            said(source, "{n, plural, few {kilka} other {#}}"),
+            ["the number (# or {n}) is missing from the \"few\" case"]
+        );
+    }
 }

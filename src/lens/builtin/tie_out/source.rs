@@ -1,232 +1,292 @@
-//! A segment's figures against its source's, allowing for numbers that one side spells out.
+//! Compares a segment's figures with its source's, allowing for numbers that one side writes in another way.
 
-use super::figure::{Figure, figures, is_digit, same};
-use super::words::{converted, spelled};
-use crate::lens::builtin::Fault;
-use crate::lens::builtin::placeholders::{Dialect, Message};
+use super::digits::is_digit;
+use super::figure::{Figure, figures};
+use super::words::{ToMetric, spelled};
+use crate::lens::builtin::message::{self, Context};
+use crate::lens::builtin::notes::Fault;
 use crate::packet::Severity::{High, Medium};
 
-/// Figures compared one with another in a segment. Past it, only those that differ in order are.
-const MOST: usize = 500;
-/// How far from the exact value a conversion may be rounded.
+/// A figure's match is looked for this many figures to either side of its own place, and this many
+/// unmatched ones are examined. That keeps the time linear.
+const MOST_FIGURES: usize = 500;
+/// How much of a segment is read for units and for numbers in words.
+const MOST_WORD_BYTES: usize = 4_000;
+/// The share of its exact value by which a conversion may be rounded.
 const ROUNDING: f64 = 0.1;
 
-/// `counts` says whether a figure in a text is to be compared, and `supported` whether a reference holds it.
+/// `is_compared` chooses among the figures of either text. `is_supported` excuses a figure that the
+/// source lacks.
 pub fn faults(
     text: &str,
     source: &str,
-    counts: impl Fn(&str, &Figure) -> bool,
-    supported: impl Fn(&Figure) -> bool,
+    is_compared: impl Fn(&str, &Figure) -> bool,
+    is_supported: impl Fn(&Figure) -> bool,
 ) -> Vec<Fault> {
     if !text.contains(is_digit) && !source.contains(is_digit) {
         return Vec::new();
     }
-    let [ours, theirs] = [text, source].map(|text| {
-        Vec::from_iter(
-            outside_placeholders(text)
-                .into_iter()
-                .filter(|figure| counts(text, figure)),
-        )
-    });
-    let (mut added, mut lost) = (unmatched(&ours, &theirs), unmatched(&theirs, &ours));
-    let (work, original) = (Side::new(text, &ours), Side::new(source, &theirs));
-    added.retain(|figure| !supported(figure));
-    work.drop_written_otherwise(&mut added, &original);
-    original.drop_written_otherwise(&mut lost, &work);
-    let mut faults = Vec::new();
-    if ours.len() == theirs.len() {
-        for (figure, before) in ours
-            .iter()
-            .zip(&theirs)
-            .filter(|(figure, before)| agree(figure, before))
-        {
-            let signed = |figure: &Figure| figure.minus || figure.bracketed;
-            if figure.minus != before.minus
-                && signed(figure) != signed(before)
-                && !figure.label
-                && !before.label
-            {
-                let sign = if before.minus { "negative" } else { "positive" };
-                faults.push(
-                    Fault::new(
-                        High,
-                        format!("{} is {sign} in the source", &text[figure.range.clone()]),
-                    )
-                    .on(figure.range.clone()),
-                );
-            }
-        }
-    }
-    let only_one = added.len() == 1 && lost.len() == 1;
+    let work = Side::read(text, &is_compared);
+    let source = Side::read(source, &is_compared);
+    let mut added = work.unmatched_in(&source);
+    let mut lost = source.unmatched_in(&work);
+    added.retain(|figure| !is_supported(figure));
+    work.drop_written_otherwise(&mut added, &source);
+    source.drop_written_otherwise(&mut lost, &work);
+
+    let mut faults = changed_signs(&work, &source);
+    // The figures that came and went are paired off in order.
+    let is_only_change = added.len() == 1 && lost.len() == 1;
     let mut lost = lost.into_iter();
     for figure in added {
-        let written = &text[figure.range.clone()];
-        let fault = match lost.next() {
-            Some(before) => {
-                let was = &source[before.range.clone()];
-                // With a mark in it, the fix would depend on the work's own number format.
-                let plain = only_one
-                    && was != written
-                    && before.scale == figure.scale
-                    && was.chars().chain(written.chars()).all(is_digit);
-                let says = match was == written {
-                    true => format!("{written} has another order of magnitude than in the source"),
-                    false => format!("{was} became {written}"),
-                };
-                Fault::new(High, says).suggesting(plain.then(|| was.into()))
-            }
-            None if figure.is_small() || figure.label => continue,
-            None => Fault::new(Medium, format!("{written} is not in the source")),
-        };
-        faults.push(fault.on(figure.range.clone()));
+        let written = figure.written(work.text);
+        if let Some(before) = lost.next() {
+            let was = before.written(source.text);
+            // With a mark in either figure, the fix would depend on the work's own number format.
+            let is_plain = was.chars().chain(written.chars()).all(is_digit);
+            let is_fixable =
+                is_only_change && is_plain && was != written && before.scale == figure.scale;
+            let fault = changed(was, written).on(figure.range.clone());
+            faults.push(fault.suggesting(is_fixable.then(|| was.into())));
+        } else if !figure.is_small() && !figure.label {
+            faults.push(
+                Fault::new(Medium, format!("{written} is not in the source"))
+                    .on(figure.range.clone()),
+            );
+        }
     }
-    let needs_digits = |figure: &&Figure| {
-        !figure.label && (figure.money || figure.percent || !figure.is_small() && !is_round(figure))
-    };
-    faults.extend(lost.filter(needs_digits).map(|before| {
-        Fault::new(
+    for figure in lost.filter(|figure| needs_digits(figure)) {
+        faults.push(Fault::new(
             Medium,
-            format!("the source's {} is missing", &source[before.range.clone()]),
-        )
-    }));
+            format!("the source's {} is missing", figure.written(source.text)),
+        ));
+    }
     faults
 }
 
-/// Such as 40 or 2,000, which a language that we cannot read may have in a word.
-fn is_round(figure: &Figure) -> bool {
-    figure
-        .sizes()
-        .any(|size| size >= 1.0 && (size / 10f64.powf(size.log10().floor())).fract() == 0.0)
+fn changed(was: &str, written: &str) -> Fault {
+    if was == written {
+        Fault::new(
+            High,
+            format!("{written} has another order of magnitude than in the source"),
+        )
+    } else {
+        Fault::new(High, format!("{was} became {written}"))
+    }
 }
 
-fn outside_placeholders(text: &str) -> Vec<Figure> {
-    let (message, mut figures) = (Message::parse(text, Dialect::default()), figures(text));
-    let mut code: Vec<_> = message
-        .tokens
-        .iter()
-        .map(|token| &token.range)
-        .chain(message.branches.iter().map(|branch| &branch.key))
-        .collect();
-    code.sort_by_key(|range| range.start);
-    figures.retain(|figure| {
-        let before = code.partition_point(|range| range.start <= figure.range.start);
-        before == 0 || code[before - 1].end <= figure.range.start
-    });
-    figures
+/// Signs are compared only where the figures of both sides stand one for one.
+fn changed_signs(work: &Side, source: &Side) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    if work.figures.len() != source.figures.len() {
+        return faults;
+    }
+    for (figure, before) in work.figures.iter().zip(&source.figures) {
+        // Brackets may stand for a minus, but they are too common to show one by themselves.
+        let sign_differs =
+            figure.minus != before.minus && figure.is_negative() != before.is_negative();
+        if sign_differs && !figure.label && !before.label && agree(figure, before) {
+            let sign = if before.minus { "negative" } else { "positive" };
+            let says = format!("{} is {sign} in the source", figure.written(work.text));
+            faults.push(Fault::new(High, says).on(figure.range.clone()));
+        }
+    }
+    faults
 }
 
+/// A small or round figure, such as 40 or 2,000, may be a word in a language that we cannot read.
+fn needs_digits(figure: &Figure) -> bool {
+    let is_round =
+        |size: f64| size >= 1.0 && (size / 10f64.powf(size.log10().floor())).fract() == 0.0;
+    let could_be_word = figure.is_small() || figure.sizes().any(is_round);
+    !figure.label && (figure.money || figure.percent || !could_be_word)
+}
+
+/// Equality, but for the last digit that a float holds.
+fn same(a: f64, b: f64) -> bool {
+    (a - b).abs() <= a.abs().max(b.abs()) * 1e-15
+}
+
+/// Whether two figures can be read as one number. One with no scale may have it in a word that we do not know.
 fn agree(a: &Figure, b: &Figure) -> bool {
+    let one_is_unscaled = a.scale == 1.0 || b.scale == 1.0;
     a.sizes().any(|x| {
-        b.sizes().any(|y| {
-            same(x * a.scale, y * b.scale) || same(x, y) && (a.scale == 1.0 || b.scale == 1.0)
-        })
+        b.sizes()
+            .any(|y| same(x * a.scale, y * b.scale) || (one_is_unscaled && same(x, y)))
     })
 }
 
-/// Those of `figures` that `others` lacks. One that is repeated need be there only once.
-fn unmatched<'a>(figures: &'a [Figure], others: &[Figure]) -> Vec<&'a Figure> {
-    let is_matched = |(index, figure): &(usize, &Figure)| {
-        others
-            .iter()
-            .skip(index.saturating_sub(MOST))
-            .take(2 * MOST)
-            .any(|other| agree(figure, other))
-    };
+fn rounds_to(exact: f64, size: f64) -> bool {
+    (exact - size).abs() <= exact.abs() * ROUNDING
+}
+
+fn is_short_for_year(short: f64, year: f64) -> bool {
+    (1900.0..2100.0).contains(&year) && year % 100.0 == short
+}
+
+fn figures_outside_placeholders(text: &str) -> Vec<Figure> {
+    let message = message::parse(text, Context::default());
+    let tokens = message.tokens.iter().map(|token| &token.range);
+    let keys = message.branches.iter().map(|branch| &branch.key);
+    let mut code: Vec<_> = tokens.chain(keys).collect();
+    code.sort_by_key(|range| range.start);
+    let mut figures = figures(text);
+    figures.retain(|figure| {
+        let started = code.partition_point(|range| range.start <= figure.range.start);
+        code[..started]
+            .last()
+            .is_none_or(|nearest| nearest.end <= figure.range.start)
+    });
     figures
-        .iter()
-        .enumerate()
-        .filter(|pair| !is_matched(pair))
-        .map(|(_, figure)| figure)
-        .take(MOST)
-        .collect()
 }
 
 /// A segment or its source.
 struct Side<'a> {
     text: &'a str,
-    figures: &'a [Figure],
-    /// Its start, in lower case.
-    lower: String,
+    figures: Vec<Figure>,
 }
 
 impl<'a> Side<'a> {
-    fn new(text: &'a str, figures: &'a [Figure]) -> Self {
-        Self {
-            text,
-            figures: &figures[..figures.len().min(MOST)],
-            lower: text[..text.floor_char_boundary(4_000)].to_lowercase(),
-        }
+    fn read(text: &'a str, is_compared: impl Fn(&str, &Figure) -> bool) -> Self {
+        let mut figures = figures_outside_placeholders(text);
+        figures.retain(|figure| is_compared(text, figure));
+        Self { text, figures }
+    }
+
+    fn first_figures(&self) -> impl Iterator<Item = &Figure> {
+        self.figures.iter().take(MOST_FIGURES)
     }
 
     fn sizes(&self) -> impl Iterator<Item = f64> {
-        self.figures.iter().flat_map(Figure::sizes)
+        self.first_figures().flat_map(Figure::sizes)
     }
 
-    /// Leaves out those of this side's `figures` that `other` has in words, in other units, on another clock, as a
+    fn first_words(&self) -> String {
+        self.text[..self.text.floor_char_boundary(MOST_WORD_BYTES)].to_lowercase()
+    }
+
+    /// Its figures that `other` lacks. One that is repeated need be there only once.
+    fn unmatched_in(&self, other: &Self) -> Vec<&Figure> {
+        let is_matched = |index: usize, figure: &Figure| {
+            let from_nearby = other
+                .figures
+                .iter()
+                .skip(index.saturating_sub(MOST_FIGURES));
+            from_nearby
+                .take(2 * MOST_FIGURES)
+                .any(|candidate| agree(figure, candidate))
+        };
+        let unmatched = self
+            .figures
+            .iter()
+            .enumerate()
+            .filter(|&(index, figure)| !is_matched(index, figure));
+        unmatched
+            .map(|(_, figure)| figure)
+            .take(MOST_FIGURES)
+            .collect()
+    }
+
+    /// Drops those of its `figures` that `other` has in words, in other units, on another clock, as a
     /// short year, or divided differently.
     fn drop_written_otherwise(&self, figures: &mut Vec<&Figure>, other: &Self) {
         if figures.is_empty() {
             return;
         }
-        let in_words = spelled(&other.lower);
-        let (ours_in_metric, theirs_in_metric) = (
-            converted(&self.lower, &other.lower),
-            converted(&other.lower, &self.lower),
-        );
-        let their_conversions: Vec<_> = other
-            .sizes()
-            .chain(in_words.iter().copied())
-            .flat_map(theirs_in_metric)
+        let own_words = self.first_words();
+        let other_words = other.first_words();
+        let spelled_out = spelled(&other_words);
+        let other_numbers = || other.sizes().chain(spelled_out.iter().copied());
+        let own_to_metric = ToMetric::between(&own_words, &other_words);
+        let other_to_metric = ToMetric::between(&other_words, &own_words);
+        let other_in_metric: Vec<_> = other_numbers()
+            .flat_map(|size| other_to_metric.convert(size))
             .collect();
-        let rounds_to = |exact: f64, size: f64| (exact - size).abs() <= exact.abs() * ROUNDING;
         let twelve_hour = ["pm", "p.m"]
             .iter()
-            .any(|mark| self.lower.contains(mark) || other.lower.contains(mark));
-        let short_year =
-            |long: f64, short: f64| (1900.0..2100.0).contains(&long) && long % 100.0 == short;
-        let is_there = |own: f64| {
-            let related = |size: f64| {
-                twelve_hour && (own - size).abs() == 12.0
-                    || short_year(own, size)
-                    || short_year(size, own)
-            };
-            let is_given = |exact| {
-                other
-                    .sizes()
-                    .chain(in_words.iter().copied())
-                    .any(|size| rounds_to(exact, size))
-            };
-            other.sizes().any(related)
-                || their_conversions.iter().any(|&exact| rounds_to(exact, own))
-                || ours_in_metric(own).into_iter().any(is_given)
+            .any(|mark| own_words.contains(mark) || other_words.contains(mark));
+
+        let is_same_time = |own: f64| {
+            other.sizes().any(|size| {
+                let is_same_hour = twelve_hour && (own - size).abs() == 12.0;
+                is_same_hour || is_short_for_year(own, size) || is_short_for_year(size, own)
+            })
+        };
+        let is_converted = |own: f64| {
+            let is_given = |exact| other_numbers().any(|size| rounds_to(exact, size));
+            other_in_metric.iter().any(|&exact| rounds_to(exact, own))
+                || own_to_metric.convert(own).any(is_given)
         };
         figures.retain(|figure| {
-            let is = |value: f64| figure.values().any(|own| same(own, value));
-            !(figure.sizes().any(is_there)
-                || in_words.iter().copied().any(is)
-                || figure.label && is(0.0)
-                || self.is_divided_otherwise(figure, other))
+            let has_value = |value: f64| figure.values().any(|own| same(own, value));
+            // "9:00" may be written as "9".
+            let is_empty_part = figure.label && has_value(0.0);
+            let is_written_otherwise = figure
+                .sizes()
+                .any(|own| is_same_time(own) || is_converted(own))
+                || spelled_out.iter().copied().any(has_value)
+                || is_empty_part
+                || self.is_divided_otherwise(figure, other);
+            !is_written_otherwise
         });
     }
 
-    /// "5 100" may be two figures, and "3.30" a time.
+    /// "5 100" may be two figures, and "3.30" a time, on either side.
     fn is_divided_otherwise(&self, figure: &Figure, other: &Self) -> bool {
-        let written = &self.text[figure.range.clone()];
-        let parts: Vec<_> = written
+        let written = figure.written(self.text);
+        let parts: Vec<f64> = written
             .split([' ', '.'])
-            .filter_map(|part| part.parse::<f64>().ok())
+            .filter_map(|part| part.parse().ok())
             .collect();
-        let holds_it = |whole: &str| {
-            (whole.contains(' ') || figure.label && whole.contains('.'))
-                && whole.split([' ', '.']).any(|part| part == written)
-        };
-        parts.len() > 1
+        if parts.len() > 1
             && parts
                 .iter()
                 .all(|&part| other.sizes().any(|size| size == part))
-            || other
-                .figures
-                .iter()
-                .any(|whole| holds_it(&other.text[whole.range.clone()]))
+        {
+            return true;
+        }
+        other.first_figures().any(|whole| {
+            let whole = whole.written(other.text);
+            let is_divisible = whole.contains(' ') || (figure.label && whole.contains('.'));
+            is_divisible && whole.split([' ', '.']).any(|part| part == written)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn said(source: &str, text: &str) -> Vec<String> {
+        faults(text, source, |_, _| true, |_| false)
+            .into_iter()
+            .map(|fault| fault.says)
+            .collect()
+    }
+
+    #[test]
+    fn the_same_number_may_be_written_in_another_way() {
+        for (source, text) in [
+            ("$1,200.50", "1.200,50 $"),
+            ("forty-five days", "45 Tage"),
+            ("100 miles", "160 km"),
+            ("at 3 pm", "um 15 Uhr"),
+            ("{0} of {1}", "{1}: {0} {2}"),
+        ] {
+            assert_eq!(said(source, text), [""; 0], "{source}");
+        }
+    }
+
+    #[test]
+    fn a_changed_size_sign_or_scale_is_a_fault() {
+        assert_eq!(said("30 days", "3 Tagen"), ["30 became 3"]);
+        assert_eq!(
+            said("net -450", "netto 450"),
+            ["450 is negative in the source"]
+        );
+        assert_eq!(
+            said("4.5 billion", "4.5 Millionen"),
+            ["4.5 has another order of magnitude than in the source"]
+        );
     }
 }

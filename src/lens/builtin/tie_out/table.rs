@@ -1,12 +1,13 @@
-//! Rows of figures: a sheet, or lines of text in columns.
+//! Finds the tables in a document: its sheets, or its lines of text that stand in columns.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::digits::is_digit;
 use super::figure::{self, Figure};
 use crate::work::{Document, Layout, Section};
 
-const TOTALS: [&str; 14] = [
+const TOTAL_WORDS: [&str; 14] = [
     "total",
     "totals",
     "subtotal",
@@ -22,25 +23,24 @@ const TOTALS: [&str; 14] = [
     "suma",
     "итого",
 ];
-const UNSPACED_TOTALS: [&str; 5] = ["合計", "合计", "小計", "总计", "합계"];
-
-/// Markdown's, and the one between the cells of a Word table.
+/// These are from scripts with no spaces, so they count anywhere in a label.
+const UNSPACED_TOTAL_WORDS: [&str; 5] = ["合計", "合计", "小計", "总计", "합계"];
+const LONGEST_LABEL_BYTES: usize = 160;
+/// Markdown's bar, and the one that stands between the cells of a Word table.
 const BARS: [char; 2] = ['|', '│'];
-/// How far a cell may stand from a column and still be in it, in characters.
-const ASIDE: usize = 3;
+/// How many characters a cell may stand from a column and still be in it.
+const MOST_OFFSET: usize = 3;
+/// A table needs two rows to add up and one for their total.
+const FEWEST_ROWS: usize = 3;
 
+/// A cell that is not empty.
 pub struct Cell<'a> {
     pub segment: usize,
     pub column: usize,
-    /// Bytes of the segment's text.
+    /// Where it is in the segment's text, in bytes.
     place: Range<usize>,
-    /// With its tracked changes accepted.
+    /// Its text with any tracked changes accepted. It is owned only if that changed it.
     pub text: Cow<'a, str>,
-}
-
-#[derive(Default)]
-pub struct Table<'a> {
-    pub rows: Vec<Vec<Cell<'a>>>,
 }
 
 impl Cell<'_> {
@@ -48,8 +48,8 @@ impl Cell<'_> {
         figure::alone(&self.text)
     }
 
-    /// Bytes of `text` as bytes of the segment's.
-    pub fn words(&self, range: &Range<usize>) -> Range<usize> {
+    /// Where these bytes of the cell's text are in the segment's. With tracked changes, that is the whole cell.
+    pub fn locate(&self, range: &Range<usize>) -> Range<usize> {
         match self.text {
             Cow::Borrowed(_) => self.place.start + range.start..self.place.start + range.end,
             Cow::Owned(_) => self.place.clone(),
@@ -57,119 +57,127 @@ impl Cell<'_> {
     }
 }
 
+#[derive(Default)]
+pub struct Table<'a> {
+    pub rows: Vec<Vec<Cell<'a>>>,
+}
+
 /// Whether a label starts or ends with a word for a total.
 pub fn is_total(label: &str) -> bool {
-    if label.len() > 160
-        || label.ends_with(|c: char| c.is_ascii_digit())
-            && label.starts_with(|c: char| !c.is_alphabetic())
-    {
+    // Most cells are figures, and this rules them out cheaply.
+    let is_figure = label.ends_with(|c: char| c.is_ascii_digit())
+        && label.starts_with(|c: char| !c.is_alphabetic());
+    if is_figure || label.len() > LONGEST_LABEL_BYTES {
         return false;
     }
     let mut words = label
         .split(|c: char| !c.is_alphabetic())
         .filter(|word| !word.is_empty());
-    let is_word = |word: &str| {
-        TOTALS.iter().any(|total| {
-            word.eq_ignore_ascii_case(total)
-                || !total.is_ascii() && !word.is_ascii() && word.to_lowercase() == *total
-        })
-    };
-    words.next().is_some_and(is_word)
-        || words.next_back().is_some_and(is_word)
-        || !label.is_ascii() && UNSPACED_TOTALS.iter().any(|total| label.contains(total))
+    words.next().is_some_and(is_total_word)
+        || words.next_back().is_some_and(is_total_word)
+        || (!label.is_ascii() && UNSPACED_TOTAL_WORDS.iter().any(|word| label.contains(word)))
 }
 
-pub fn has_total(document: &Document) -> bool {
-    let is_total_row = |segment| {
-        let cells = cells(document, segment);
-        cells.iter().any(|cell| is_total(&cell.text))
-            && cells.iter().any(|cell| cell.figure().is_some())
-    };
-    (0..document.len()).any(|segment| match document.layout {
-        Layout::Grid => is_total(document.text(segment)),
-        Layout::Prose => document.text(segment).contains(figure::is_digit) && is_total_row(segment),
-        _ => false,
+fn is_total_word(word: &str) -> bool {
+    TOTAL_WORDS.iter().any(|total| {
+        if total.is_ascii() || word.is_ascii() {
+            word.eq_ignore_ascii_case(total)
+        } else {
+            word.to_lowercase() == *total
+        }
     })
 }
 
-/// The tables that have a total.
+pub fn has_total(document: &Document) -> bool {
+    let mut segments = 0..document.len();
+    if document.layout == Layout::Grid {
+        return segments.any(|cell| is_total(document.text(cell)));
+    }
+    document.layout == Layout::Prose && segments.any(|line| is_total_line(document, line))
+}
+
+fn is_total_line(document: &Document, segment: usize) -> bool {
+    if !document.text(segment).contains(is_digit) {
+        return false;
+    }
+    let cells = cells_of_line(document, segment);
+    cells.iter().any(|cell| is_total(&cell.text))
+        && cells.iter().any(|cell| cell.figure().is_some())
+}
+
+/// The sheets that have a total, or all the tables of a text that has one.
 pub fn tables(document: &Document) -> Vec<Table<'_>> {
-    let has_total_cell = |sheet: &&Section| {
-        sheet
-            .segments
-            .clone()
-            .any(|cell| is_total(document.text(cell)))
-    };
-    match document.layout {
-        Layout::Grid => document
-            .sections
-            .iter()
-            .filter(has_total_cell)
-            .map(|it| sheet(document, it))
-            .collect(),
-        _ if has_total(document) => in_text(document),
-        _ => Vec::new(),
+    if document.layout == Layout::Grid {
+        let has_total = |sheet: &&Section| {
+            sheet
+                .segments
+                .clone()
+                .any(|cell| is_total(document.text(cell)))
+        };
+        let sheets = document.sections.iter().filter(has_total);
+        sheets
+            .map(|sheet| table_of_sheet(document, sheet))
+            .collect()
+    } else if has_total(document) {
+        tables_in_text(document)
+    } else {
+        Vec::new()
     }
 }
 
-fn sheet<'a>(document: &'a Document, sheet: &Section) -> Table<'a> {
+fn table_of_sheet<'a>(document: &'a Document, sheet: &Section) -> Table<'a> {
     let cell = |segment: usize| {
-        let (text, column) = (
-            document.text(segment),
-            document.segments[segment].column as usize,
-        );
-        (!text.trim().is_empty()).then(|| Cell {
+        let text = document.text(segment);
+        if text.trim().is_empty() {
+            return None;
+        }
+        let column = document.segments[segment].column as usize;
+        Some(Cell {
             segment,
             column,
             place: 0..text.len(),
             text: text.into(),
         })
     };
+    let rows = document
+        .rows(sheet)
+        .map(|row| row.filter_map(cell).collect());
     Table {
-        rows: document
-            .rows(sheet)
-            .map(|row| row.filter_map(cell).collect())
-            .collect(),
+        rows: rows.collect(),
     }
 }
 
-fn in_text(document: &Document) -> Vec<Table<'_>> {
-    let mut tables = vec![Table::default()];
-    for segment in (0..document.len())
-        .filter(|&segment| document.text(segment).contains(char::is_alphanumeric))
-    {
-        let (row, last) = (cells(document, segment), tables.len() - 1);
-        if row.len() > 1 || has_bars(document.text(segment)) {
-            tables[last].rows.push(row);
-        } else if !tables[last].rows.is_empty() {
-            tables.push(Table::default());
+/// A table is a run of lines that have columns. Blank lines and rules do not end it.
+fn tables_in_text(document: &Document) -> Vec<Table<'_>> {
+    let mut tables = Vec::new();
+    let mut current = Table::default();
+    for segment in 0..document.len() {
+        let line = document.text(segment);
+        if !line.contains(char::is_alphanumeric) {
+            continue;
+        }
+        let row = cells_of_line(document, segment);
+        if row.len() > 1 || line.contains(BARS) {
+            current.rows.push(row);
+        } else if !current.rows.is_empty() {
+            tables.push(std::mem::take(&mut current));
         }
     }
-    tables.retain(|table| table.rows.len() >= 3);
-    tables.iter_mut().for_each(|table| align(table, document));
+    tables.push(current);
+    tables.retain(|table| table.rows.len() >= FEWEST_ROWS);
+    for table in &mut tables {
+        align(table, document);
+    }
     tables
 }
 
-fn has_bars(line: &str) -> bool {
-    line.contains(BARS)
-}
-
-/// A line's columns: between bars, or else set apart by a tab, two spaces or a colon.
-fn cells(document: &Document, segment: usize) -> Vec<Cell<'_>> {
+/// A line's cells are between bars, or else set apart by a tab, two spaces or a colon.
+fn cells_of_line(document: &Document, segment: usize) -> Vec<Cell<'_>> {
     let line = document.text(segment);
-    let parts: Vec<_> = match has_bars(line) {
-        true => line.split(BARS).collect(),
-        false => line
-            .split('\t')
-            .flat_map(|part| part.split("  "))
-            .flat_map(|part| part.split(": "))
-            .filter(|part| !part.trim().is_empty())
-            .collect(),
-    };
-    let cell = |(column, part): (usize, &'_ str)| {
-        let text = part.trim_matches([' ', '*', '_']);
-        let start = text.as_ptr().addr() - line.as_ptr().addr();
-        let place = start..start + text.len();
+    let cell = |(column, part): (usize, &str)| {
+        let trimmed = part.trim_matches([' ', '*', '_']);
+        let start = trimmed.as_ptr().addr() - line.as_ptr().addr();
+        let place = start..start + trimmed.len();
         let text = document.accepted(segment, place.clone());
         (!text.is_empty()).then_some(Cell {
             segment,
@@ -178,61 +186,95 @@ fn cells(document: &Document, segment: usize) -> Vec<Cell<'_>> {
             text,
         })
     };
-    parts.into_iter().enumerate().filter_map(cell).collect()
+    if line.contains(BARS) {
+        return line.split(BARS).enumerate().filter_map(cell).collect();
+    }
+    line.split('\t')
+        .flat_map(|part| part.split("  "))
+        .flat_map(|part| part.split(": "))
+        .filter(|part| !part.trim().is_empty())
+        .enumerate()
+        .filter_map(cell)
+        .collect()
 }
 
-/// Blanks do not say which of a row's cells are empty. Each cell goes in the column of the fullest row that it stands
-/// under, and if one stands under none, all but the first go at the end.
+/// Blanks do not say which of a row's cells are empty, so short rows are lined up with the fullest.
 fn align(table: &mut Table, document: &Document) {
-    let spans = |row: &[Cell]| -> Vec<Range<usize>> {
-        let (mut bytes, mut characters) = (0, 0);
-        let mut count = |cell: &Cell, byte: usize| {
-            characters += document.text(cell.segment)[std::mem::replace(&mut bytes, byte)..byte]
-                .chars()
-                .count();
-            characters
-        };
-        row.iter()
-            .map(|cell| count(cell, cell.place.start)..count(cell, cell.place.end))
-            .collect()
+    let Some(fullest) = table.rows.iter().max_by_key(|row| row.len()) else {
+        return;
     };
-    let columns = table
-        .rows
-        .iter()
-        .max_by_key(|row| row.len())
-        .map(|row| spans(row))
-        .unwrap_or_default();
-    for row in table
-        .rows
-        .iter_mut()
-        .filter(|row| (2..columns.len()).contains(&row.len()))
-    {
-        let line = document.text(row[0].segment);
-        if has_bars(line) {
-            continue;
+    let columns = spans(fullest, document);
+    for row in &mut table.rows {
+        let is_short = (2..columns.len()).contains(&row.len());
+        if is_short && !document.text(row[0].segment).contains(BARS) {
+            align_row(row, &columns, document);
         }
-        let (spare, mut column, mut fits) = (
-            columns.len() - row.len(),
-            0,
-            line.contains("  ") && !line.contains('\t'),
-        );
-        for (nth, span) in spans(row).into_iter().enumerate().skip(1) {
-            let off_centre = |column: usize| {
-                (columns[column].start + columns[column].end).abs_diff(span.start + span.end)
-            };
+    }
+}
+
+/// Puts each cell after the first in the column that it stands under. If one stands under none,
+/// they all go in the last columns.
+fn align_row(row: &mut [Cell], columns: &[Range<usize>], document: &Document) {
+    let line = document.text(row[0].segment);
+    let spare_columns = columns.len() - row.len();
+    // Only spaces show where a cell stands.
+    let mut lines_up = line.contains("  ") && !line.contains('\t');
+    let mut column = 0;
+    for (nth, span) in spans(row, document).into_iter().enumerate().skip(1) {
+        let off_centre = |column: usize| {
+            (columns[column].start + columns[column].end).abs_diff(span.start + span.end)
+        };
+        column += 1;
+        while column < nth + spare_columns && off_centre(column + 1) < off_centre(column) {
             column += 1;
-            while column < nth + spare && off_centre(column + 1) < off_centre(column) {
-                column += 1;
-            }
-            fits &= span.start <= columns[column].end + ASIDE
-                && columns[column].start <= span.end + ASIDE;
-            row[nth].column = column;
         }
-        if !fits {
-            row.iter_mut()
-                .enumerate()
-                .skip(1)
-                .for_each(|(nth, cell)| cell.column = nth + spare);
+        let above = &columns[column];
+        lines_up &= span.start <= above.end + MOST_OFFSET && above.start <= span.end + MOST_OFFSET;
+        row[nth].column = column;
+    }
+    if !lines_up {
+        for (nth, cell) in row.iter_mut().enumerate().skip(1) {
+            cell.column = nth + spare_columns;
         }
+    }
+}
+
+/// Where each cell of a row stands in its line, in characters.
+fn spans(row: &[Cell], document: &Document) -> Vec<Range<usize>> {
+    let mut spans = Vec::with_capacity(row.len());
+    let mut byte = 0;
+    let mut character = 0;
+    for cell in row {
+        let line = document.text(cell.segment);
+        let start = character + line[byte..cell.place.start].chars().count();
+        character = start + line[cell.place.clone()].chars().count();
+        byte = cell.place.end;
+        spans.push(start..character);
+    }
+    spans
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::packet::File;
+    use crate::work::Work;
+
+    #[test]
+    fn a_total_is_named_by_the_first_or_last_word() {
+        for label in ["Total assets", "Grand total:", "ИТОГО", "売上合計額"] {
+            assert!(is_total(label), "{label}");
+        }
+        assert!(!is_total("The total is due"));
+        assert!(!is_total("Summer"));
+    }
+
+    #[test]
+    fn a_short_row_puts_its_figure_in_the_column_above_it() {
+        let text = "Rent     100      200\nFees      10\nTotal    110      200\n";
+        let work = Work::read(&[File::new("a.txt", text)]);
+        let tables = tables(&work.documents[0]);
+        let columns: Vec<_> = tables[0].rows[1].iter().map(|cell| cell.column).collect();
+        assert_eq!(columns, [0, 1]);
     }
 }

@@ -1,0 +1,30 @@
+//! JSON schemas for the replies of chat models.
+
+use serde_json::{Map, Value, json};
+
+use super::reply::WAY_OUT;
+use crate::lens::window::Window;
+
+/// An object with exactly these fields, which is what strict mode demands.
+pub fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    let properties: Map<_, _> = fields
+        .into_iter()
+        .map(|(name, schema)| (name.to_owned(), schema))
+        .collect();
+    let required: Vec<_> = properties.keys().collect();
+    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+}
+
+pub fn text() -> Value {
+    json!({"type": "string"})
+}
+
+pub fn probability() -> Value {
+    json!({"type": "number", "enum": [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]})
+}
+
+/// The label of one of the window's passages, or the way out.
+pub fn menu(window: &Window) -> Value {
+    let options: Vec<_> = window.labels().chain([WAY_OUT]).collect();
+    json!({"type": "string", "enum": options})
+}
