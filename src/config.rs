@@ -1,4 +1,4 @@
-//! Settings: a flag, then the environment, then `config.toml`.
+//! The user's settings. Each comes from a flag, or else the environment, or else `config.toml`.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+/// It has no `Debug`, since it holds a token.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
@@ -22,7 +23,7 @@ pub struct Settings {
     pub keys: BTreeMap<String, Vec<String>>,
     /// The model for a lens or step that names none.
     pub model: Option<String>,
-    /// Read by the lenses, which know what a model needs.
+    /// The `[models.NAME]` tables. The lenses parse them, since they know what a model needs.
     pub models: toml::Table,
     /// Lenses that `--lens` may name, defined as in a service file.
     pub lens: toml::Table,
@@ -43,7 +44,7 @@ pub enum Theme {
 }
 
 impl Settings {
-    /// With the address and token that flags gave.
+    /// Reads the settings. `url` and `token` are what flags gave, if anything.
     pub fn load(url: Option<String>, token: Option<String>) -> Result<Self> {
         let (config_dir, data_dir) = match variable("SIGNOFF_HOME") {
             Some(home) => (PathBuf::from(&home), PathBuf::from(home)),
@@ -58,15 +59,14 @@ impl Settings {
         let file: Self = toml::from_str(&text).map_err(|why| mistake(&path, &text, &why))?;
         let url = url.or_else(|| variable("SIGNOFF_URL"));
         // The token that was kept for one host is not offered to another.
-        let same_host = url
-            .as_deref()
-            .zip(file.url.as_deref())
-            .is_none_or(|(given, kept)| host(given) == host(kept));
+        let is_other_host = match (&url, &file.url) {
+            (Some(given), Some(kept)) => host(given) != host(kept),
+            _ => false,
+        };
+        let kept_token = if is_other_host { None } else { file.token };
         Ok(Self {
             url: url.or(file.url),
-            token: token
-                .or_else(|| variable("SIGNOFF_TOKEN"))
-                .or(file.token.filter(|_| same_host)),
+            token: token.or_else(|| variable("SIGNOFF_TOKEN")).or(kept_token),
             signing_key: variable("SIGNOFF_SIGNING_KEY")
                 .map(PathBuf::from)
                 .or(file.signing_key.map(|key| locate(key, &config_dir))),
@@ -77,6 +77,7 @@ impl Settings {
         })
     }
 
+    /// How long a verdict can be taken back before it is sent.
     pub fn undo_time(&self) -> std::time::Duration {
         std::time::Duration::from_secs(self.undo_seconds.unwrap_or(5))
     }
@@ -97,7 +98,7 @@ pub fn read(path: &Path) -> Result<String> {
     Ok(text.into())
 }
 
-/// Names the line and does not quote it, since it may hold the token.
+/// The error for a file that does not parse. It does not quote the line, which may hold the token.
 fn mistake(path: &Path, text: &str, why: &toml::de::Error) -> anyhow::Error {
     let before = why
         .span()
@@ -113,15 +114,15 @@ fn mistake(path: &Path, text: &str, why: &toml::de::Error) -> anyhow::Error {
 
 /// No shell has seen a path in the file, so `~` is ours to expand, and it is relative to the file.
 fn locate(path: PathBuf, config_dir: &Path) -> PathBuf {
-    let from_home = path
-        .strip_prefix("~")
-        .ok()
-        .zip(std::env::home_dir())
-        .map(|(rest, home)| home.join(rest));
-    from_home.unwrap_or_else(|| config_dir.join(path))
+    if let Ok(from_home) = path.strip_prefix("~")
+        && let Some(home) = std::env::home_dir()
+    {
+        return home.join(from_home);
+    }
+    config_dir.join(path)
 }
 
-/// One that is empty counts as unset.
+/// Reads an environment variable. One that is empty counts as unset.
 pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }

@@ -27,6 +27,7 @@ pub fn client_for(url: &Url) -> reqwest::ClientBuilder {
     }
 }
 
+/// Whether `url` names this machine. No name is looked up, so `localhost` is the only one that counts.
 pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name == "localhost",

@@ -15,12 +15,13 @@ pub fn block(text: &str) -> Cow<'_, str> {
 /// JSON with every marked character written as an escape, which reads back as the same value.
 pub fn json(text: &str) -> Cow<'_, str> {
     replace(text, |at, c| {
-        (c > '~' && mark(text, at, c).is_some()).then(|| {
-            c.encode_utf16(&mut [0; 2])
-                .iter()
-                .map(|unit| format!("\\u{unit:04x}"))
-                .collect()
-        })
+        // JSON has already escaped the controls in its strings, so any that are left are its layout.
+        if c <= '~' || mark(text, at, c).is_none() {
+            return None;
+        }
+        let mut buffer = [0; 2];
+        let units = c.encode_utf16(&mut buffer).iter();
+        Some(units.map(|unit| format!("\\u{unit:04x}")).collect())
     })
 }
 
@@ -38,23 +39,16 @@ pub fn mark(text: &str, at: usize, c: char) -> Option<String> {
         '\0'..='\x1f' => return char::from_u32(0x2400 + u32::from(c)).map(String::from),
         '\x7f' => return Some("␡".into()),
         '\u{200c}' | '\u{200d}' => {
-            let (previous, next) = (before.next(), after.next());
+            let previous = before.next();
+            let next = after.next();
             let in_emoji =
                 c == '\u{200d}' && previous.is_some_and(is_emoji) && next.is_some_and(is_emoji);
-            if in_emoji || previous.is_some_and(joins) {
+            if in_emoji || previous.is_some_and(is_spelled_with_joiners) {
                 return None;
             }
             if c == '\u{200c}' { "ZWNJ" } else { "ZWJ" }
         }
-        '\u{200e}' | '\u{200f}' | '\u{61c}'
-            if before
-                .by_ref()
-                .take(16)
-                .chain(after.by_ref().take(16))
-                .any(is_rtl) =>
-        {
-            return None;
-        }
+        '\u{200e}' | '\u{200f}' | '\u{61c}' if is_near_rtl(text, at, c) => return None,
         '\u{fe0e}' | '\u{fe0f}' => {
             let in_keycap = after.next() == Some('\u{20e3}');
             if in_keycap
@@ -102,8 +96,10 @@ fn replace_marked<'a>(text: &'a str, keep: &[char]) -> Cow<'a, str> {
     })
 }
 
+/// Replaces each character that has a stand-in. Printable ASCII is never asked about.
 fn replace(text: &str, stand_in: impl Fn(usize, char) -> Option<String>) -> Cow<'_, str> {
-    let (mut safe, mut copied) = (String::new(), 0);
+    let mut safe = String::new();
+    let mut copied = 0;
     for (at, c) in text
         .char_indices()
         .filter(|(_, c)| !(' '..='~').contains(c))
@@ -141,8 +137,16 @@ fn is_emoji(c: char) -> bool {
 }
 
 /// Scripts that are spelled with joiners: Arabic and its relatives, and those of South Asia.
-fn joins(c: char) -> bool {
+fn is_spelled_with_joiners(c: char) -> bool {
     matches!(c, '\u{620}'..='\u{dff}' | '\u{1780}'..='\u{18af}' | '\u{fb50}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
+}
+
+/// A direction mark has an honest use within a few words of right-to-left text.
+fn is_near_rtl(text: &str, at: usize, c: char) -> bool {
+    const NEAR: usize = 16;
+    let before = text[..at].chars().rev().take(NEAR);
+    let after = text[at + c.len_utf8()..].chars().take(NEAR);
+    before.chain(after).any(is_rtl)
 }
 
 fn is_rtl(c: char) -> bool {
@@ -153,6 +157,7 @@ fn is_rtl(c: char) -> bool {
 /// Tag characters spell the flags of England, Scotland and Wales. Anywhere else they smuggle text.
 fn in_subdivision_flag(text: &str, at: usize) -> bool {
     let is_tag = |c: &char| ('\u{e0020}'..='\u{e007f}').contains(c);
+    // A flag is five letters and an end mark, and each tag takes four bytes.
     let start = at - 4 * text[..at].chars().rev().take(6).take_while(is_tag).count();
     let code: String = text[start..]
         .chars()

@@ -3,7 +3,7 @@
 use std::fs::{DirBuilder, OpenOptions};
 use std::path::Path;
 
-/// With the folders above it. One that is there already keeps its mode.
+/// Creates a folder and those above it. One that is there already keeps its mode.
 pub fn create_folder(path: &Path) -> std::io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
@@ -11,7 +11,7 @@ pub fn create_folder(path: &Path) -> std::io::Result<()> {
     builder.recursive(true).create(path)
 }
 
-/// For writing. The mode applies to a file that this creates.
+/// Options that open a file for writing. Only a file that they create is made private.
 pub fn file() -> OpenOptions {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
