@@ -55,7 +55,10 @@ fn apostrophe_quotes(work: &Work, document: usize) -> bool {
     let has_choice =
         |pair: Pair| pair.source.contains(", plural,") || pair.source.contains(", select,");
     match work.documents[document].format().placeholders() {
-        PlaceholderDialect::Inferred => pairs(work, document).any(has_choice),
+        PlaceholderDialect::Inferred
+        | PlaceholderDialect::Gettext
+        | PlaceholderDialect::Android
+        | PlaceholderDialect::Xliff => pairs(work, document).any(has_choice),
         PlaceholderDialect::Flutter => false,
     }
 }
