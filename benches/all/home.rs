@@ -74,7 +74,8 @@ impl Home {
             let running = server::start(server::Options::embedded(&self.settings()))
                 .await
                 .unwrap();
-            let result = work(Client::new(&running.url, &running.token).unwrap()).await;
+            let result =
+                work(Client::new(&running.url, running.token.as_deref().unwrap()).unwrap()).await;
             running.shutdown().await;
             result
         })

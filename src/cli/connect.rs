@@ -39,7 +39,7 @@ impl Connection {
     pub async fn embed(options: server::Options) -> Result<Self> {
         let running = server::start(options).await?;
         Ok(Self {
-            client: Client::new(&running.url, &running.token)?,
+            client: Client::new(&running.url, running.token.as_deref().unwrap_or_default())?,
             embedded: Some(running),
         })
     }

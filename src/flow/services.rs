@@ -106,12 +106,6 @@ impl ServiceFiles {
         })
     }
 
-    #[deprecated(note = "use check_file")]
-    pub fn check(&mut self, path: &Path) -> Result<(Option<Service>, Vec<String>)> {
-        let checked = self.check_file(path)?;
-        Ok((checked.service, checked.faults))
-    }
-
     /// The first file in the folder of `path` to have this name, which may be `path` itself.
     fn first_file_named(&mut self, name: &str, path: &Path) -> &Path {
         let folder = path.parent().map(Path::to_path_buf);

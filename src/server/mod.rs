@@ -49,8 +49,8 @@ pub use self::records::access::Person;
 pub struct Running {
     /// `http://` and the address that was bound.
     pub url: String,
-    /// The embedded service's token. A shared service has none of its own, so there this is empty and opens nothing.
-    pub token: String,
+    /// The embedded service's token. A shared service has none of its own.
+    pub token: Option<String>,
     app: Arc<App>,
     loops: [JoinHandle<()>; 4],
 }
@@ -85,7 +85,7 @@ pub async fn start(options: Options) -> anyhow::Result<Running> {
     ];
     Ok(Running {
         url,
-        token: embedded_token.unwrap_or_default(),
+        token: embedded_token,
         app,
         loops,
     })

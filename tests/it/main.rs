@@ -4,6 +4,7 @@
 mod bridge;
 mod commands;
 mod flow;
+mod layout;
 mod lens;
 mod server;
 mod support;

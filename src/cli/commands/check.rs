@@ -31,11 +31,11 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
     let mut files = ServiceFiles::default();
     let mut exit = Exit::Done;
     for path in paths {
-        let (service, faults) = files.check(&path)?;
-        for fault in &faults {
+        let checked = files.check_file(&path)?;
+        for fault in &checked.faults {
             eprintln!("{fault}\n");
         }
-        match service {
+        match checked.service {
             Some(service) => descriptions.push(describe(&service, &path.display().to_string())),
             None => exit = Exit::Failed,
         }

@@ -125,12 +125,12 @@ impl Args {
 }
 
 fn read(path: &Path) -> Result<Service> {
-    let (service, faults) = ServiceFiles::default().check(path)?;
-    service.with_context(|| {
+    let checked = ServiceFiles::default().check_file(path)?;
+    checked.service.with_context(|| {
         format!(
             "{} fails `signoff check`\n{}",
             path.display(),
-            faults.join("\n\n")
+            checked.faults.join("\n\n")
         )
     })
 }

@@ -46,10 +46,11 @@ impl App {
             }
             AppCommand::History => self.ask(DeskEffect::LoadHistory(None)),
             AppCommand::Quality => {
-                self.overlays.open(match &self.account.quality {
+                let page = match &self.account.quality {
                     Some(report) => Page::new(Topic::Quality, pages::quality(report)),
                     None => Page::waiting(Topic::Quality),
-                });
+                };
+                self.overlays.open(page);
                 self.ask(DeskEffect::LoadQuality);
             }
         }

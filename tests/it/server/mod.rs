@@ -8,7 +8,6 @@ mod faults;
 #[cfg(unix)]
 mod formats;
 mod jobs;
-mod layout;
 mod quality;
 mod roles;
 mod runner;

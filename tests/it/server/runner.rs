@@ -240,7 +240,10 @@ fn an_embedded_service_finishes_its_own_steps_and_takes_over_others_only_for_a_c
     );
     let embed = || {
         let running = block_on(start(Options::embedded(&home.settings()))).unwrap();
-        (Api::new(&running.url, &running.token), running)
+        (
+            Api::new(&running.url, running.token.as_deref().unwrap()),
+            running,
+        )
     };
     let (api, running) = embed();
     let left = api.post("/slow", &json!({})).is(201);

@@ -131,7 +131,7 @@ fn embedded_services_share_a_store_and_nothing_else() {
     let running = [(); 2].map(|()| block_on(server::start(Options::embedded(&settings))).unwrap());
     let [one, other] = running
         .each_ref()
-        .map(|running| Api::new(&running.url, &running.token));
+        .map(|running| Api::new(&running.url, running.token.as_deref().unwrap()));
     let me = one.get("/me").is(200);
     assert_eq!(
         (&me["name"], &me["embedded"]),

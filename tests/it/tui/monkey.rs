@@ -32,8 +32,21 @@ fn random_keys_clicks_and_sizes() {
         packet(text("e.txt", "", &[]), 6),
     ];
     let named = [
-        "<enter>", "<enter>", "<esc>", "<esc>", "<esc>", "<tab>", "<s-tab>", "<left>", "<right>",
-        "<up>", "<down>", "<bs>", "<del>", "<c-u>",
+        "a<enter><enter>",
+        "<enter>",
+        "<enter>",
+        "<esc>",
+        "<esc>",
+        "<esc>",
+        "<tab>",
+        "<s-tab>",
+        "<left>",
+        "<right>",
+        "<up>",
+        "<down>",
+        "<bs>",
+        "<del>",
+        "<c-u>",
     ];
     let keys: Vec<_> = "jjkkgGnnpyxYXtTeeuucvmlLHfO+120zdiF/:?ahrR é"
         .chars()

@@ -1,4 +1,4 @@
-//! The shape of the service's source: SQL stays in `store/`, and imports point one way.
+//! The shape of the source: SQL stays in `store/`, and imports point one way.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -30,6 +30,15 @@ fn rust_files(path: &Path) -> Vec<PathBuf> {
 
 fn read(path: &Path) -> String {
     std::fs::read_to_string(path).unwrap()
+}
+
+/// A file's unit tests stand at its end, and may use any module.
+fn without_tests(path: &Path) -> String {
+    let mut text = read(path);
+    if let Some(tests) = text.find("#[cfg(test)]\nmod tests") {
+        text.truncate(tests);
+    }
+    text
 }
 
 #[test]
@@ -74,7 +83,7 @@ fn imports(folder: &Path, module: &str) -> BTreeMap<String, BTreeSet<String>> {
         let name = entry.file_stem().unwrap().to_string_lossy().into_owned();
         let mut imported = BTreeSet::new();
         for file in rust_files(&entry) {
-            let text = read(&file);
+            let text = without_tests(&file);
             imported.extend(named_after(module, &text));
             if file == entry || file == entry.join("mod.rs") {
                 imported.extend(named_after("super", &text));
@@ -97,17 +106,37 @@ fn in_circles(mut imports: BTreeMap<String, BTreeSet<String>>) -> Vec<String> {
     }
 }
 
+/// Each circle of imports in `folder` or under it. `module` is the folder's path in the crate.
+fn circles_under(folder: &Path, module: &str) -> Vec<String> {
+    let mut circles = Vec::new();
+    let tangled = in_circles(imports(folder, module));
+    if !tangled.is_empty() {
+        circles.push(format!("in {module}: {}", tangled.join(", ")));
+    }
+    for inner in entries(folder).iter().filter(|entry| entry.is_dir()) {
+        let name = inner.file_name().unwrap().display();
+        circles.extend(circles_under(inner, &format!("{module}::{name}")));
+    }
+    circles
+}
+
 #[test]
-fn the_services_modules_import_each_other_one_way() {
-    let server = source("server");
-    let top = imports(&server, "crate::server");
+fn the_modules_of_every_folder_import_each_other_one_way() {
+    let layers = imports(&source(""), "crate");
     assert!(
-        top["jobs"].contains("store"),
-        "no imports were found: {top:#?}"
+        layers["tui"].contains("reading"),
+        "no imports were found: {layers:#?}"
     );
-    assert_eq!(in_circles(top), [""; 0]);
-    for folder in entries(&server).iter().filter(|entry| entry.is_dir()) {
-        let module = format!("crate::server::{}", folder.file_name().unwrap().display());
-        assert_eq!(in_circles(imports(folder, &module)), [""; 0], "in {module}");
+    assert_eq!(circles_under(&source(""), "crate"), [""; 0]);
+}
+
+#[test]
+fn the_screen_and_the_bridge_reach_a_service_only_through_the_client() {
+    let layers = imports(&source(""), "crate");
+    for layer in ["tui", "reading", "bridge", "client"] {
+        assert!(
+            !layers[layer].contains("server"),
+            "{layer} imports the server"
+        );
     }
 }
