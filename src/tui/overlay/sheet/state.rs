@@ -279,11 +279,12 @@ impl Sheet {
                 self.remark = Some(Remark::NoteClosed);
                 return SheetReply::Stay;
             }
-            (None, Press::Unsure) => {
+            // An Enter that came before the sheet was drawn must not count once it has been.
+            (None, Press::Unsure) if matches!(self.drawn, Drawn::Whole(_)) => {
                 self.stage = Stage::EnterInDoubt(now + REPEAT);
                 return SheetReply::Stay;
             }
-            (None, Press::Meant) => return SheetReply::Confirm,
+            (None, Press::Unsure | Press::Meant) => return SheetReply::Confirm,
         };
         self.remark = Some(Remark::Complaint(complaint.into()));
         SheetReply::Stay
