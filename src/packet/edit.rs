@@ -25,6 +25,15 @@ pub struct Edit {
 impl Edit {
     /// The one splice that turns `old` into `new`, or none if they are the same.
     /// It splits no UTF-8 character, so that text can be sent as text.
+    ///
+    /// ```
+    /// use signoff::packet::{Edit, File, apply_edits};
+    ///
+    /// let edit = Edit::between("a.txt", b"You owe 400.", b"You owe 900.").unwrap();
+    /// assert_eq!((edit.start, edit.end), (8, 9));
+    /// let fixed = apply_edits(&[File::new("a.txt", "You owe 400.")], &[edit]).unwrap();
+    /// assert_eq!(fixed[0].bytes, "You owe 900.");
+    /// ```
     pub fn between(file: &str, old: &[u8], new: &[u8]) -> Option<Self> {
         if old == new {
             return None;

@@ -8,6 +8,10 @@ use crate::packet::TaskId;
 use crate::tui::event::Event;
 use crate::tui::launch::Pending;
 
+#[expect(
+    clippy::large_enum_variant,
+    reason = "the large one is also the commonest"
+)]
 pub enum Message {
     Event(Event),
     Connected(Desk),

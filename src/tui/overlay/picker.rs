@@ -59,6 +59,10 @@ impl Item {
     }
 }
 
+#[expect(
+    clippy::large_enum_variant,
+    reason = "it lives for the length of one key"
+)]
 pub enum PickerReply {
     Stay,
     Close,

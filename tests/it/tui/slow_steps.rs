@@ -9,8 +9,10 @@ const PERSON: &str = r#"{ name = "review", review = "adversarial", by = "reviewe
 
 /// A program that waits for the test's word, and then runs `script`.
 fn once_released(home: &Home, script: &str) -> String {
-    let released = home.path("released");
-    let wait = format!("until [ -e {} ]; do sleep 0.02; done", released.display());
+    let folder = home.dir();
+    let folder = folder.display();
+    // It must not outlive a test that fails, whose folder is then gone.
+    let wait = format!("while [ -d {folder} ] && [ ! -e {folder}/released ]; do sleep 0.02; done");
     format!(r#"["sh", "-c", "{wait}; {script}"]"#)
 }
 

@@ -15,7 +15,7 @@ use crate::cli::exit::Exit;
 use crate::cli::order::{GivenOrder, WorkArgs};
 use crate::cli::screen::Screen;
 use crate::config::Settings;
-use crate::packet::{Order, Packet, Severity, Task, Verdict, digest};
+use crate::packet::{Digest, File, Order, Packet, Severity, Task, Verdict, digest};
 use crate::work::{self, Work};
 
 /// Review files now. On leaving, write your fixes to them and print the review as JSON
@@ -47,12 +47,12 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
     order.service = args.service.or(order.service);
     order.title = args.title.or(order.title);
     work::check_files(&order.files)?;
-    let work = work.unwrap_or_else(|| Work::read(&order.files));
+    let (work, digest) = read_and_hash(&order.files, work);
 
     let (progress, remarks) = unbounded_channel();
     let screen = Screen {
         settings: settings.clone(),
-        early: Some((early_packet(&order, &work), work)),
+        early: Some((early_packet(&order, &work, digest), work)),
         remarks: Some(remarks),
     };
     let (report_job, jobs) = mpsc::channel();
@@ -89,9 +89,18 @@ fn only_order(work: &WorkArgs) -> Result<GivenOrder> {
     }
 }
 
+/// Both are needed for the first frame, so they are done side by side.
+fn read_and_hash(files: &[File], already_read: Option<Work>) -> (Work, Digest) {
+    std::thread::scope(|scope| {
+        let hashing = scope.spawn(|| digest(files));
+        let work = already_read.unwrap_or_else(|| Work::read(files));
+        (work, hashing.join().expect("hashing cannot fail"))
+    })
+}
+
 /// Stands in for the service's packet until that comes. Its findings get the ids that the service
 /// will give them.
-fn early_packet(order: &Order, work: &Work) -> Packet {
+fn early_packet(order: &Order, work: &Work, digest: Digest) -> Packet {
     let mut reviews = order.reviews.clone();
     work::settle_all(&mut reviews, work, Severity::default(), 1);
     let first_name = order.files.first().map(|file| &file.name);
@@ -102,7 +111,7 @@ fn early_packet(order: &Order, work: &Work) -> Packet {
             service: service_of(order).into(),
             ..Task::default()
         },
-        digest: digest(&order.files),
+        digest,
         files: order.files.clone(),
         current: (0..reviews.len()).collect(),
         reviews,
