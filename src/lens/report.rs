@@ -1,6 +1,6 @@
 //! What one lens has to say about the work, whatever kind of lens it is.
 
-use crate::packet::{Finding, Offer};
+use crate::packet::{Checked, Finding, Offer, Shortfall};
 
 /// The doubt of a lens that compares, when there is nothing to compare with.
 pub const NO_SOURCE: &str = "the work has no source to compare with; name one with --source";
@@ -14,6 +14,9 @@ pub struct Report {
     pub doubt: Option<String>,
     /// What it was not shown in one piece, and where it stopped looking for more.
     pub cut: Vec<String>,
+    /// The files that a built-in lens compared. Any other lens is given all of the work, and has none.
+    pub checked: Option<Vec<Checked>>,
+    pub missing: Vec<Shortfall>,
     pub cost_usd: f64,
     /// The name of the model that answered.
     pub model: Option<String>,

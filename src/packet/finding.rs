@@ -1,10 +1,12 @@
 //! What a lens or a person says is wrong, and where.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use utoipa::ToSchema;
 
 use super::id::FindingId;
-use super::wire::{Extra, is_false};
+use super::wire::{Extra, is_false, take_last_field};
 
 /// How much a finding matters. Worse is greater.
 #[derive(
@@ -93,6 +95,11 @@ pub struct Finding {
     #[serde(flatten)]
     #[schema(ignore, value_type = Object)]
     pub extra: Extra,
+    // This is written after `extra` and read from its end, so that another tool's field of the
+    // same name is kept as it came.
+    /// If it stands for many faults of one kind, their rows. It is placed on the first of them.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub covers: Option<Covers>,
 }
 
 impl Serialize for Finding {
@@ -111,6 +118,7 @@ impl<'de> Deserialize<'de> for Finding {
             let placed = serde_json::from_value::<Placed>(placed).ok();
             finding.placed = placed.filter(|placed| placed.segment > 0);
         }
+        finding.covers = take_last_field(&mut finding.extra, "covers");
         Ok(finding)
     }
 }
@@ -141,6 +149,54 @@ impl Finding {
             .quote
             .as_deref()
             .filter(|quote| !quote.is_empty())
+    }
+}
+
+/// The segments that one finding stands for, in the file where it is placed.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Covers {
+    /// How many segments there are.
+    pub count: usize,
+    /// The first and the last number of each run of them, in order. Numbers count from 1.
+    #[schema(value_type = Vec<Vec<usize>>)]
+    pub rows: Vec<[usize; 2]>,
+}
+
+impl Covers {
+    /// Adds the segment with this index, which must come after all of the others.
+    pub fn push(&mut self, segment: usize) {
+        let number = segment + 1;
+        match self.rows.last_mut() {
+            Some([_, last]) if *last == segment => *last = number,
+            _ => self.rows.push([number, number]),
+        }
+        self.count += 1;
+    }
+
+    /// The indexes of each run's segments, from 0.
+    pub fn runs(&self) -> impl DoubleEndedIterator<Item = Range<usize>> {
+        let rows = self.rows.iter();
+        rows.map(|&[first, last]| first.saturating_sub(1)..last)
+    }
+
+    /// Whether it has the segment with this index.
+    pub fn contains(&self, segment: usize) -> bool {
+        let next = self.rows.partition_point(|&[_, last]| last <= segment);
+        let run = self.rows.get(next);
+        run.is_some_and(|&[first, _]| first <= segment + 1)
+    }
+
+    /// Whether its runs are in order, within so many segments, and as long as its count.
+    pub fn fits(&self, segments: usize) -> bool {
+        let mut previous = 0;
+        for &[first, last] in &self.rows {
+            if first <= previous || last < first || last > segments {
+                return false;
+            }
+            previous = last;
+        }
+        self.runs().map(|run| run.len()).sum::<usize>() == self.count
     }
 }
 
@@ -217,6 +273,20 @@ pub struct RunnerUp {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn neighbouring_rows_are_kept_as_one_run() {
+        let mut covers = Covers::default();
+        for segment in [0, 1, 2, 6] {
+            covers.push(segment);
+        }
+        assert_eq!(covers.rows, [[1, 3], [7, 7]]);
+        assert_eq!(covers.runs().flatten().collect::<Vec<_>>(), [0, 1, 2, 6]);
+        let contained: Vec<_> = (0..9).filter(|&row| covers.contains(row)).collect();
+        assert_eq!(contained, [0, 1, 2, 6]);
+        assert!(covers.fits(7));
+        assert!(!covers.fits(6));
+    }
 
     #[test]
     fn where_a_finding_was_placed_is_written_once_however_it_came() {

@@ -6,6 +6,7 @@
 //!
 //! The comments on these types are also the descriptions in `/openapi.json`.
 
+mod checked;
 pub mod content;
 mod decided;
 mod decision;
@@ -26,6 +27,7 @@ mod rules;
 mod task;
 mod wire;
 
+pub use self::checked::*;
 pub use self::task::*;
 pub use self::wire::Extra;
 pub use self::{decided::*, decision::*, digest::*, edit::*, event::*, file::*, finding::*};

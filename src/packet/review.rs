@@ -1,16 +1,16 @@
 //! What one round of a review step found and decided.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use utoipa::ToSchema;
 
+use super::checked::{Checked, Shortfall};
 use super::digest::Digest;
 use super::edit::Edit;
 use super::finding::{Finding, Ruling};
 use super::id::{FindingId, FindingKey, JobId};
-use super::wire::{Extra, is_false};
+use super::wire::{Extra, is_false, take_last_field};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
@@ -107,7 +107,16 @@ pub struct Review {
     #[serde(flatten)]
     #[schema(ignore, value_type = Object)]
     pub extra: Extra,
-    // These two are written after `extra`, and are read from its end: see `deserialize`.
+    // The rest are written after `extra`, and are read from its end: see `deserialize`.
+    /// The work files that each lens vouches for having checked, whatever it found in them. A
+    /// built-in lens lists those that it compared with something, which may be none. A model or a
+    /// program was chosen for the work, so it lists every work file if it finished, and else none.
+    /// Findings that come from another tool list nothing.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub checked: Option<BTreeMap<String, Vec<Checked>>>,
+    /// The string tables in which `complete` found strings to be missing.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub missing: Option<Vec<Shortfall>>,
     /// In a step's own review, the job. A signature covers the reviews, so this ties it to its job
     /// even where another job has the same files.
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
@@ -123,6 +132,29 @@ impl Review {
         let offers = self.offers.iter();
         offers.filter(|offer| offer.merged == Some(true)).count()
     }
+
+    /// The files that one lens checked.
+    pub fn checked_by(&self, lens: &str) -> &[Checked] {
+        let files = self.checked.as_ref().and_then(|checked| checked.get(lens));
+        files.map_or(&[], Vec::as_slice)
+    }
+
+    pub fn shortfalls(&self) -> &[Shortfall] {
+        self.missing.as_deref().unwrap_or_default()
+    }
+}
+
+/// Those of `work_files` that no lens of these reviews checked, in their order. The caller chooses
+/// the reviews that are about the present files, and that it trusts.
+pub fn unchecked_files<'a, 'r>(
+    work_files: impl IntoIterator<Item = &'a str>,
+    reviews: impl IntoIterator<Item = &'r Review>,
+) -> Vec<&'a str> {
+    let by_lens = reviews.into_iter().flat_map(|review| &review.checked);
+    let files = by_lens.flat_map(BTreeMap::values).flatten();
+    let checked: HashSet<_> = files.map(|checked| checked.file.as_str()).collect();
+    let work_files = work_files.into_iter();
+    work_files.filter(|file| !checked.contains(file)).collect()
 }
 
 impl Serialize for Review {
@@ -133,26 +165,17 @@ impl Serialize for Review {
 }
 
 impl<'de> Deserialize<'de> for Review {
-    /// A review that comes with an order may use `job` and `dismissed` for ends of its own, and a
-    /// kept review must be written again byte for byte. So the two are taken as ours only in the
-    /// shape and the place that we write them. Anywhere else they stay in `extra`.
+    /// A review that comes with an order may use names such as `job` for ends of its own, and a
+    /// kept review must be written again byte for byte. So these fields are taken as ours only in
+    /// the shape and the place that we write them. Anywhere else they stay in `extra`.
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut review = Self::deserialize(deserializer)?;
         review.dismissed = take_last_field(&mut review.extra, "dismissed");
         review.job = take_last_field(&mut review.extra, "job");
+        review.missing = take_last_field(&mut review.extra, "missing");
+        review.checked = take_last_field(&mut review.extra, "checked");
         Ok(review)
     }
-}
-
-/// Takes out the last of `fields`, if it has this name and is a `T`.
-fn take_last_field<T: DeserializeOwned>(fields: &mut Extra, name: &str) -> Option<T> {
-    let (last_name, value) = fields.iter().next_back()?;
-    if last_name != name {
-        return None;
-    }
-    let typed = T::deserialize(value).ok()?;
-    fields.shift_remove(name);
-    Some(typed)
 }
 
 /// One lens's addition to the work.
@@ -198,6 +221,13 @@ mod tests {
         assert!(review.extra.is_empty());
         let review = read_back(r#""job":"job_1","dismissed":[]"#);
         assert_eq!(review.dismissed, Some(Vec::new()));
+    }
+
+    #[test]
+    fn a_file_is_unchecked_unless_a_lens_lists_it() {
+        let checked = r#""checked":{"hidden":[],"terms":[{"file":"de","with":["en"]}]}"#;
+        let reviews = [read_back(checked), read_back(r#""checked":true"#)];
+        assert_eq!(unchecked_files(["de", "fr"], &reviews), ["fr"]);
     }
 
     #[test]

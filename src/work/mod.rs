@@ -28,8 +28,9 @@ pub use file::contain_parsers;
 pub use findings::{read_findings, settle, settle_all};
 pub use intake::{Intake, check_files, intake, intake_lean, intake_read, read_orders};
 pub use model::{
-    Column, Document, Format, Kind, Layout, PLURAL_FORMS, PlaceholderDialect, Position, Section,
-    Segment, Spot, Tracked, Work, column_name,
+    Column, Document, Format, Kind, Language, Layout, PLURAL_FORMS, PlaceholderDialect,
+    PluralRules, Position, Section, Segment, Spot, Tracked, UNTRANSLATABLE, Work, column_name,
+    language_in_name,
 };
 pub use place::*;
 pub use text::{decode, extension};

@@ -3,7 +3,7 @@
 use super::lens::Lens;
 use crate::lens::report::Report;
 use crate::lens::step::StepRun;
-use crate::packet::{Finding, FindingId, Offer, Review};
+use crate::packet::{Checked, FileRole, Finding, FindingId, Offer, Review};
 use crate::work;
 
 /// `reports` are in the order of `lenses`. The review's findings are placed and its signals set.
@@ -15,7 +15,7 @@ pub fn assemble(run: StepRun, lenses: &[Lens], reports: Vec<Report>) -> Review {
     for (lens, report) in lenses.iter().zip(reports) {
         review.lenses.push(lens.name.clone());
         review.versions.insert(lens.name.clone(), lens.version(run));
-        add_report(&mut review, lens, report);
+        add_report(&mut review, run, lens, report);
     }
     // The caller numbers the findings again, among those of the job or the order.
     let mut next_finding = 1;
@@ -23,8 +23,27 @@ pub fn assemble(run: StepRun, lenses: &[Lens], reports: Vec<Report>) -> Review {
     review
 }
 
-fn add_report(review: &mut Review, lens: &Lens, report: Report) {
+/// A model or a program was chosen for the work, so one that finished has checked all of it.
+fn all_of_the_work(run: StepRun) -> Vec<Checked> {
+    let checked = run.documents(FileRole::Work).map(|document| Checked {
+        file: document.name.clone(),
+        with: Vec::new(),
+    });
+    checked.collect()
+}
+
+fn add_report(review: &mut Review, run: StepRun, lens: &Lens, report: Report) {
     let name = &lens.name;
+    let files = match report.checked {
+        Some(compared) => compared,
+        None if report.doubt.is_none() => all_of_the_work(run),
+        None => Vec::new(),
+    };
+    let checked = review.checked.get_or_insert_default();
+    checked.insert(name.clone(), files);
+    if !report.missing.is_empty() {
+        review.missing = Some(report.missing);
+    }
     if let Some(why) = report.doubt {
         review.errors.insert(name.clone(), why);
     }

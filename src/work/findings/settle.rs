@@ -18,6 +18,8 @@ pub fn settle(review: &mut Review, work: &Work, bar: Severity, next_id: &mut usi
         }
         let spot = finding.at.as_ref().and_then(|at| work.place(at));
         finding.placed = spot.map(|spot| work.placed(spot));
+        let segments = spot.map_or(0, |spot| work.documents[spot.document].len());
+        finding.covers.take_if(|covers| !covers.fits(segments));
     }
     review.lenses = every_lens(review);
     set_signals(review, bar);

@@ -74,6 +74,10 @@ fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
         .attribute("trgLang")
         .or_else(|| files.first()?.attribute("target-language"));
     document.language = language.map(Into::into);
+    let source_language = root
+        .attribute("srcLang")
+        .or_else(|| files.first()?.attribute("source-language"));
+    document.source_language = source_language.map(Into::into);
     let mut table = Table::new(text, document);
     for &file in &files {
         // Ids are unique only within one <file>.

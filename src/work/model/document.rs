@@ -42,6 +42,10 @@ pub struct Document {
     pub malformed: Option<String>,
     /// The language that a string table says it is in.
     pub language: Option<String>,
+    /// The language that it says its own source texts are in.
+    pub source_language: Option<String>,
+    /// How many forms a gettext catalogue says that each plural message has.
+    pub plural_count: Option<usize>,
     pub(in crate::work) format: Format,
     pub(in crate::work) charset: Charset,
     pub(in crate::work) buffer: Buffer,
@@ -105,6 +109,8 @@ impl Document {
             notices: Vec::new(),
             malformed: None,
             language: None,
+            source_language: None,
+            plural_count: None,
             format,
             charset: Charset::default(),
             buffer: Buffer::default(),
@@ -258,6 +264,17 @@ impl Document {
     pub fn plural(&self, segment: usize) -> Option<&str> {
         let plural = self.strings.get(segment)?.plural.as_ref()?;
         Some(&plural.form)
+    }
+
+    /// The key that the plural forms of a string's message share.
+    pub fn plural_group(&self, segment: usize) -> Option<&str> {
+        self.strings.get(segment)?.plural_group()
+    }
+
+    /// Whether a string has a flag, such as gettext's `fuzzy`.
+    pub fn has_flag(&self, segment: usize, flag: &str) -> bool {
+        let string = self.strings.get(segment);
+        string.is_some_and(|string| string.has_flag(flag))
     }
 
     /// The segments of each row of a sheet.

@@ -202,6 +202,9 @@ fn read_header(document: &mut Document, header: &str) {
         .map(str::trim)
         .filter(|language| !language.is_empty());
     document.language = language.map(Into::into);
+    document.plural_count = header
+        .split_once("nplurals")
+        .and_then(|(_, rest)| rest.split(['=', ';']).nth(1)?.trim().parse().ok());
     let lines: Vec<_> = header.lines().collect();
     document
         .notices
