@@ -4,6 +4,7 @@ use anyhow::{Result, anyhow};
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
 
 use super::connect::{Connection, report_unsent};
 use super::exit::Exit;
@@ -18,6 +19,8 @@ pub struct Screen {
     /// For `review`: the packet that is painted before the service has the work.
     pub early: Option<(Packet, Work)>,
     pub remarks: Option<UnboundedReceiver<Remark>>,
+    /// Cancelled if the person leaves the early packet with nothing to keep.
+    pub abandoned: CancellationToken,
 }
 
 /// What remains once the screen and the desk are closed.
@@ -34,6 +37,7 @@ impl Screen {
             settings,
             early: None,
             remarks: None,
+            abandoned: CancellationToken::new(),
         }
     }
 
@@ -59,6 +63,7 @@ impl Screen {
             early: self.early,
             connect,
             remarks: self.remarks,
+            abandoned: self.abandoned,
         };
         let ended = tui::run(launch, runtime.handle());
         let Ok((connection, desk)) = open.try_recv() else {

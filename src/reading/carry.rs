@@ -11,6 +11,9 @@ use similar::{DiffOp, DiffTag};
 
 use super::compare::align;
 use super::draft::{Draft, HalfEdit};
+use super::findings::OWN_LENS;
+use super::fix::Fix;
+use super::fixing::SUGGESTED_WORDING;
 use super::loaded::{Loaded, files_to_show};
 use super::state::Reading;
 use crate::packet::{File, Finding, FindingId, FindingKey, Packet, Place};
@@ -21,8 +24,9 @@ use crate::work::{FindingKeys, Position, Spot};
 pub struct Dropped {
     /// Rulings on findings that the new packet lacks, and moves of them.
     pub rulings: usize,
-    /// Fixed segments, suggested wordings and half-written edits.
-    pub fixes: usize,
+    /// Fixes that cannot be made in the new packet. They are kept, as findings.
+    pub fixes_as_findings: usize,
+    pub half_edits: usize,
     /// Files that they had replaced.
     pub files: usize,
     pub ticks: usize,
@@ -153,16 +157,14 @@ impl Carrier<'_> {
         for finding in &self.older.draft().own {
             let at = finding.at.as_ref().and_then(|place| self.follow(place));
             let lost_its_place = finding.at.is_some() && at.is_none();
-            if lost_its_place && finding.suggest.is_some() {
-                // A suggested wording means nothing without the words that it replaces.
-                self.dropped.fixes += 1;
-                continue;
-            }
             self.dropped.comment_places += usize::from(lost_its_place);
-            let carried = Finding {
+            let mut carried = Finding {
                 at,
                 ..finding.clone()
             };
+            if lost_its_place {
+                carried = as_comment(carried, finding.quote().unwrap_or_default());
+            }
             if !saved.contains(&carried) {
                 self.draft.own.push(carried);
             }
@@ -189,6 +191,15 @@ impl Carrier<'_> {
         if is_unchanged && self.newer.work.place(place) == Some(same_spot) {
             return Some(place.clone());
         }
+        let spot = self.follow_spot(spot)?;
+        Some(self.newer.work.describe(spot))
+    }
+
+    fn follow_spot(&mut self, spot: Spot) -> Option<Spot> {
+        let older = self.older.loaded();
+        let document = self
+            .newer
+            .document_named(&older.files[spot.document].name)?;
         let steps = self.alignments.entry(spot.document).or_insert_with(|| {
             align(
                 &older.work.documents[spot.document],
@@ -202,27 +213,62 @@ impl Carrier<'_> {
                 && segments.contains(&spot.last)
         })?;
         let moved = |segment: usize| segment - run.old_range().start + run.new_range().start;
-        let spot = Spot {
+        Some(Spot {
+            document,
             first: moved(spot.first),
             last: moved(spot.last),
-            ..same_spot
-        };
-        Some(self.newer.work.describe(spot))
+            ..spot
+        })
+    }
+
+    /// The same segment in the newer work, if its text has not changed.
+    fn follow_segment(&mut self, at: Position) -> Option<Position> {
+        self.same_segment(at).or_else(|| {
+            let work = self.older.work();
+            // An empty file has no segment to follow.
+            work.documents[at.document].segments.get(at.segment)?;
+            Some(self.follow_spot(Spot::whole(work, at))?.position())
+        })
     }
 
     fn fixes(&mut self) {
         for (&document, fixes) in &self.older.draft().fixes {
             for (&segment, fix) in fixes {
-                let same = self.same_segment(Position { document, segment });
-                match same.filter(|at| self.can_edit(at.document)) {
-                    Some(at) => {
+                let at = Position { document, segment };
+                let before = segment.checked_sub(1).and_then(|before| fixes.get(&before));
+                // A fix that joins segments is right only as a whole, so it needs the same file.
+                let joins = fix.joins_next || before.is_some_and(|before| before.joins_next);
+                let followed = if joins {
+                    self.same_segment(at)
+                } else {
+                    self.follow_segment(at)
+                };
+                match followed {
+                    Some(at) if self.can_edit(at.document) => {
                         let fixes = self.draft.fixes.entry(at.document).or_default();
                         fixes.insert(at.segment, fix.clone());
                     }
-                    None => self.dropped.fixes += 1,
+                    Some(_) | None => self.keep_as_finding(fix, followed),
                 }
             }
         }
+    }
+
+    /// What the person typed is not lost with the fix that cannot be made.
+    fn keep_as_finding(&mut self, fix: &Fix, at: Option<Position>) {
+        let work = &self.newer.work;
+        let suggestion = Finding {
+            lens: OWN_LENS.into(),
+            says: SUGGESTED_WORDING.into(),
+            suggest: Some(fix.text()),
+            at: at.map(|at| work.describe(Spot::whole(work, at))),
+            ..Finding::default()
+        };
+        self.dropped.fixes_as_findings += 1;
+        self.draft.own.push(match at {
+            Some(_) => suggestion,
+            None => as_comment(suggestion, &fix.was),
+        });
     }
 
     fn can_edit(&self, document: usize) -> bool {
@@ -248,17 +294,18 @@ impl Carrier<'_> {
             self.draft.half_comment.clone_from(&old.half_comment);
         }
         let Some(edit) = &old.half_edit else { return };
-        match self.same_segment(Position {
+        match self.follow_segment(Position {
             document: edit.document,
             segment: edit.segment,
         }) {
             Some(at) => {
                 self.draft.half_edit = Some(HalfEdit {
                     document: at.document,
+                    segment: at.segment,
                     ..edit.clone()
                 })
             }
-            None => self.dropped.fixes += 1,
+            None => self.dropped.half_edits += 1,
         }
     }
 
@@ -282,6 +329,14 @@ impl Carrier<'_> {
         }
         note.push_str(typed);
     }
+}
+
+/// A suggestion needs a place. With none, it is said in the finding's words.
+fn as_comment(mut finding: Finding, replaced: &str) -> Finding {
+    if let Some(suggestion) = finding.suggest.take() {
+        finding.says = format!("{}: “{suggestion}” for “{replaced}”", finding.says);
+    }
+    finding
 }
 
 /// For each finding of `older` that `newer` has too, its id there. An id alone says nothing: an
@@ -417,18 +472,38 @@ mod tests {
     }
 
     #[test]
-    fn fixes_are_kept_only_in_files_whose_bytes_are_unchanged() {
+    fn a_fix_follows_a_line_that_has_not_changed() {
         let mut older = reading(packet(&[("a.txt", "a\n"), ("b.txt", "b\n")], Vec::new()));
         edit(&mut older, 0, "A");
         edit(&mut older, 1, "B");
         let mut newer = reading(packet(
-            &[("b.txt", "b\n"), ("a.txt", "a\nmore\n")],
+            &[("b.txt", "b\n"), ("a.txt", "more\na\n")],
             Vec::new(),
         ));
-
-        assert_eq!(newer.carry_over_from(&older).fixes, 1);
+        assert!(newer.carry_over_from(&older).is_empty());
         assert_eq!(newer.file(0).unwrap().bytes, "B\n");
-        assert_eq!(newer.file(1).unwrap().bytes, "a\nmore\n");
+        assert_eq!(newer.file(1).unwrap().bytes, "more\nA\n");
+    }
+
+    #[test]
+    fn a_fix_that_cannot_be_made_is_kept_as_a_finding() {
+        let mut older = text("pay 400\n");
+        edit(&mut older, 0, "pay 450");
+        let mut changed = text("pay 900\n");
+        assert_eq!(changed.carry_over_from(&older).fixes_as_findings, 1);
+        assert_eq!(changed.file(0).unwrap().bytes, "pay 900\n");
+        assert_eq!(
+            changed.draft().own[0].says,
+            "Suggested wording: “pay 450” for “pay 400”"
+        );
+
+        let mut to_sign = packet(&[("a.txt", "pay 400\n")], Vec::new());
+        to_sign.editable = false;
+        let mut to_sign = reading(to_sign);
+        to_sign.carry_over_from(&older);
+        let suggestion = &to_sign.draft().own[0];
+        assert_eq!(suggestion.suggest.as_deref(), Some("pay 450"));
+        assert!(to_sign.findings().get(0).spot.is_some());
     }
 
     #[test]

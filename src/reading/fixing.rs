@@ -9,6 +9,9 @@ use super::state::Reading;
 use crate::packet::{Finding, Ruling};
 use crate::work::{Position, Spot};
 
+/// What a finding says that stands for a fix which cannot be made in the file.
+pub(super) const SUGGESTED_WORDING: &str = "Suggested wording";
+
 /// What became of a fix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Made {
@@ -224,7 +227,7 @@ impl Reading {
         }
         let suggestion = Finding {
             lens,
-            says: "Suggested wording".into(),
+            says: SUGGESTED_WORDING.into(),
             suggest: Some(text.into()),
             at: Some(self.work().describe(Spot::whole(self.work(), at))),
             ..Finding::default()

@@ -147,7 +147,7 @@ pub fn finding_line(finding: &Finding) -> Text {
 pub fn dropped(dropped: &Dropped) -> Option<String> {
     let losses = [
         (dropped.rulings, "ruling"),
-        (dropped.fixes, "fix"),
+        (dropped.half_edits, "half-written edit"),
         (dropped.files, "changed file"),
         (dropped.ticks, "tick"),
     ];
@@ -162,5 +162,15 @@ pub fn dropped(dropped: &Dropped) -> Option<String> {
             count(dropped.comment_places, "comment")
         ));
     }
-    (!parts.is_empty()).then(|| format!("Not kept: {}", parts.join(", ")))
+    let mut sentences = Vec::new();
+    if !parts.is_empty() {
+        sentences.push(format!("Not kept: {}.", parts.join(", ")));
+    }
+    if dropped.fixes_as_findings > 0 {
+        let fixes = count(dropped.fixes_as_findings, "fix");
+        sentences.push(format!(
+            "Now among your findings: {fixes} that cannot be made here."
+        ));
+    }
+    (!sentences.is_empty()).then(|| sentences.join(" "))
 }

@@ -3,6 +3,7 @@
 use std::pin::Pin;
 
 use tokio::sync::mpsc::UnboundedReceiver;
+use tokio_util::sync::CancellationToken;
 
 use super::event::Remark;
 use crate::client::Desk;
@@ -19,6 +20,9 @@ pub struct Launch {
     pub early: Option<(Packet, Work)>,
     pub connect: Pending<Connected>,
     pub remarks: Option<UnboundedReceiver<Remark>>,
+    /// Cancelled if the person leaves the early packet with nothing to keep. `connect` need then
+    /// not wait for a task.
+    pub abandoned: CancellationToken,
 }
 
 pub struct Connected {

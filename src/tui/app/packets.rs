@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::state::{App, Mode};
+use super::state::App;
 use crate::packet::{Task, TaskId};
 use crate::reading::{FileSwap, SwappedFile};
 use crate::tui::effect::{DeskEffect, Effect, LocalEffect};
@@ -153,17 +153,16 @@ impl App {
         self.ask(save);
     }
 
-    /// Whether the person left with work on the early packet, which can be kept only under a task.
-    pub fn has_unkept_work(&self) -> bool {
-        let access = self.tasks.open.as_ref().map(|open| &open.access);
-        self.mode == Mode::Leaving
-            && matches!(
-                access,
-                Some(Access::Early {
-                    has_begun: true,
-                    ..
-                })
-            )
+    /// Whether the packet on screen is still the early one.
+    pub fn is_early(&self) -> bool {
+        let open = self.tasks.open.as_ref();
+        open.is_some_and(|open| matches!(open.access, Access::Early { .. }))
+    }
+
+    /// Whether there is a draft on the early packet, which can be kept only under a task.
+    pub fn has_unkept_draft(&self) -> bool {
+        let is_touched = |screen: &PacketScreen| !screen.reading().draft().is_untouched();
+        self.is_early() && self.tasks.screen().is_some_and(is_touched)
     }
 
     /// The file on screen, on its way to being swapped for another.
@@ -194,10 +193,16 @@ impl App {
             Err(why) => Err(why),
         };
         if answer.is_ok() && self.tasks.is_on_screen(packet) {
-            self.overlays.packet_changed(true);
-            self.follow_prompt();
+            self.tell_overlays_of_change(true);
         }
         self.tell(answer);
+    }
+
+    pub(super) fn tell_overlays_of_change(&mut self, has_other_bytes: bool) {
+        let draft = self.tasks.screen().map(|screen| screen.reading().draft());
+        self.overlays
+            .packet_changed(if has_other_bytes { draft } else { None });
+        self.follow_prompt();
     }
 
     pub(super) fn not_held(&mut self, task: &TaskId, why: String) {

@@ -88,8 +88,10 @@ impl App {
         }
         for unsent in self.outbox.all() {
             if unsent.refused.is_none() {
+                // The queue's row is newer than the one that was kept with the verdict.
+                let task = self.queue.get(&unsent.task.id).unwrap_or(&unsent.task);
+                self.tasks.decide(task, &unsent.decision.id, None);
                 self.queue.remove(&unsent.task.id);
-                self.tasks.decide(&unsent.task, &unsent.decision.id, None);
             }
         }
     }
@@ -138,7 +140,7 @@ impl App {
             Some(Access::Early {
                 has_begun: true, ..
             }) => self.ask(LocalEffect::AskForTask),
-            Some(_) | None => self.quit(),
+            Some(_) | None => self.no_task(),
         }
     }
 
@@ -166,8 +168,7 @@ impl App {
                 "Nothing was decided: this is not what you were shown. Look, and decide again",
             );
         }
-        self.overlays.packet_changed(difference.has_other_bytes);
-        self.follow_prompt();
+        self.tell_overlays_of_change(difference.has_other_bytes);
         self.typing.note_surprise(self.now.instant);
     }
 
@@ -198,7 +199,7 @@ impl App {
         }
         let found = count(screen.reading().loaded().given.len(), "finding");
         let difference = self.take_the_screen(screen);
-        self.overlays.packet_changed(difference.has_other_bytes);
+        self.tell_overlays_of_change(difference.has_other_bytes);
         self.say(format!(
             "Your first look is kept. The lenses made {found}; now decide"
         ));

@@ -26,6 +26,8 @@ use crate::tui::theme::Theme;
 
 /// A flood of events must not keep the screen still for longer than this.
 const LONGEST_BATCH: Duration = Duration::from_millis(8);
+/// Once the screen has closed, a wait of longer than this is explained.
+const SILENT_WAIT: Duration = Duration::from_millis(500);
 
 /// Runs the UI on the terminal itself, so that standard input and output stay free.
 ///
@@ -36,6 +38,7 @@ pub fn run(launch: Launch, runtime: &Handle) -> Result<()> {
         early,
         connect,
         remarks,
+        abandoned,
     } = launch;
     let theme = Theme::new(settings.theme, |name| std::env::var(name).ok());
     let early = early.map(|(packet, work)| {
@@ -62,6 +65,7 @@ pub fn run(launch: Launch, runtime: &Handle) -> Result<()> {
         local: LocalEffects::new(background.clone(), settings.config_dir.clone()),
         desk: None,
         ask_anyway: None,
+        in_hand,
         background: background.clone(),
         settings,
         has_quit: false,
@@ -69,18 +73,30 @@ pub fn run(launch: Launch, runtime: &Handle) -> Result<()> {
     // Nothing slow may come before the first frame.
     driver.paint(&mut terminal)?;
     terminal.listen(sender, theme.wants_background())?;
-    start::connect(&background, connect, in_hand);
+    start::connect(&background, connect, driver.in_hand.clone());
     if let Some(remarks) = remarks {
         start::relay(&background, remarks, Event::Remark);
     }
 
     let shown = driver.show(&mut terminal, &inbox);
     drop(terminal);
+    if driver.app.is_early() && !driver.app.has_unkept_draft() {
+        abandoned.cancel();
+    }
     let ended = shown.and_then(|()| driver.wait_for_service(&inbox));
     if let Some(desk) = driver.desk {
         desk.finish();
     }
     ended
+}
+
+fn next_message(inbox: &Inbox, until: Option<Instant>) -> Option<(Message, Instant)> {
+    match until {
+        Some(at) => inbox
+            .recv_timeout(at.saturating_duration_since(Instant::now()))
+            .ok(),
+        None => inbox.recv().ok(),
+    }
 }
 
 fn now(instant: Instant) -> Now {
@@ -97,6 +113,8 @@ struct Driver {
     /// None until the service has been reached.
     desk: Option<DeskEffects>,
     ask_anyway: Option<Pending<TaskId>>,
+    /// The early packet, until the service's has taken its place.
+    in_hand: Option<Arc<Loaded>>,
     background: Background,
     settings: Settings,
     has_quit: bool,
@@ -107,12 +125,7 @@ impl Driver {
         while !self.has_quit {
             let wanted = self.app.wants();
             self.carry_out(wanted, Some(terminal));
-            let mut next = match self.app.next_wake() {
-                Some(at) => inbox
-                    .recv_timeout(at.saturating_duration_since(Instant::now()))
-                    .ok(),
-                None => inbox.recv().ok(),
-            };
+            let mut next = next_message(inbox, self.app.next_wake());
             let started = Instant::now();
             while let Some((message, at)) = next {
                 self.receive(message, at, Some(terminal))?;
@@ -136,9 +149,20 @@ impl Driver {
 
     /// The person may have left before the service was reached, or had given them a task.
     fn wait_for_service(&mut self, inbox: &Inbox) -> Result<()> {
-        while self.desk.is_none() || self.app.has_unkept_work() {
-            let (message, at) = inbox.recv().context("the service never answered")?;
-            if !matches!(message, Message::Event(Event::Terminal(_))) {
+        let mut say_at = Some(Instant::now() + SILENT_WAIT);
+        while self.desk.is_none() || self.app.has_unkept_draft() {
+            let Some((message, at)) = next_message(inbox, say_at) else {
+                say_at.take().context("the service never answered")?;
+                eprintln!("signoff: waiting for the lenses and the service; Ctrl-C leaves at once");
+                continue;
+            };
+            // No key acts now, and a job that has passed needs a task only to keep a draft under.
+            let is_unwanted = match message {
+                Message::Event(Event::Terminal(_)) => true,
+                Message::Passed(_) => !self.app.has_unkept_draft(),
+                _ => false,
+            };
+            if !is_unwanted {
                 self.receive(message, at, None)?;
             }
         }
@@ -159,6 +183,9 @@ impl Driver {
                 {
                     terminal.size = (columns, rows);
                     self.painter.forget();
+                }
+                if let Event::Submitted(_) = event {
+                    self.in_hand = None;
                 }
                 self.update(event, at, terminal);
             }
@@ -236,7 +263,12 @@ impl Driver {
             LocalEffect::MakeKey(verdict) => self.local.make_key(verdict),
             LocalEffect::AskForTask => {
                 let desk = self.desk.as_ref()?.desk().clone();
-                start::open_task(&self.background, desk, self.ask_anyway.take()?, None);
+                start::open_task(
+                    &self.background,
+                    desk,
+                    self.ask_anyway.take()?,
+                    self.in_hand.clone(),
+                );
             }
         }
         None

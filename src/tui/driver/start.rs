@@ -1,5 +1,6 @@
 //! Reaching the service behind the first frame, and getting the early packet's task.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -9,7 +10,7 @@ use super::background::Background;
 use super::drafts;
 use super::inbox::{Message, Sender};
 use crate::client::Desk;
-use crate::packet::TaskId;
+use crate::packet::{File, Packet, TaskId};
 use crate::reading::Loaded;
 use crate::tui::event::Event;
 use crate::tui::launch::{Connected, Opening, Pending};
@@ -43,13 +44,31 @@ pub fn open_task(
     early: Option<Arc<Loaded>>,
 ) {
     let screen = async move {
-        let packet = desk.packet(&task.await?).await?;
+        let mut packet = desk.packet(&task.await?).await?;
+        if let Some(early) = &early {
+            remember_earlier_files(&mut packet, &early.packet);
+        }
         drafts::screen_with_draft(&desk, packet, early).await
     };
     background.run(screen, |screen: Result<_>, sender: &Sender| match screen {
         Ok(screen) => sender.event(Event::Submitted(screen)),
         Err(error) => sender.send(Message::Failed(error)),
     });
+}
+
+/// Where a step has changed the files that were painted early, "what changed" then shows how.
+fn remember_earlier_files(packet: &mut Arc<Packet>, early: &Packet) {
+    if packet.digest == early.digest || !packet.previous.is_empty() {
+        return;
+    }
+    let now: HashMap<_, _> = packet
+        .files
+        .iter()
+        .map(|file| (&file.name, &file.bytes))
+        .collect();
+    let has_changed = |file: &&File| now.get(&file.name) != Some(&&file.bytes);
+    let changed = early.files.iter().filter(has_changed).cloned().collect();
+    Arc::make_mut(packet).previous = changed;
 }
 
 /// Passes on all that comes, as events.

@@ -6,6 +6,7 @@ use super::page::{Page, Topic};
 use super::picker::Picker;
 use super::prompt::Prompt;
 use super::sheet::Sheet;
+use crate::reading::Draft;
 use crate::tui::canvas::Canvas;
 use crate::tui::screen::packet::PacketScreen;
 use crate::tui::text::Text;
@@ -120,13 +121,14 @@ impl Overlays {
     }
 
     /// The packet is no longer the one that the overlays were opened on. One that is being typed
-    /// in stays, or the rest of the typing would run as commands.
-    pub fn packet_changed(&mut self, has_other_bytes: bool) {
+    /// in stays, or the rest of the typing would run as commands. If the work has other bytes,
+    /// `other_work` is the draft on them.
+    pub fn packet_changed(&mut self, other_work: Option<&Draft>) {
         self.0.retain_mut(|overlay| match overlay {
             Overlay::Page(_) | Overlay::Picker(_) => false,
             Overlay::Prompt(prompt) => {
-                if has_other_bytes {
-                    prompt.lose_place();
+                if let Some(draft) = other_work {
+                    prompt.follow_new_work(draft);
                 }
                 !prompt.is_for_signing()
             }

@@ -112,6 +112,17 @@ fn an_edit_that_is_being_typed_does_not_land_on_other_words() {
 }
 
 #[test]
+fn an_edit_that_is_being_typed_follows_a_line_that_has_not_changed() {
+    let moved = packet(text("a.txt", "Dear all\nYou owe 400.\n", &[]), 1);
+    let mut ui = early();
+    ui.keys("e Pay")
+        .submitted(moved)
+        .keys(" now.<enter>")
+        .wait(LATER);
+    assert_eq!(ui.passed_text(), "Dear all\nYou owe 400. Pay now.\n");
+}
+
+#[test]
 fn a_verdict_key_pressed_as_the_work_changes_asks_twice() {
     let mut ui = early();
     ui.submitted(owing(900))

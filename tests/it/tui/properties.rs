@@ -65,7 +65,8 @@ impl Seen {
         };
         let is_signed =
             |sentence: &&str| screen.contains(&format!("sample, reviewer: “{sentence}”"));
-        let is_shown = |amount: &u32| screen.contains(&format!("Owed {amount}"));
+        // A finding may quote the old words, and then a quotation mark comes before them.
+        let is_shown = |amount: &u32| screen.contains(&format!(" Owed {amount}"));
         Some(Self {
             amount: AMOUNTS.into_iter().find(is_shown)?,
             verdict,

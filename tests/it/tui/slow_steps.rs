@@ -53,6 +53,11 @@ fn a_pass_given_while_a_step_changes_the_work_is_asked_again() {
     terminal.decide("a", "").sees("Waiting for the lenses");
     home.write("released", "");
     terminal.sees("You owe 900").sees("Nothing was decided");
+    terminal
+        .send("d")
+        .sees("[-400-]{+900+}")
+        .send("q")
+        .no_longer_sees("[-400-]");
     assert_eq!(terminal.send("q").exit_code(), 3);
     assert_eq!(home.read("a.txt"), "You owe 400.\n");
 }
@@ -72,6 +77,12 @@ fn a_reject_counts_though_a_slow_lens_passes_the_job_first() {
 }
 
 #[test]
+fn quitting_while_a_slow_lens_runs_does_not_wait_for_it() {
+    let home = Home::new();
+    assert_eq!(review_before_a_slow_pass(&home).send("q").exit_code(), 3);
+}
+
+#[test]
 fn a_comment_made_before_a_slow_pass_is_kept_for_the_next_run() {
     let home = Home::new();
     let mut terminal = review_before_a_slow_pass(&home);
@@ -84,7 +95,7 @@ fn a_comment_made_before_a_slow_pass_is_kept_for_the_next_run() {
         .enter()
         .no_longer_sees("Your finding")
         .send("q")
-        .no_longer_sees("You owe");
+        .sees("Ctrl-C leaves");
     home.write("released", "");
     assert_eq!(terminal.exit_code(), 3);
     review_before_a_slow_pass(&home).sees("too much");

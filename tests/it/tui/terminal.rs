@@ -99,6 +99,7 @@ fn panics_with_the_terminal_taken() {
             early: Some((packet, work)),
             connect,
             remarks: None,
+            abandoned: Default::default(),
         };
         signoff::tui::run(launch, tokio::runtime::Runtime::new().unwrap().handle()).ok();
     }

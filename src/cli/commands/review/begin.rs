@@ -4,6 +4,7 @@ use std::sync::mpsc::Sender;
 
 use anyhow::{Context, Result, bail};
 use tokio::sync::mpsc::UnboundedSender;
+use tokio_util::sync::CancellationToken;
 
 use super::end::Begun;
 use crate::cli::order::Paths;
@@ -29,8 +30,10 @@ pub struct Request {
     pub lenses: Vec<String>,
     pub settings: Settings,
     pub progress: UnboundedSender<Remark>,
-    /// Takes each job once it is at rest, so that its outcome is reported however the screen ends.
+    /// Takes each job that was begun, so that its outcome is reported however the screen ends.
     pub report_job: Sender<Begun>,
+    /// Cancelled once nobody waits for the job's task.
+    pub abandoned: CancellationToken,
 }
 
 impl Request {
@@ -110,7 +113,10 @@ impl Request {
         submitted.job = job.id.clone();
         ledger.add(&submitted)?;
         if job.state == JobState::Working {
-            job = desk.client().job_at_rest(&job.id).await?;
+            let resting = desk.client().job_at_rest(&job.id);
+            if let Some(at_rest) = self.abandoned.run_until_cancelled(resting).await {
+                job = at_rest?;
+            }
         }
         let begun = Begun {
             id: job.id.clone(),

@@ -38,12 +38,17 @@ impl Begun {
             job => job?,
         };
         if !outcome::is_settled(&job) && job.reviews.len() == self.reviews_before {
-            say(format_args!(
-                "{id} has no verdict yet. Run the same command again to go on where you left off"
-            ));
-            return Ok(Exit::Pending);
+            return Ok(self.leave_undecided());
         }
         self.report(client, &job).await
+    }
+
+    pub fn leave_undecided(&self) -> Exit {
+        let id = &self.id;
+        say(format_args!(
+            "{id} has no verdict of yours yet. Run the same command again to go on where you left off"
+        ));
+        Exit::Pending
     }
 
     async fn report(&self, client: &Client, job: &Job) -> Result<Exit> {

@@ -8,6 +8,7 @@ use std::sync::mpsc;
 
 use anyhow::{Result, bail};
 use tokio::sync::mpsc::unbounded_channel;
+use tokio_util::sync::CancellationToken;
 
 use self::begin::{Request, service_of};
 use crate::cli::connect::{Connection, runtime};
@@ -50,10 +51,12 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
     let (work, digest) = read_and_hash(&order.files, work);
 
     let (progress, remarks) = unbounded_channel();
+    let abandoned = CancellationToken::new();
     let screen = Screen {
         settings: settings.clone(),
         early: Some((early_packet(&order, &work, digest), work)),
         remarks: Some(remarks),
+        abandoned: abandoned.clone(),
     };
     let (report_job, jobs) = mpsc::channel();
     let request = Request {
@@ -63,6 +66,7 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
         settings: settings.clone(),
         progress,
         report_job,
+        abandoned: abandoned.clone(),
     };
     let runtime = runtime()?;
     let connection = async move { Connection::open(&settings).await };
@@ -72,6 +76,7 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
     // The last job is the one that the person was asked about.
     let exit = match (closed.ended, jobs.try_iter().last()) {
         (Err(why), _) => Err(why),
+        (Ok(()), Some(begun)) if abandoned.is_cancelled() => Ok(begun.leave_undecided()),
         (Ok(()), Some(begun)) => runtime.block_on(begun.end(client, &closed.unsent)),
         (Ok(()), None) => Ok(Exit::Pending),
     };

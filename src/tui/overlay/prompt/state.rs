@@ -3,7 +3,7 @@
 use crossterm::event::KeyCode;
 
 use crate::packet::Severity;
-use crate::reading::{Confirmation, OWN_LENS};
+use crate::reading::{Confirmation, Draft, OWN_LENS};
 use crate::tui::command::Motion;
 use crate::tui::field::Field;
 use crate::tui::key::Key;
@@ -116,10 +116,19 @@ impl Prompt {
         }
     }
 
-    /// The work has other bytes, so the words that this was about may be gone. What was typed
-    /// stays, as a finding about the work as a whole.
-    pub fn lose_place(&mut self) {
+    /// The work has other bytes, so the words that this was about may be gone. An edit goes where
+    /// the draft has kept it. Otherwise what was typed stays, as a finding about the whole work.
+    pub fn follow_new_work(&mut self, draft: &Draft) {
+        let kept = draft
+            .half_edit
+            .as_ref()
+            .filter(|edit| edit.text == self.field.text);
         match &mut self.purpose {
+            Purpose::Edit(at) if let Some(kept) = kept => {
+                at.document = kept.document;
+                at.segment = kept.segment;
+                return;
+            }
             Purpose::Comment { spot, .. } => *spot = None,
             Purpose::Edit(_) | Purpose::Write => {
                 self.purpose = Purpose::Comment {

@@ -168,9 +168,10 @@ impl Sheet {
                 Tone::Bad,
             ),
             (_, Some(Remark::Complaint(why))) => Text::new(format!("! {why}"), Tone::Bad),
-            (_, Some(Remark::NoteClosed)) => {
-                Text::new(format!("Press Enter again to {verb}."), Tone::Strong)
-            }
+            (_, Some(Remark::NoteClosed)) => Text::new(
+                format!("Press Enter again to {verb} with this note. Esc goes back."),
+                Tone::Strong,
+            ),
             (_, None) if self.is_note_open => Text::new(
                 "Enter ends the note. Nothing is sent until you press it again.",
                 Tone::Muted,

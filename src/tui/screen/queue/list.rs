@@ -128,6 +128,11 @@ impl Queue {
         self.at(self.cursor)
     }
 
+    pub fn get(&self, task: &TaskId) -> Option<&Task> {
+        let slot = *self.slots.get(task)?;
+        Some(&self.rows[slot].task)
+    }
+
     pub fn has(&self, task: &TaskId) -> bool {
         self.slots.contains_key(task)
     }
