@@ -142,10 +142,11 @@ fn one_job(lines: usize) {
             home.time(&format!("{command} work.txt --findings findings.json")),
         );
     }
+    home.write("source.txt", text.replace("Clause", "Article"));
     row(
         "submit --wait",
         &format!("{lines} lines, through `gate`"),
-        home.time("submit work.txt --service gate --wait"),
+        home.time("submit work.txt --source source.txt --service gate --wait"),
     );
     after_a_verdict(&home, &input, "work.txt --findings findings.json");
 }

@@ -11,6 +11,7 @@ mod outcome;
 mod output;
 mod screen;
 mod signal;
+mod sources;
 mod split;
 mod store;
 mod submitted;

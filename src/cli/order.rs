@@ -1,13 +1,13 @@
 //! The arguments that `show`, `review` and `submit` share, and the orders that they stand for.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use super::input::{self, Limit, is_stdin, label};
 use super::names::wire_names;
-use super::split;
+use super::{sources, split};
 use crate::packet::limits::{self, MIB};
 use crate::packet::{File, FileRole, Order};
 use crate::work::{self, Work};
@@ -39,11 +39,11 @@ const FILE_OF_FINDINGS: Limit = Limit {
 #[derive(clap::Args)]
 pub struct WorkArgs {
     /// The work; `-` is standard input
-    #[arg(value_name = "FILE", required_unless_present = "order")]
+    #[arg(value_name = "FILE", required_unless_present_any = ["order", "sources"])]
     pub files: Vec<PathBuf>,
-    /// What the work was made from, shown beside it
-    #[arg(long, value_name = "FILE")]
-    pub source: Option<PathBuf>,
+    /// What the work was made from, shown beside it; several pair with the work by their names
+    #[arg(long = "source", value_name = "FILE", num_args = 1..)]
+    pub sources: Vec<PathBuf>,
     /// Read-only context, such as a glossary; may be repeated
     #[arg(long = "ref", value_name = "FILE")]
     pub references: Vec<PathBuf>,
@@ -54,7 +54,7 @@ pub struct WorkArgs {
     #[arg(long = "lens", value_name = "NAME")]
     pub lenses: Vec<String>,
     /// Whole orders, as JSON or JSON Lines, in place of files
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["files", "source", "references", "findings", "stdin_name"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["files", "sources", "references", "findings", "stdin_name"])]
     pub order: Option<PathBuf>,
     /// What to call standard input; the extension tells its format
     #[arg(long, value_name = "NAME")]
@@ -77,13 +77,15 @@ pub struct GivenOrder {
 struct NamedFile<'a> {
     path: &'a Path,
     role: FileRole,
+    /// For work, what it was made from.
+    source: Option<&'a Path>,
 }
 
 impl WorkArgs {
     /// One order, or with `--order` as many as the file holds.
     pub fn read(&self) -> Result<Vec<GivenOrder>> {
         let paths = (self.files.iter())
-            .chain(&self.source)
+            .chain(&self.sources)
             .chain(&self.references)
             .chain(&self.findings);
         ensure!(
@@ -104,7 +106,7 @@ impl WorkArgs {
         Ok(vec![self.read_order(&files, ONE_ORDER)?])
     }
 
-    /// One order for each work file, with the source and the references.
+    /// One order for each work file, with its source and the references.
     pub fn read_each(&self) -> Result<Vec<GivenOrder>> {
         let whole = self.read_order(&self.named_files()?, ONE_COMMAND)?;
         let mut all = Vec::new();
@@ -127,10 +129,11 @@ impl WorkArgs {
     /// Each file once, with the work first. One that is also the source or a reference is not work,
     /// so `*.json --source en.json` does what it seems to.
     fn named_files(&self) -> Result<Vec<NamedFile<'_>>> {
+        let (sources, work) = sources::divide(&self.files, &self.sources);
         let by_role = [
-            (FileRole::Source, self.source.as_slice()),
+            (FileRole::Source, sources),
             (FileRole::Reference, &self.references),
-            (FileRole::Work, &self.files),
+            (FileRole::Work, work),
         ];
         let mut seen = HashSet::new();
         let mut files = Vec::new();
@@ -139,7 +142,11 @@ impl WorkArgs {
                 let real_path = path.canonicalize().unwrap_or_else(|_| path.clone());
                 let is_new = seen.insert(real_path);
                 if is_new {
-                    files.push(NamedFile { path, role });
+                    files.push(NamedFile {
+                        path,
+                        role,
+                        source: None,
+                    });
                 }
             }
         }
@@ -149,6 +156,14 @@ impl WorkArgs {
             "every file given is also the source or a reference, which leaves no work; name \
              another file"
         );
+        let with_role = |role| -> Vec<_> {
+            let theirs = files.iter().filter(|file| file.role == role);
+            theirs.map(|file| file.path).collect()
+        };
+        let paired = sources::pair(&with_role(FileRole::Work), &with_role(FileRole::Source))?;
+        for (file, source) in files.iter_mut().zip(paired) {
+            file.source = Some(source);
+        }
         Ok(files)
     }
 
@@ -173,8 +188,7 @@ impl WorkArgs {
             .map(|file| here.join(self.path_for_naming(file.path)))
             .collect();
         let names = wire_names(&absolute_paths, &here);
-        let source = files.iter().position(|file| file.role == FileRole::Source);
-        let source_name = source.map(|index| &names[index]);
+        let name_of: HashMap<_, _> = files.iter().map(|file| file.path).zip(&names).collect();
 
         let mut given = GivenOrder::default();
         let mut total_bytes = 0;
@@ -194,7 +208,7 @@ impl WorkArgs {
             let mut file = File::new(name, input.bytes);
             match named.role {
                 FileRole::Work => {
-                    file.source = source_name.cloned();
+                    file.source = named.source.map(|source| name_of[source].clone());
                     file.read_only = !input.is_plain_file;
                 }
                 FileRole::Reference => file.reference = true,

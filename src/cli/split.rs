@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use crate::packet::{File, FileRole, Finding, Order, Review, file_roles};
+use crate::packet::{File, FileRole, Finding, Order, Review, Severity, file_roles};
 use crate::work::Work;
 
-/// Each new order has one work file, the source and the references, and its share of the findings.
+/// Each new order has one work file, its source and the references, and its share of the findings.
 /// `work` is the whole order's, and is needed to place findings.
 pub fn by_work_file(whole: Order, work: Option<&Work>) -> Vec<Order> {
     let mut work_files = Vec::new();
@@ -27,7 +27,10 @@ pub fn by_work_file(whole: Order, work: Option<&Work>) -> Vec<Order> {
     };
     let mut orders = Vec::new();
     for file in &work_files {
-        let files = std::iter::once(file).chain(&shared_files);
+        // Another file's source would be taken for work.
+        let is_needed =
+            |shared: &&File| shared.reference || file.source.as_ref() == Some(&shared.name);
+        let files = std::iter::once(file).chain(shared_files.iter().filter(is_needed));
         orders.push(Order {
             files: files.cloned().collect(),
             ..Order::default()
@@ -43,6 +46,7 @@ pub fn by_work_file(whole: Order, work: Option<&Work>) -> Vec<Order> {
 }
 
 fn split_review(mut review: Review, owners: &Owners, orders: usize) -> Vec<Review> {
+    let objects_to_all = review.objects_outright(Severity::default());
     let findings = std::mem::take(&mut review.findings);
     // The signals and the verdict that the findings led to are worked out again for each file.
     for finding in &findings {
@@ -52,7 +56,7 @@ fn split_review(mut review: Review, owners: &Owners, orders: usize) -> Vec<Revie
             *signal = Some(false);
         }
     }
-    if !findings.is_empty() {
+    if !findings.is_empty() && !objects_to_all {
         review.verdict = None;
     }
     let mut parts = vec![review; orders];

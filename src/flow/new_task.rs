@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use crate::packet::{
-    Digest, Extra, JobId, Packet, Severity, Task, TaskId, TaskKind, Verdict, Visit,
+    Digest, Extra, JobId, Packet, Severity, Shortfall, Task, TaskId, TaskKind, Verdict, Visit,
 };
 
 /// The parts of a packet that the step machine decides.
@@ -22,6 +22,7 @@ pub struct NewTask {
     pub(super) severity: Option<Severity>,
     pub(super) findings: usize,
     pub(super) lenses: Vec<String>,
+    pub(super) missing: Option<Shortfall>,
     pub(super) digest: Digest,
     pub(super) history: Vec<Visit>,
     pub(super) current: Vec<usize>,
@@ -78,6 +79,7 @@ impl NewTask {
             severity: self.severity,
             findings: self.findings,
             lenses: self.lenses,
+            missing: self.missing,
             held_by: None,
             held_until: None,
             rank: String::new(),

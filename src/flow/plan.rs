@@ -23,6 +23,9 @@ pub(super) struct Turn {
     /// An automatic review that has such a reason does not run: it is exhausted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub why: Option<String>,
+    /// The step is an automatic review that looks again, because a person replaced a file.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub rechecks: bool,
 }
 
 impl Turn {
@@ -114,6 +117,24 @@ impl Plan {
             ..Turn::at(step)
         };
         self.drop_repeats();
+    }
+
+    /// The person whose turn it is has replaced a file, so these automatic `reviews` look again.
+    /// That person's turn follows theirs, in case they find a fault.
+    pub fn recheck(&mut self, reviews: impl IntoIterator<Item = usize>) {
+        self.0[0].why = None;
+        let again = reviews.into_iter().map(|step| Turn {
+            rechecks: true,
+            ..Turn::at(step)
+        });
+        self.0.splice(0..0, again);
+    }
+
+    /// Gives the person who replaced a file the reason why they must look again.
+    pub fn tell_replacer(&mut self, why: String) {
+        if let Some(replacer) = self.0.iter_mut().find(|turn| !turn.rechecks) {
+            replacer.why = Some(why);
+        }
     }
 
     pub fn drop_stand_ins(&mut self) {

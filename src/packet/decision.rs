@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use super::digest::Digest;
 use super::edit::Edit;
+use super::file::File;
 use super::finding::{Finding, Place, Ruling};
 use super::id::{FindingId, VerdictId};
 use super::problem::{Problem, ProblemCode};
@@ -31,6 +32,10 @@ pub struct Decision {
     pub moved: BTreeMap<FindingId, Place>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<Edit>,
+    /// The files that the edits replace as a whole, with a copy that was amended elsewhere. The
+    /// lenses look at these again before a signer does. An edit of all of a file's bytes says so too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub replaced: Vec<String>,
     /// The digest that the edits are expected to give. The service refuses them if it differs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub result_digest: Option<Digest>,
@@ -60,6 +65,7 @@ impl Decision {
             findings: Vec::new(),
             moved: BTreeMap::new(),
             edits: Vec::new(),
+            replaced: Vec::new(),
             result_digest: None,
             checklist: Vec::new(),
             note: None,
@@ -82,6 +88,16 @@ impl Decision {
             Some(ruling) => *ruling == Ruling::Dismissed,
             None => finding.dismissed_earlier,
         }
+    }
+
+    /// Whether it puts another file in place of one of `files`.
+    pub fn replaces_a_file(&self, files: &[File]) -> bool {
+        let is_of_all = |edit: &Edit, file: &File| {
+            edit.file == file.name && edit.end == file.bytes.len() && edit.end > 0
+        };
+        let mut from_start = self.edits.iter().filter(|edit| edit.start == 0);
+        !self.replaced.is_empty()
+            || from_start.any(|edit| files.iter().any(|file| is_of_all(edit, file)))
     }
 
     /// The note, unless it is blank.

@@ -47,6 +47,14 @@ impl File {
     }
 }
 
+/// The names of those of `files` that are to be reviewed.
+pub fn work_names(files: &[File]) -> impl Iterator<Item = &str> {
+    let with_roles = files.iter().zip(file_roles(files));
+    with_roles
+        .filter(|(_, role)| *role == FileRole::Work)
+        .map(|(file, _)| file.name.as_str())
+}
+
 /// The role of each of `files`, in their order.
 pub fn file_roles(files: &[File]) -> Vec<FileRole> {
     let sources: HashSet<_> = files

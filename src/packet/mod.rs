@@ -24,11 +24,15 @@ mod problem;
 mod quality;
 mod review;
 mod rules;
+mod signal;
 mod task;
 mod wire;
+mod wording;
 
 pub use self::checked::*;
+pub use self::signal::*;
 pub use self::task::*;
 pub use self::wire::Extra;
+pub use self::wording::first_and_more;
 pub use self::{decided::*, decision::*, digest::*, edit::*, event::*, file::*, finding::*};
 pub use self::{id::*, job::*, me::*, order::*, problem::*, quality::*, review::*, rules::*};

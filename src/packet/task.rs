@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::checked::Shortfall;
 use super::decision::FirstLook;
 use super::digest::Digest;
 use super::file::File;
@@ -55,6 +56,9 @@ pub struct Task {
     pub findings: usize,
     /// The lenses that have an offer, or a finding that reaches the bar.
     pub lenses: Vec<String>,
+    /// How many strings the work lacks, in all of its files together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missing: Option<Shortfall>,
     #[schema(value_type = Option<String>, format = DateTime)]
     pub due: Option<Timestamp>,
     #[schema(value_type = String, format = DateTime)]
@@ -136,6 +140,12 @@ impl Packet {
         self.current
             .iter()
             .filter_map(|&index| self.reviews.get(index))
+    }
+
+    /// Whether the files have changed since `review` looked at them.
+    pub fn is_of_another_version(&self, review: &Review) -> bool {
+        let seen = review.digest.as_ref();
+        seen.is_some_and(|seen| *seen != self.digest)
     }
 }
 

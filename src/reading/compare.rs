@@ -1,6 +1,7 @@
 //! What changed since the last round, and what the person has changed in this one. It is too slow
 //! for the UI thread.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp, DiffTag};
@@ -8,7 +9,8 @@ use similar::{Algorithm, DiffOp, DiffTag};
 use super::draft::Draft;
 use super::given::{earlier_reviews, previous_work};
 use super::loaded::Loaded;
-use crate::packet::{File, Finding};
+use super::rows::kind_of_many;
+use crate::packet::{File, Finding, Signal};
 use crate::work::{Document, FindingKeys, Identities, Layout, Likeness, Work};
 
 /// A comparison that takes longer than this gives an answer that is coarser, and still right.
@@ -152,12 +154,19 @@ fn fates(loaded: &Loaded) -> Vec<(Fate, Finding)> {
         loaded
             .lenses
             .iter()
-            .any(|lens| lens.name == name && lens.signal.is_some())
+            .any(|lens| lens.name == name && matches!(lens.signal, Signal::Clear | Signal::Flagged))
+    };
+    let kinds_then: HashSet<_> = last.findings.iter().filter_map(kind_of_many).collect();
+    let kinds_now: HashSet<_> = loaded.given.iter().filter_map(kind_of_many).collect();
+    let only_its_count_differs = |finding| {
+        kind_of_many(finding)
+            .is_some_and(|kind| kinds_then.contains(&kind) && kinds_now.contains(&kind))
     };
     let mut fates = Vec::new();
     for (finding, identity) in last.findings.iter().zip(&earlier) {
         let fate = match all_current.likeness(identity) {
             Likeness::Same | Likeness::SameConcern => Fate::StillHere,
+            _ if only_its_count_differs(finding) => Fate::StillHere,
             Likeness::SamePlace => Fate::Changed,
             Likeness::Unrelated if has_looked(&finding.lens) => Fate::Gone,
             Likeness::Unrelated => Fate::Unchecked,
@@ -165,7 +174,9 @@ fn fates(loaded: &Loaded) -> Vec<(Fate, Finding)> {
         fates.push((fate, finding.clone()));
     }
     for (finding, identity) in loaded.given.iter().zip(&current) {
-        if all_earlier.likeness(identity) < Likeness::SameConcern {
+        if all_earlier.likeness(identity) < Likeness::SameConcern
+            && !only_its_count_differs(finding)
+        {
             fates.push((Fate::New, finding.clone()));
         }
     }
@@ -175,7 +186,7 @@ fn fates(loaded: &Loaded) -> Vec<(Fate, Finding)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::packet::Review;
+    use crate::packet::{Covers, Review};
     use crate::reading::samples::{finding, packet, reading};
 
     #[test]
@@ -211,6 +222,25 @@ mod tests {
             .into_iter()
             .map(|(fate, _)| fate)
             .collect()
+    }
+
+    #[test]
+    fn a_finding_on_many_rows_is_still_here_when_its_count_falls() {
+        let many = |id, quote, count| Finding {
+            says: format!("{count} strings are empty"),
+            covers: Some(Covers::default()),
+            ..finding(id, "a.txt", quote)
+        };
+        let mut packet = packet(&[("a.txt", "1\ntwo\n")], vec![many("f1", "one", 312)]);
+        packet.reviews.push(Review {
+            findings: vec![many("f2", "two", 40)],
+            ..Review::default()
+        });
+        packet.current = vec![1];
+        packet.previous = vec![File::new("a.txt", "one\ntwo\n")];
+        let fates = fates(reading(packet).loaded());
+        let fates: Vec<_> = fates.iter().map(|(fate, _)| *fate).collect();
+        assert_eq!(fates, [Fate::StillHere]);
     }
 
     #[test]

@@ -161,6 +161,7 @@ impl Draft {
             moved: self.moved.clone(),
             result_digest: (!edits.is_empty()).then(|| digest(&files)),
             edits,
+            replaced: self.replaced.keys().cloned().collect(),
             checklist: ticked.cloned().collect(),
             note: (!note.is_empty()).then(|| note.to_owned()),
             ..Decision::new(&packet.digest, verdict)

@@ -8,7 +8,8 @@ use std::ops::Range;
 use super::draft::Draft;
 use super::given::Lens;
 use super::loaded::Loaded;
-use crate::packet::{Finding, Severity};
+use super::rows::covers_at;
+use crate::packet::{Covers, Finding, Severity, Signal};
 use crate::work::{Position, Spot};
 
 /// The lens of a person's finding, when they choose none.
@@ -25,6 +26,34 @@ pub struct PlacedFinding {
     pub anchor: Option<Position>,
     /// It is suppressed or outside the change, so it flags nothing and is hidden until asked for.
     pub is_set_aside: bool,
+    /// If it stands for many rows of its spot's document, those rows.
+    pub rows: Option<Covers>,
+}
+
+impl PlacedFinding {
+    /// The runs of its rows that lie among `segments`, cut to fit them. A finding on one spot has
+    /// none.
+    pub fn rows_among(
+        &self,
+        segments: Range<usize>,
+    ) -> impl DoubleEndedIterator<Item = Range<usize>> {
+        let all = self.rows.as_ref().map_or(&[][..], |covers| &covers.rows);
+        // A run holds its first and last number, which count from 1.
+        let from = all.partition_point(|&[_, last]| last <= segments.start);
+        let to = all.partition_point(|&[first, _]| first <= segments.end);
+        let cut = move |&[first, last]: &[usize; 2]| {
+            (first - 1).max(segments.start)..last.min(segments.end)
+        };
+        let runs = all[from..to.max(from)].iter().map(cut);
+        runs.filter(|run| !run.is_empty())
+    }
+
+    /// Whether `at` is one of the many rows that it stands for.
+    pub fn has_row(&self, at: Position) -> bool {
+        let is_in_document = self.spot.is_some_and(|spot| spot.document == at.document);
+        let rows = self.rows.as_ref();
+        is_in_document && rows.is_some_and(|rows| rows.contains(at.segment))
+    }
 }
 
 /// Says that a finding is on a segment.
@@ -49,6 +78,8 @@ pub struct Findings {
     marks: Vec<Mark>,
     /// Those whose quote is too long to mark each segment.
     long: Vec<usize>,
+    /// By document, those that stand for many rows. Only their first row has a mark.
+    with_many_rows: HashMap<usize, Vec<usize>>,
 }
 
 impl Findings {
@@ -67,14 +98,22 @@ impl Findings {
                 .or_insert_with(|| findings.add_lens(&finding.lens));
             let has_own_signal = lens < loaded.lenses.len();
             if !has_own_signal && finding.reaches(loaded.packet.bar) {
-                findings.lenses[lens].signal = Some(true);
+                findings.lenses[lens].signal = Signal::Flagged;
             }
             let spot = match (draft.moved.get(&finding.id), loaded.spots.get(index)) {
                 (Some(moved), _) => loaded.work.place(moved),
                 (None, Some(&known)) => known,
                 (None, None) => finding.at.as_ref().and_then(|at| loaded.work.place(at)),
             };
-            findings.add(loaded, finding, lens, spot);
+            // Rows are numbered for the packet's own file, and for the place that the lens gave.
+            let keeps_rows = |spot: &Spot| {
+                let file = &loaded.work.documents[spot.document].name;
+                !draft.moved.contains_key(&finding.id) && !draft.replaced.contains_key(file)
+            };
+            let rows = spot
+                .filter(keeps_rows)
+                .and_then(|spot| covers_at(finding, spot, &loaded.work));
+            findings.add(loaded, finding, lens, spot, rows);
         }
 
         findings.marks.sort_unstable();
@@ -90,14 +129,21 @@ impl Findings {
     fn add_lens(&mut self, name: &str) -> usize {
         self.lenses.push(Lens {
             name: name.into(),
-            signal: Some(false),
+            signal: Signal::Silent,
             error: None,
         });
         self.counts.push(0);
         self.lenses.len() - 1
     }
 
-    fn add(&mut self, loaded: &Loaded, finding: &Finding, lens: usize, spot: Option<Spot>) {
+    fn add(
+        &mut self,
+        loaded: &Loaded,
+        finding: &Finding,
+        lens: usize,
+        spot: Option<Spot>,
+        rows: Option<&Covers>,
+    ) {
         let index = self.len();
         let is_set_aside = finding.outside_change || finding.suppressed;
         if is_set_aside {
@@ -112,12 +158,17 @@ impl Findings {
         if let Some((spot, anchor)) = spot.zip(anchor) {
             self.mark(index, spot, anchor);
         }
+        if let Some((spot, _)) = spot.zip(rows) {
+            let in_document = self.with_many_rows.entry(spot.document).or_default();
+            in_document.push(index);
+        }
         self.placed.push(PlacedFinding {
             lens,
             severity: finding.severity,
             spot,
             anchor,
             is_set_aside,
+            rows: rows.cloned(),
         });
     }
 
@@ -188,17 +239,28 @@ impl Findings {
         &self.marks[first_from(segments.start)..first_from(segments.end.max(segments.start))]
     }
 
-    /// The findings on any of these segments. One that is on several of them comes once for each.
+    /// The findings that stand for many rows of a document.
+    pub fn with_many_rows(&self, document: usize) -> impl Iterator<Item = usize> {
+        let findings = self.with_many_rows.get(&document);
+        findings.into_iter().flatten().copied()
+    }
+
+    /// The findings on any of these segments. One that is on several may come more than once.
     pub fn on(&self, document: usize, segments: Range<usize>) -> impl Iterator<Item = usize> {
         let marked = self
             .marks(document, &segments)
             .iter()
             .map(|mark| mark.finding);
-        let runs_into = move |spot: Spot| {
-            spot.document == document && spot.first < segments.start && segments.start <= spot.last
-        };
+        let start = segments.start;
+        let runs_into =
+            move |spot: Spot| spot.document == document && spot.first < start && start <= spot.last;
         let long = self.long.iter().copied();
-        marked.chain(long.filter(move |&finding| self.placed[finding].spot.is_some_and(runs_into)))
+        let long = long.filter(move |&finding| self.placed[finding].spot.is_some_and(runs_into));
+        let many = self.with_many_rows(document).filter(move |&finding| {
+            let mut runs = self.placed[finding].rows_among(segments.clone());
+            runs.next().is_some()
+        });
+        marked.chain(long).chain(many)
     }
 
     pub fn at(&self, at: Position) -> impl Iterator<Item = usize> {

@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use crate::packet::{File, Finding, Offer, Packet, Review, ReviewKind, Severity, Verdict};
+use super::rows::with_rows_left;
+use crate::packet::{File, Finding, Offer, Packet, Review, ReviewKind, Severity, Signal, Verdict};
 use crate::work::Work;
 
 #[derive(Clone)]
 pub struct Lens {
     pub name: String,
-    /// Whether it flagged the work, or none if it could not tell.
-    pub signal: Option<bool>,
+    pub signal: Signal,
     /// Why it could not tell.
     pub error: Option<String>,
 }
@@ -35,8 +35,8 @@ pub fn given(packet: &Packet, work: &Work) -> Given {
 
     let first_standing = findings.len();
     for finding in standing(packet, work) {
-        if seen.insert(&finding.id) {
-            findings.push(finding.clone());
+        if !seen.contains(&finding.id) {
+            findings.push(finding);
         }
     }
     let standing = first_standing..findings.len();
@@ -70,25 +70,35 @@ pub fn previous_work(packet: &Packet) -> Work {
 
 /// The findings that the last review passed, where their text is as it was then.
 /// A pass closes a review, but whoever comes next must still see what it left in the work.
-fn standing<'a>(packet: &'a Packet, work: &Work) -> Vec<&'a Finding> {
+fn standing(packet: &Packet, work: &Work) -> Vec<Finding> {
     let last = earlier_reviews(packet).rfind(|review| review.kind == ReviewKind::Adversarial);
     let Some(review) = last.filter(|review| review.verdict == Some(Verdict::Pass)) else {
         return Vec::new();
     };
-    let mut findings: Vec<_> = review
-        .findings
-        .iter()
+    let passed = review.findings.iter();
+    let passed: Vec<_> = passed
         .filter(|finding| finding.reaches(Severity::Low))
         .collect();
     let work_has_changed = review.digest.as_ref() != Some(&packet.digest);
-    if work_has_changed && !findings.is_empty() {
-        let previous = previous_work(packet);
-        findings.retain(|finding| {
-            let text = text_under(finding, work);
-            text.is_some() && text == text_under(finding, &previous)
-        });
+    if !work_has_changed || passed.is_empty() {
+        return passed.into_iter().cloned().collect();
     }
-    findings
+    let previous = previous_work(packet);
+    let as_it_stands = |finding: &Finding| {
+        if finding.covers.is_some() {
+            return with_rows_left(finding, work);
+        }
+        let text = text_under(finding, work)?;
+        // The person who passed it may have written a string that was blank.
+        let was_blank = finding.quote().is_none()
+            && finding
+                .placed
+                .as_ref()
+                .is_some_and(|placed| placed.end == 0);
+        let is_unchanged = Some(text) == text_under(finding, &previous);
+        (is_unchanged && (!was_blank || text.is_empty())).then(|| finding.clone())
+    };
+    passed.into_iter().filter_map(as_it_stands).collect()
 }
 
 fn text_under<'a>(finding: &Finding, work: &'a Work) -> Option<&'a str> {
@@ -108,8 +118,7 @@ fn as_finding(offer: &Offer) -> Finding {
     }
 }
 
-/// The current reviews' lenses. One that is in several reviews keeps its first signal that is not
-/// "all is well".
+/// The current reviews' lenses. One that is in several reviews keeps its weightiest signal.
 pub fn lenses(packet: &Packet) -> Vec<Lens> {
     let mut lenses: Vec<Lens> = Vec::new();
     let mut indexes = HashMap::new();
@@ -117,16 +126,16 @@ pub fn lenses(packet: &Packet) -> Vec<Lens> {
         for name in review.lenses.iter().chain(review.signals.keys()) {
             let lens = Lens {
                 name: name.clone(),
-                // A lens that offers additions gives no signal, and has nothing to be unsure of.
-                signal: review.signals.get(name).copied().unwrap_or(Some(false)),
+                signal: review.signal(name),
                 error: review.errors.get(name).cloned(),
             };
             let index = *indexes.entry(name).or_insert(lenses.len());
-            match lenses.get_mut(index) {
-                None => lenses.push(lens),
-                Some(known) if known.signal == Some(false) => *known = lens,
-                Some(known) => known.error = known.error.take().or(lens.error),
-            }
+            let Some(known) = lenses.get_mut(index) else {
+                lenses.push(lens);
+                continue;
+            };
+            known.signal = known.signal.max(lens.signal);
+            known.error = known.error.take().or(lens.error);
         }
     }
     lenses

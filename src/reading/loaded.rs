@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::coverage::Coverage;
 use super::given::{self, Given, Lens};
 use super::parts::{self, ListRow, Part};
 use crate::packet::{File, FileRole, Finding, Packet};
@@ -29,6 +30,7 @@ pub struct Loaded {
     /// Those of `given` that an earlier step passed. They take no ruling.
     pub standing: Range<usize>,
     pub lenses: Vec<Lens>,
+    pub coverage: Coverage,
     /// One for each document.
     pub measures: Vec<Measures>,
 }
@@ -63,6 +65,7 @@ impl Loaded {
         Self {
             list_rows: parts::list_rows(&work, &parts),
             lenses: given::lenses(&packet),
+            coverage: Coverage::of(&packet),
             measures: documents.map(|document| measure(&work, document)).collect(),
             given: findings,
             packet,

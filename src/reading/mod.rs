@@ -8,6 +8,7 @@ mod carry;
 mod change;
 pub mod compare;
 mod confirmation;
+mod coverage;
 mod draft;
 mod findings;
 mod fix;
@@ -16,6 +17,7 @@ mod given;
 mod loaded;
 mod parts;
 mod recheck;
+mod rows;
 mod ruling;
 #[cfg(test)]
 pub(crate) mod samples;
@@ -29,6 +31,7 @@ pub mod words;
 
 pub use carry::Dropped;
 pub use confirmation::{Confirmation, Posting, Refusal, Route, SigningRequest, Subject};
+pub use coverage::Coverage;
 pub use draft::{Draft, HalfEdit};
 pub use findings::{Findings, Mark, OWN_LENS, PlacedFinding};
 pub use fix::Fix;

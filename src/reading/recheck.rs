@@ -1,11 +1,13 @@
 //! The built-in lenses' look at the person's own fixes, which no later step may check.
 
+use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::draft::Draft;
 use super::findings::Findings;
 use super::loaded::Loaded;
+use super::rows::{Row, rows_of};
 use super::ticket::{Receipt, Ticket};
 use crate::config::Settings;
 use crate::packet::{File, Finding, Order, Severity};
@@ -18,6 +20,8 @@ pub struct Fault {
     /// The packet's findings that say the same of the same segment.
     pub known_as: Vec<usize>,
     identity: Identity,
+    /// The rows that it is about.
+    rows: Vec<Row>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -140,6 +144,7 @@ fn faults_after_fixes(loaded: &Loaded, draft: &Draft) -> Result<Vec<Fault>, Stri
         return Ok(faults);
     }
     let before = faults_in(loaded.packet.files.clone(), bar)?;
+    drop_what_is_left_over(&mut faults, &before);
     let before: Identities = before.into_iter().map(|fault| fault.identity).collect();
     faults.retain(|fault| {
         // Any fix changes the key of a fault that has no place, so that goes by what it says.
@@ -152,6 +157,19 @@ fn faults_after_fixes(loaded: &Loaded, draft: &Draft) -> Result<Vec<Fault>, Stri
     });
     link_to_findings(&mut faults, loaded, draft);
     Ok(faults)
+}
+
+/// Fixing one of a finding's many rows lowers its count, or leaves so few that each is a finding of
+/// its own. Neither is a new fault.
+fn drop_what_is_left_over(faults: &mut Vec<Fault>, before: &[Fault]) {
+    fn rows(fault: &Fault) -> impl Iterator<Item = (&str, Option<usize>, &Row)> {
+        let lens = fault.finding.lens.as_str();
+        let document = fault.at.map(|at| at.document);
+        fault.rows.iter().map(move |row| (lens, document, row))
+    }
+    let of_many = before.iter().filter(|fault| fault.finding.covers.is_some());
+    let known: HashSet<_> = of_many.flat_map(rows).collect();
+    faults.retain(|fault| fault.rows.is_empty() || rows(fault).any(|row| !known.contains(&row)));
 }
 
 /// All that the built-in lenses flag in `files`.
@@ -177,6 +195,7 @@ fn faults_in(files: Vec<File>, bar: Severity) -> Result<Vec<Fault>, String> {
             identity: keys.identify_at(&finding, spot),
             at: spot.map(|spot| spot.position()),
             known_as: Vec::new(),
+            rows: spot.map_or(Vec::new(), |spot| rows_of(&finding, spot, &intake.work)),
             finding,
         });
     }

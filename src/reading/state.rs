@@ -131,7 +131,11 @@ impl Reading {
 
     /// The bytes of `self.text(at)` that a finding is about.
     pub fn quoted(&self, finding: usize, at: Position) -> Option<Range<usize>> {
-        let spot = self.findings.get(finding).spot?;
+        let placed = self.findings.get(finding);
+        let spot = placed.spot?;
+        if placed.has_row(at) && at != spot.position() {
+            return Some(0..self.text(at).len());
+        }
         if spot.document != at.document || !(spot.first..=spot.last).contains(&at.segment) {
             return None;
         }
@@ -140,6 +144,16 @@ impl Reading {
             Some(fix) => Some(fix.follow(&bytes)),
             None => Some(bytes),
         }
+    }
+
+    /// The rows of a finding that stands for many, without those that the person has fixed.
+    pub fn unfixed_rows(&self, finding: usize) -> impl Iterator<Item = Position> {
+        let placed = self.findings.get(finding);
+        let document = placed.spot.map_or(0, |spot| spot.document);
+        let segments = placed.rows_among(0..usize::MAX).flatten();
+        segments
+            .map(move |segment| Position { document, segment })
+            .filter(|&at| self.draft.fix(at).is_none())
     }
 
     /// A segment as a person would point at it: a cell's name, or a line's number.

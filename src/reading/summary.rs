@@ -1,9 +1,11 @@
 //! What a person should know about their own reading before they give a verdict.
 
 use super::recheck::{Fault, RecheckStatus};
+use super::rows::is_unwritten;
 use super::ruling::Tally;
 use super::state::Reading;
-use crate::packet::{FileRole, Ruling, Severity};
+use crate::packet::{FileRole, Review, Ruling, Severity, Shortfall, Signal};
+use crate::work::Position;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Summary {
@@ -21,6 +23,10 @@ pub struct Summary {
     pub has_half_written_text: bool,
     /// The lenses that could not tell.
     pub unsure_lenses: Vec<String>,
+    /// The names of the reviews that withhold their pass, though no finding of theirs says why.
+    pub objections: Vec<String>,
+    /// The strings that the work lacks, without those that the person has written.
+    pub missing: Option<Shortfall>,
     /// The work's files and worksheets that have never been on screen.
     pub unopened: Vec<String>,
     /// The parts of the files that cannot be shown.
@@ -40,7 +46,10 @@ impl Reading {
         let confirmed = self
             .open_findings()
             .filter(|&finding| self.ruling(finding) == Some(Ruling::Confirmed));
-        let unsure = loaded.lenses.iter().filter(|lens| lens.signal.is_none());
+        let unsure = loaded
+            .lenses
+            .iter()
+            .filter(|lens| lens.signal == Signal::Unsure);
         Summary {
             tally: self.tally(),
             own_findings: draft.own.len(),
@@ -54,6 +63,8 @@ impl Reading {
             standing_high: loaded.standing.clone().filter(is_high).count(),
             has_half_written_text: !draft.half_comment.is_empty() || draft.half_edit.is_some(),
             unsure_lenses: unsure.map(|lens| lens.name.clone()).collect(),
+            objections: self.objections(),
+            missing: self.missing(),
             unopened: self.unopened(),
             not_shown: self.work().not_shown(),
             recheck: self.recheck_status(),
@@ -72,7 +83,46 @@ impl Reading {
     /// Nothing tells what a replaced file mends, so it counts for every finding.
     fn may_be_fixed(&self, finding: usize) -> bool {
         let anchor = self.findings().get(finding).anchor;
-        anchor.is_some_and(|at| self.draft().fix(at).is_some()) || !self.draft().replaced.is_empty()
+        let is_fixed = anchor.is_some_and(|at| self.draft().fix(at).is_some())
+            && self.unfixed_rows(finding).next().is_none();
+        is_fixed || !self.draft().replaced.is_empty()
+    }
+
+    fn objections(&self) -> Vec<String> {
+        let packet = self.packet();
+        // A step's own review is flagged for what others said, and a doubt is told by itself.
+        let objects = |review: &&Review| {
+            review.job.as_ref() != Some(&packet.task.job)
+                && review.errors.is_empty()
+                && review.objects_outright(packet.bar)
+        };
+        let objecting = packet.current_reviews().filter(objects);
+        objecting.map(|review| review.step.clone()).collect()
+    }
+
+    /// Nothing tells what a replaced file lacks but the check of the person's fixes.
+    fn missing(&self) -> Option<Shortfall> {
+        let mut left = self.loaded().coverage.missing.clone();
+        left.retain(|shortfall| !self.draft().replaced.contains_key(&shortfall.file));
+        for shortfall in &mut left {
+            if let Some(document) = self.loaded().document_named(&shortfall.file) {
+                let written = self.strings_written(document);
+                shortfall.missing = shortfall.missing.saturating_sub(written);
+            }
+        }
+        Shortfall::total(&left)
+    }
+
+    /// How many flagged strings that were blank, or still the source's, the person has written.
+    fn strings_written(&self, document: usize) -> usize {
+        let fixes = self.draft().fixes.get(&document).into_iter().flatten();
+        let written = fixes.filter(|&(&segment, fix)| {
+            let at = Position { document, segment };
+            self.findings().at(at).any(|finding| !self.is_own(finding))
+                && is_unwritten(self.work(), at, &fix.was)
+                && !is_unwritten(self.work(), at, &fix.text())
+        });
+        written.count()
     }
 
     fn unopened(&self) -> Vec<String> {

@@ -52,6 +52,8 @@ pub enum QueueCommand {
 pub enum Look {
     Next,
     Previous,
+    NextRow,
+    PreviousRow,
     Lens,
     AllLenses,
     NextLens,
@@ -189,6 +191,8 @@ commands! {
     "Findings" Packet {
         Look::Next "next" "n" "next finding, or next match in a search";
         Look::Previous "previous" "p N" "previous finding or match";
+        Look::NextRow "next-row" ">" "next row of a finding that stands for many";
+        Look::PreviousRow "previous-row" "<" "previous row of that finding";
         Act::Confirm "confirm" "y" "confirm this finding, and go on";
         Act::Dismiss "dismiss" "x" "dismiss this finding (or remove your own), and go on";
         Act::ConfirmLens "confirm-lens" "Y" "confirm the lens's unruled findings";

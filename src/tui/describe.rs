@@ -1,9 +1,14 @@
 //! A job's path, its reviews and its findings as lines of text, for any screen or page that shows
 //! them.
 
-use super::text::{Text, Tone, count, done, shape, signal};
-use crate::packet::{Finding, Offer, Packet, Review, Ruling, Verdict, Visit, When};
-use crate::reading::Dropped;
+use super::text::{Text, Tone, count, done, shape, signal, tail};
+use crate::packet::{
+    Checked, Finding, Offer, Packet, Review, Ruling, Signal, Verdict, Visit, When,
+};
+use crate::reading::{Coverage, Dropped};
+
+/// In cells. Of a longer name, a line of several names keeps the end.
+const LONGEST_NAME: usize = 36;
 
 /// The job's steps, without as many of the earliest as it takes to fit `width`. The current one
 /// always stays.
@@ -48,7 +53,31 @@ pub fn labelled(label: &str, value: impl AsRef<str>) -> Text {
         .and(value, Tone::Plain)
 }
 
-pub fn review_title(review: &Review) -> Text {
+/// Such as "a.txt, b.txt and 2 more", with `most` of them named.
+pub fn some_of(names: &[String], most: usize) -> String {
+    let (named, rest) = names.split_at(names.len().min(most));
+    let named: Vec<_> = named.iter().map(|name| tail(name, LONGEST_NAME)).collect();
+    match rest.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
+}
+
+/// Says which files no lens has checked, with `most` of them named.
+pub fn unchecked(coverage: &Coverage, most: usize) -> Option<String> {
+    if coverage.unchecked.is_empty() {
+        return None;
+    }
+    let version = if coverage.is_outdated {
+        "this version of "
+    } else {
+        ""
+    };
+    let files = some_of(&coverage.unchecked, most);
+    Some(format!("No lens has checked {version}{files}"))
+}
+
+pub fn review_title(review: &Review, packet: &Packet) -> Text {
     let mut title = Text::new(&review.step, Tone::Key);
     title.item(format!("round {}", review.round), Tone::Muted);
     match (review.verdict, &review.by) {
@@ -56,20 +85,29 @@ pub fn review_title(review: &Review) -> Text {
         (Some(verdict), None) => title.item(verdict.name(), verdict),
         (None, _) => {}
     }
+    // A person's verdict covers their own edits.
+    if packet.is_of_another_version(review) && review.result_digest.as_ref() != Some(&packet.digest)
+    {
+        title.item("of an earlier version", Tone::Muted);
+    }
     title
 }
 
-/// A review without its findings.
-pub fn review_body(review: &Review) -> Vec<Text> {
-    review_lines(review, &[])
+/// A review without its findings, or what its lenses compared.
+pub fn review_in_brief(review: &Review, packet: &Packet) -> Vec<Text> {
+    review_lines(review, lens_lines(review, packet), &[])
 }
 
-pub fn review_in_full(review: &Review) -> Vec<Text> {
-    review_lines(review, &review.findings)
+/// A review with what its lenses compared, and with these of its findings.
+pub fn review_in_full(review: &Review, packet: &Packet, findings: &[Finding]) -> Vec<Text> {
+    let mut lenses = lens_lines(review, packet);
+    for (lens, files) in review.checked.iter().flatten() {
+        lenses.push(labelled(lens, Checked::in_words(files)));
+    }
+    review_lines(review, lenses, findings)
 }
 
-fn review_lines(review: &Review, findings: &[Finding]) -> Vec<Text> {
-    let mut lines = lens_lines(review);
+fn review_lines(review: &Review, mut lines: Vec<Text>, findings: &[Finding]) -> Vec<Text> {
     if let Some(note) = &review.note {
         lines.push(labelled("note", note));
     }
@@ -94,15 +132,20 @@ fn review_lines(review: &Review, findings: &[Finding]) -> Vec<Text> {
 }
 
 /// The lenses' signals, and whatever else there is to know about how they looked.
-fn lens_lines(review: &Review) -> Vec<Text> {
+fn lens_lines(review: &Review, packet: &Packet) -> Vec<Text> {
+    let mut signals = Text::new("  ", Tone::Plain).hanging();
+    for lens in review.signals.keys() {
+        let (sign, tone) = match review.signal(lens) {
+            Signal::Silent => continue,
+            // A tick would seem to be about the work on the screen.
+            Signal::Clear if packet.is_of_another_version(review) => ("was clear", Tone::Muted),
+            other => signal(other),
+        };
+        signals.push(format!("{lens} "), Tone::Plain);
+        signals.push(format!("{sign}   "), tone);
+    }
     let mut lines = Vec::new();
-    if !review.signals.is_empty() {
-        let mut signals = Text::new("  ", Tone::Plain).hanging();
-        for (lens, fired) in &review.signals {
-            let (sign, tone) = signal(*fired);
-            signals.push(format!("{lens} "), Tone::Plain);
-            signals.push(format!("{sign}   "), tone);
-        }
+    if !signals.text.trim().is_empty() {
         lines.push(signals);
     }
     for (lens, error) in &review.errors {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::glyph;
-use crate::packet::{Severity, Verdict};
+use crate::packet::{Severity, Signal, Verdict};
 
 /// What a piece of text is, and so how it looks. Those from `Keyword` on are for the syntax of
 /// code.
@@ -131,11 +131,12 @@ pub fn shape(severity: Severity) -> &'static str {
 }
 
 /// A lens's signal, as a sign and its tone.
-pub fn signal(signal: Option<bool>) -> (&'static str, Tone) {
+pub fn signal(signal: Signal) -> (&'static str, Tone) {
     match signal {
-        Some(true) => ("✗", Tone::Bad),
-        Some(false) => ("✓", Tone::Good),
-        None => ("?", Tone::Warn),
+        Signal::Flagged => ("✗", Tone::Bad),
+        Signal::Clear => ("✓", Tone::Good),
+        Signal::Unsure => ("?", Tone::Warn),
+        Signal::Silent => ("", Tone::Plain),
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::figures::{Column, median, milliseconds};
 use super::routes;
-use super::samples::{JobSize, SMALL, order, verdict};
+use super::samples::{SMALL, order, verdict};
 use super::server::{CLIENTS, Server};
 
 /// The length of the queue that the long one is compared with.
@@ -177,17 +177,15 @@ async fn median_get(server: &Server, token: &str, path: &str) -> Duration {
 
 /// From ordering clean work until the built-in lenses have passed it.
 async fn gate_time(server: &Server) -> Duration {
-    let clean = JobSize {
-        findings: 0,
-        ..SMALL
-    };
     let mut times = Vec::new();
-    for _ in 0..21 {
+    for number in 0..21 {
+        let strings = |text: &str| json!({format!("key{number}"): text}).to_string();
+        let clean = json!({"files": [
+            {"name": "de.json", "text": strings("Hallo {name}"), "source": "en.json"},
+            {"name": "en.json", "text": strings("Hello {name}")},
+        ]});
         let start = Instant::now();
-        let job = server
-            .post(&server.owner, "/gate", &order(clean))
-            .await
-            .head();
+        let job = server.post(&server.owner, "/gate", &clean).await.head();
         let ended = server.get(&server.owner, &job.job_path("?wait=60")).await;
         times.push(start.elapsed());
         assert_eq!(ended.head().state.unwrap(), "done");

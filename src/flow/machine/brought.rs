@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use super::job::ChangingJob;
 use crate::flow::service::{Service, is_step_name};
 use crate::flow::state::{Origin, ReviewLabel};
-use crate::packet::{Review, ReviewKind};
+use crate::packet::{Review, ReviewKind, Verdict};
 
 /// The step of such a review, if it names none that it may use.
 const DEFAULT_NAME: &str = "order";
@@ -25,6 +25,8 @@ pub fn keep_brought_reviews(job: &mut ChangingJob, mut reviews: Vec<Review>, rou
         }
         review.round = review.round.max(round);
         review.digest = Some(job.state.digest.clone());
+        // The job's id is the mark of a step's own review.
+        review.job.take_if(|claimed| claimed == job.stored.job);
         for offer in &mut review.offers {
             offer.merged = None;
         }
@@ -32,6 +34,9 @@ pub fn keep_brought_reviews(job: &mut ChangingJob, mut reviews: Vec<Review>, rou
             review.kind = ReviewKind::Adversarial;
         } else if !review.offers.is_empty() {
             review.kind = ReviewKind::Affirmative;
+        } else if review.verdict != Some(Verdict::Pass) {
+            // Its objection must reach the person who rules on faults.
+            review.kind = ReviewKind::Adversarial;
         }
         let name = names.claim(&review.step, review.round);
         let index = job.keep_review(review, name, Origin::Order);

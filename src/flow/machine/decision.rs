@@ -4,7 +4,7 @@ use super::job::ChangingJob;
 use super::making::{Delivery, take_delivery};
 use super::persons_review::persons_review;
 use super::task::{allowed_verdicts, role};
-use super::turns::{finish_turn, send_back, start_effect, stop};
+use super::turns::{finish_turn, send_back, start_effect, start_turn, stop};
 use crate::attest::{self, SigningTask};
 use crate::flow::change::Next;
 use crate::flow::effect::Action;
@@ -31,8 +31,13 @@ pub fn take_verdict(job: &mut ChangingJob, by: &Me, decision: &Decision) -> Resu
     }
 
     let mut review = persons_review(job, &by.name, decision);
+    let mut rechecks = Vec::new();
     if let Some(files) = edited_files {
+        let is_replacement = decision.replaces_a_file(job.files());
         let has_changed = job.set_files(files);
+        if has_changed && is_replacement {
+            rechecks = reviews_owed_to_a_signer(job);
+        }
         if has_changed {
             review.edits = decision.edits.clone();
             review.result_digest = Some(job.state.digest.clone());
@@ -50,6 +55,10 @@ pub fn take_verdict(job: &mut ChangingJob, by: &Me, decision: &Decision) -> Resu
         (Verdict::Pass, Some(review)) if to_merge > 0 => {
             start_effect(job, Action::Merge { review })
         }
+        (Verdict::Pass, _) if !rechecks.is_empty() => {
+            job.state.plan.recheck(rechecks);
+            start_turn(job)
+        }
         (Verdict::Pass, _) => finish_turn(job),
         (Verdict::Flagged, _) => {
             job.state.pending.extend(kept);
@@ -58,6 +67,32 @@ pub fn take_verdict(job: &mut ChangingJob, by: &Me, decision: &Decision) -> Resu
         }
         (Verdict::Rejected, _) => stop(job, &format!("{} rejected it", by.name)),
     })
+}
+
+/// The automatic reviews that a signer who is ahead would rely on, and that will not run again by
+/// themselves. After an affirmative task there are none: an adversarial review must follow it.
+fn reviews_owed_to_a_signer(job: &ChangingJob) -> Vec<usize> {
+    let steps = &job.service.steps;
+    let planned: Vec<_> = job
+        .state
+        .plan
+        .turns()
+        .iter()
+        .map(|turn| turn.step)
+        .collect();
+    let is_signed_later = planned
+        .iter()
+        .any(|&step| steps[step].kind() == TaskKind::Attest);
+    if !is_signed_later || job.step().kind() != TaskKind::Adversarial {
+        return Vec::new();
+    }
+    let is_owed = |&step: &usize| {
+        steps[step].kind() == TaskKind::Adversarial
+            && !steps[step].is_by_person()
+            && job.state.progress[step].runs > 0
+            && !planned.contains(&step)
+    };
+    (0..steps.len()).filter(is_owed).collect()
 }
 
 /// Runs the rules of `Packet::check`, and holds the edited files to an order's limits.

@@ -1,5 +1,7 @@
 //! The review that is made of a person's decision.
 
+use std::collections::HashSet;
+
 use super::job::ChangingJob;
 use super::task::role;
 use crate::packet::{Decision, Finding, Offer, Review, Ruling, TaskKind, Verdict};
@@ -16,13 +18,11 @@ pub fn persons_review(job: &mut ChangingJob, by: &str, decision: &Decision) -> R
     let upheld = upheld
         .into_iter()
         .map(|finding| as_ruled(finding, decision));
-    // Only the lenses' names are taken, and not their signals: the person has looked where a lens
-    // could not, so no signal of theirs is null.
-    let lenses = current.iter().flat_map(|review| &review.lenses);
+    let looked = lenses_that_looked(&current);
     let mut review = Review {
         findings: upheld.chain(own).collect(),
         offers: ruled_offers(job, &current, decision),
-        lenses: lenses.chain(&job.step().lenses).cloned().collect(),
+        lenses: looked.clone(),
         verdict: Some(decision.verdict),
         by: Some(by.into()),
         note: decision.written_note().map(Into::into),
@@ -45,6 +45,11 @@ pub fn persons_review(job: &mut ChangingJob, by: &str, decision: &Decision) -> R
     // A finding that is in two of the current reviews needs a second id, within this review alone.
     let mut next_finding = job.state.next_finding;
     work::settle(&mut review, &work, job.bar(), &mut next_finding);
+    // A lens that a small finding merely names has not passed the work.
+    let looked: HashSet<_> = looked.into_iter().collect();
+    let is_earned =
+        |lens: &String, signal: &mut Option<bool>| *signal == Some(true) || looked.contains(lens);
+    review.signals.retain(is_earned);
     if lists_dismissals {
         let mut keys = FindingKeys::new(&work, &job.state.digest);
         let mut dismissals = job.dismissals();
@@ -52,6 +57,20 @@ pub fn persons_review(job: &mut ChangingJob, by: &str, decision: &Decision) -> R
         review.dismissed = Some(dismissals.into_list());
     }
     review
+}
+
+/// The lenses that saw all of the work. One that could not tell is left out: the person has looked
+/// in its place, and their review must not say that the lens did.
+fn lenses_that_looked(reviews: &[&Review]) -> Vec<String> {
+    let mut names = Vec::new();
+    for review in reviews {
+        let has_looked = |lens: &&String| {
+            let has_signal = review.signals.get(*lens).is_some_and(Option::is_some);
+            has_signal && !review.errors.contains_key(*lens)
+        };
+        names.extend(review.lenses.iter().filter(has_looked).cloned());
+    }
+    names
 }
 
 /// Each gets one of the job's ids, and the person's role as its lens if it names none.
@@ -75,6 +94,7 @@ fn as_ruled(finding: &Finding, decision: &Decision) -> Finding {
     if let Some(place) = decision.moved.get(&finding.id) {
         finding.at = Some(place.clone());
         finding.runners_up.clear();
+        finding.covers = None;
     }
     finding
 }

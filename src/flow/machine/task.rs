@@ -7,7 +7,8 @@ use super::job::ChangingJob;
 use crate::flow::change::Next;
 use crate::flow::new_task::NewTask;
 use crate::packet::{
-    File, HandOff, JobState, Problem, ProblemCode, Review, Severity, TaskKind, Verdict, Visit, When,
+    File, HandOff, JobState, Problem, ProblemCode, Review, Severity, Shortfall, TaskKind, Verdict,
+    Visit, When,
 };
 
 /// Gives the turn in hand to a person.
@@ -94,7 +95,8 @@ fn hand_off_roles(job: &ChangingJob) -> Vec<String> {
 
 fn new_task(job: &ChangingJob) -> NewTask {
     let step = job.step();
-    let workload = Workload::of(&job.current_reviews(), job.bar());
+    let reviews = job.current_reviews();
+    let workload = Workload::of(&reviews, job.bar());
     let why = match &job.turn().why {
         Some(why) => why,
         None => usual_why(job, &workload),
@@ -114,6 +116,7 @@ fn new_task(job: &ChangingJob) -> NewTask {
             .into_iter()
             .map(Into::into)
             .collect(),
+        missing: Shortfall::total(reviews.iter().flat_map(|review| review.shortfalls())),
         digest: job.state.digest.clone(),
         history: history(job),
         current: job.current(),

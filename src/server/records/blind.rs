@@ -73,6 +73,7 @@ impl Blindness {
             severity: None,
             findings: 0,
             lenses: Vec::new(),
+            missing: None,
             ..task
         }
     }

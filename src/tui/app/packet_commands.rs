@@ -49,6 +49,8 @@ pub fn look(screen: &mut PacketScreen, command: Look, nth_key: usize) -> Result<
         Look::Previous if screen.is_searching() => return said(screen.step_match(Back)),
         Look::Next => return said(screen.step_finding(Forward)),
         Look::Previous => return said(screen.step_finding(Back)),
+        Look::NextRow => return said(screen.step_row(Forward)),
+        Look::PreviousRow => return said(screen.step_row(Back)),
         Look::Lens => return said(screen.show_lens(Some(nth_key))),
         Look::AllLenses => return said(screen.show_lens(None)),
         Look::NextLens => return said(screen.step_lens(Forward)),

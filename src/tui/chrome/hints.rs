@@ -108,6 +108,9 @@ impl Hints {
         } else if reading.is_own(index) {
             self.add(Act::Dismiss, "remove", 1);
         }
+        if reading.findings().get(index).rows.is_some() {
+            self.add(Look::NextRow, "next row", 1);
+        }
         if !is_offer && reading.suggestion(index).is_some() {
             self.add(Act::Take, "take fix", 1);
         }

@@ -1,6 +1,7 @@
 //! The commands and the client, end to end.
 
 mod apply;
+mod checked;
 mod desk;
 mod export;
 #[cfg(unix)]

@@ -211,7 +211,10 @@ impl Job {
     #[track_caller]
     pub fn finds(&mut self, findings: &[Value]) {
         assert_eq!(self.effect().action, Action::Review);
-        self.reviewed(json!({"lenses": ["l"], "findings": findings}), Vec::new());
+        let checked = |file: &File| json!({"file": file.name, "with": []});
+        let checked: Vec<_> = self.files.iter().map(checked).collect();
+        let review = json!({"lenses": ["l"], "findings": findings, "checked": {"l": checked}});
+        self.reviewed(review, Vec::new());
     }
 
     pub fn resubmits(&mut self, order: Value) -> Result<(), Problem> {

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod check;
+mod checked;
 mod demo;
 mod format_1;
 mod job;

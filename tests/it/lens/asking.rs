@@ -445,7 +445,7 @@ fn with_a_key_set_work_leaves_only_for_a_lens_that_was_named() {
     let mock = Mock::honest();
     let home = with_jev(&mock);
     assert_eq!(shown(&home, &[])["signals"], json!({"hidden": false}));
-    home.run(&["submit", "work.txt", "--service", "gate", "--wait"])
+    home.run(&["submit", "work.txt", "--service", "gate"])
         .exits(0);
     home.run(&["show", "work.txt", "--lens", "placeholder"])
         .exits(2)

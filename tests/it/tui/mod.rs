@@ -1,6 +1,7 @@
 //! Tests of the terminal UI: most send keys to the app and read its screen, and the rest drive the real binary.
 
 mod accidents;
+mod checked;
 mod driven;
 mod early;
 mod end_to_end;

@@ -14,6 +14,8 @@ struct Shown<'a> {
     digest: &'a Digest,
     files: Vec<File<'a>>,
     reviews: &'a [Review],
+    /// The work files that no lens checked.
+    unchecked: &'a [&'a str],
 }
 
 #[derive(Serialize)]
@@ -107,13 +109,14 @@ impl serde_json::ser::Formatter for Printable {
     }
 }
 
-pub fn write(out: &mut impl Write, intake: &Intake) -> Result<()> {
+pub fn write(out: &mut impl Write, intake: &Intake, unchecked: &[&str]) -> Result<()> {
     let work = &intake.work;
     let indexes = 0..work.documents.len();
     let shown = Shown {
         digest: &intake.digest,
         files: indexes.map(|index| file(work, index)).collect(),
         reviews: &intake.order.reviews,
+        unchecked,
     };
     let mut serializer = serde_json::Serializer::with_formatter(&mut *out, Printable);
     shown.serialize(&mut serializer)?;

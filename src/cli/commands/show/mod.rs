@@ -13,7 +13,7 @@ use crate::cli::exit::Exit;
 use crate::cli::order::{GivenOrder, WorkArgs};
 use crate::config::Settings;
 use crate::lens;
-use crate::packet::Severity;
+use crate::packet::{Severity, unchecked_files, work_names};
 use crate::work::{self, Intake};
 
 /// Print work and its findings as the screen would show them, and store nothing
@@ -37,11 +37,15 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
         } else {
             take_in(given)?
         };
+        let brought = intake.order.reviews.len();
         lens::review_order(&mut intake, &args.work.lenses, &settings)?;
+        // What an order's own reviews claim to have checked is not believed.
+        let own_reviews = &intake.order.reviews[brought..];
+        let unchecked = unchecked_files(work_names(&intake.order.files), own_reviews);
         let written = if args.json {
-            json::write(&mut out, &intake)
+            json::write(&mut out, &intake, &unchecked)
         } else {
-            page::write(&mut out, &intake, has_colour)
+            page::write(&mut out, &intake, &unchecked, has_colour)
         };
         match written.and_then(|()| out.flush()) {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => break,

@@ -25,7 +25,13 @@ struct Placed<'a> {
 /// The findings that are not printed yet, by the segment that they go under.
 type PlacedFindings<'a> = BTreeMap<Position, Vec<Placed<'a>>>;
 
-pub fn write(out: &mut impl Write, intake: &Intake, has_colour: bool) -> Result<()> {
+/// `unchecked` are the work files that no lens checked.
+pub fn write(
+    out: &mut impl Write,
+    intake: &Intake,
+    unchecked: &[&str],
+    has_colour: bool,
+) -> Result<()> {
     let Intake { order, work, .. } = intake;
     let mut placed = PlacedFindings::new();
     let mut unplaced = Vec::new();
@@ -63,6 +69,11 @@ pub fn write(out: &mut impl Write, intake: &Intake, has_colour: bool) -> Result<
     list_findings(out, title, &outside)?;
     for review in &order.reviews {
         out.review(review)?;
+    }
+    if !unchecked.is_empty() {
+        let line = format!("No lens has checked {}", unchecked.join(", "));
+        out.line("", Style::Dim, &line)?;
+        out.blank_line()?;
     }
     Ok(())
 }
@@ -318,6 +329,9 @@ impl<W: Write> DocumentPage<'_, '_, W> {
                 place.push("in the source".into());
             }
             place.extend(finding.quote().map(quoted));
+            if let Some(covers) = &finding.covers {
+                place.push(format!("rows {}", covers.in_words()));
+            }
             self.out.finding(margin, finding, &place.join(" "))?;
         }
         Ok(())

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{Result, Write};
 
-use crate::packet::{Finding, Review, Severity};
+use crate::packet::{Checked, Finding, Review, Severity, Signal};
 use crate::printable;
 
 #[derive(Clone, Copy)]
@@ -102,14 +102,19 @@ impl<W: Write> Writer<W> {
         for lens in &review.lenses {
             self.lens(review, lens, counts.get(lens.as_str()).copied())?;
         }
+        for shortfall in review.shortfalls() {
+            let line = format!("{}: {shortfall}", shortfall.file);
+            self.line("  ", Style::Yellow, &line)?;
+        }
         self.blank_line()
     }
 
     fn lens(&mut self, review: &Review, lens: &str, findings: Option<usize>) -> Result<()> {
-        let (sign, style) = match review.signals.get(lens).copied().flatten() {
-            Some(true) => ('✗', Style::Red),
-            Some(false) => ('✓', Style::Green),
-            None => ('?', Style::Yellow),
+        let (sign, style) = match review.signal(lens) {
+            Signal::Flagged => ('✗', Style::Red),
+            Signal::Clear => ('✓', Style::Green),
+            Signal::Unsure => ('?', Style::Yellow),
+            Signal::Silent => ('·', Style::Plain),
         };
         let mut text = format!("{sign} {lens}");
         if let Some(findings) = findings {
@@ -119,6 +124,10 @@ impl<W: Write> Writer<W> {
             text += &format!("  could not tell: {why}");
         }
         self.line("  ", style, &text)?;
+        let checked = review.checked_by(lens);
+        if !checked.is_empty() {
+            self.line("    ", Style::Dim, &Checked::in_words(checked))?;
+        }
         for unseen_part in review.cut.get(lens).into_iter().flatten() {
             self.line("    ", Style::Dim, unseen_part)?;
         }

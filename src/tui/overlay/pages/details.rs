@@ -1,7 +1,7 @@
 //! A packet in full: the current finding, what is not shown, the job, and every review.
 
 use crate::packet::{Finding, Packet};
-use crate::tui::describe::{labelled, review_body, review_in_full, review_title};
+use crate::tui::describe::{labelled, review_in_full, review_title};
 use crate::tui::screen::packet::PacketScreen;
 use crate::tui::text::{Text, Tone, count, done};
 use crate::work::Work;
@@ -21,6 +21,12 @@ pub fn details(screen: &PacketScreen) -> Vec<Text> {
     let not_shown = reading.work().not_shown();
     let not_shown = not_shown.iter().map(|part| labelled("", part)).collect();
     add_section(&mut page, title("Not shown"), not_shown);
+    let coverage = &reading.loaded().coverage;
+    let unchecked = coverage.unchecked.iter().map(|file| labelled("", file));
+    add_section(&mut page, title("Checked by no lens"), unchecked.collect());
+    let missing = coverage.missing.iter();
+    let missing = missing.map(|part| labelled("", format!("{}: {part}", part.file)));
+    add_section(&mut page, title("Missing"), missing.collect());
     add_section(&mut page, title("Notices"), notices(reading.work()));
     add_section(&mut page, title("The job"), job_facts(packet));
     if let Some(look) = &packet.first_look {
@@ -29,12 +35,13 @@ pub fn details(screen: &PacketScreen) -> Vec<Text> {
     }
     for (index, review) in packet.reviews.iter().enumerate().rev() {
         // The findings of a current review are on the screen already.
-        let body = if packet.current.contains(&index) {
-            review_body(review)
+        let findings = if packet.current.contains(&index) {
+            &[]
         } else {
-            review_in_full(review)
+            review.findings.as_slice()
         };
-        add_section(&mut page, review_title(review), body);
+        let body = review_in_full(review, packet, findings);
+        add_section(&mut page, review_title(review, packet), body);
     }
     page
 }
@@ -64,6 +71,9 @@ fn finding_facts(finding: &Finding) -> Vec<Text> {
     ];
     if !place.is_empty() {
         facts.push(labelled("at", place.join(", ")));
+    }
+    if let Some(covers) = &finding.covers {
+        facts.push(labelled("rows", covers.in_words()));
     }
     if let Some(quote) = at.quote {
         facts.push(labelled("quote", quote));

@@ -1,10 +1,11 @@
 //! What a sheet says: what the verdict means, what goes with it, and what should give pause.
 
 use crate::packet::{Packet, TaskKind, Verdict, When};
-use crate::reading::{Reading, RecheckStatus, Summary};
+use crate::reading::{Coverage, Reading, RecheckStatus, Summary};
+use crate::tui::describe::{some_of, unchecked};
 use crate::tui::text::{Text, Tone, count};
 
-/// Of what was not shown or not opened, this many are named.
+/// Of what was not shown, opened or checked, this many are named.
 const NAMED: usize = 3;
 
 pub struct Wording {
@@ -15,6 +16,8 @@ pub struct Wording {
     /// The work's title, and what the verdict means. It cannot be confirmed before these are seen.
     pub(super) essentials: Vec<Text>,
     sent: Text,
+    /// What the lenses do not vouch for. That is true of much work, so it is no warning.
+    remarks: Vec<String>,
     warnings: Vec<String>,
 }
 
@@ -41,6 +44,7 @@ impl Wording {
                 meaning(reading, verdict, name),
             ],
             sent: sent(&summary, packet),
+            remarks: about_coverage(&reading.loaded().coverage, verdict),
             warnings,
         }
     }
@@ -58,6 +62,9 @@ impl Wording {
         let mut paragraphs = self.essentials.clone();
         paragraphs.push(Text::default());
         paragraphs.push(self.sent.clone());
+        for remark in &self.remarks {
+            paragraphs.push(Text::new(remark, Tone::Muted));
+        }
         for warning in &self.warnings {
             paragraphs.push(
                 Text::new("! ", Tone::Warn)
@@ -152,6 +159,19 @@ fn sent(summary: &Summary, packet: &Packet) -> Text {
     line
 }
 
+/// Only a pass relies on what was checked.
+fn about_coverage(coverage: &Coverage, verdict: Verdict) -> Vec<String> {
+    if verdict != Verdict::Pass {
+        return Vec::new();
+    }
+    let mut remarks = Vec::from_iter(unchecked(coverage, NAMED));
+    if !coverage.claimed.is_empty() {
+        let files = some_of(&coverage.claimed, NAMED);
+        remarks.push(format!("Only its submitter's lenses have checked {files}"));
+    }
+    remarks
+}
+
 fn about_fixes(summary: &Summary) -> Option<String> {
     if let RecheckStatus::Failed(why) = &summary.recheck {
         return Some(format!("Your fixes could not be checked: {why}"));
@@ -165,7 +185,13 @@ fn about_findings(summary: &Summary, packet: &Packet, verdict: Verdict) -> Vec<S
         0 => String::new(),
         high => format!(", {high} high"),
     };
-    let mut warnings = Vec::new();
+    let mut warnings = Vec::from_iter(summary.missing.as_ref().map(ToString::to_string));
+    if !summary.objections.is_empty() {
+        let reviews = some_of(&summary.objections, NAMED);
+        warnings.push(format!(
+            "A review that came with it did not pass it: {reviews}"
+        ));
+    }
     if summary.standing > 0 {
         let findings = count(summary.standing, "finding");
         let high = of_which(summary.standing_high);
@@ -203,12 +229,8 @@ fn about_findings(summary: &Summary, packet: &Packet, verdict: Verdict) -> Vec<S
 fn about_unseen(summary: &Summary, verdict: Verdict) -> Vec<String> {
     let mut warnings = Vec::new();
     if !summary.unopened.is_empty() && verdict == Verdict::Pass {
-        let (named, rest) = summary.unopened.split_at(summary.unopened.len().min(NAMED));
-        let mut warning = format!("You have not opened {}", named.join(", "));
-        if !rest.is_empty() {
-            warning += &format!(" and {} more", rest.len());
-        }
-        warnings.push(warning);
+        let unopened = some_of(&summary.unopened, NAMED);
+        warnings.push(format!("You have not opened {unopened}"));
     }
     let (named, rest) = summary
         .not_shown

@@ -48,7 +48,8 @@ impl PacketScreen {
         Ok(Some(said))
     }
 
-    /// Gives a segment a new text. If that confirms the current finding, it goes on to the next.
+    /// Gives a segment a new text. If that confirms the current finding, it goes on: to that
+    /// finding's next row if it has many, or else to the next finding.
     pub fn edit(&mut self, at: Position, text: &str) -> Answer {
         if text == self.reading.text(at) {
             self.reading.set_half_edit(None);
@@ -65,7 +66,13 @@ impl PacketScreen {
             self.show_added_finding();
             self.list.set_current(prompted_by.or(self.list.current()));
         }
-        let next = if confirms { self.go_on() } else { None };
+        let is_walking_rows = made == Made::InTheWork
+            && prompted_by.is_some_and(|finding| confirms && self.go_to_unfixed_row(finding, at));
+        let next = if confirms && !is_walking_rows {
+            self.go_on()
+        } else {
+            None
+        };
         match made {
             Made::InTheWork => Ok(next),
             Made::AsSuggestion => Ok(Some(AS_SUGGESTION.into())),

@@ -186,6 +186,13 @@ impl<'a> PartLayout<'a> {
         let fixed = fixes.and_then(|fixes| direction.first_of(fixes.range(segments.clone())));
         let marks = reading.findings().marks(document, &segments).iter();
         let marked = direction.first_of(marks.filter(|mark| list.is_shown(mark.finding)));
+        let findings = reading.findings();
+        let with_many_rows = findings.with_many_rows(document);
+        let shown = with_many_rows.filter(|&finding| list.is_shown(finding));
+        let nearest_rows = shown.map(|finding| {
+            let runs = findings.get(finding).rows_among(segments.clone());
+            direction.first_of(runs.flatten())
+        });
         let candidates = [
             fixed.map(|(&segment, _)| segment),
             marked.map(|mark| mark.at.segment),
@@ -193,9 +200,10 @@ impl<'a> PartLayout<'a> {
                 .contains(&self.cursor_segment)
                 .then_some(self.cursor_segment),
         ];
+        let candidates = candidates.into_iter().chain(nearest_rows).flatten();
         match direction {
-            Direction::Forward => candidates.into_iter().flatten().min(),
-            Direction::Back => candidates.into_iter().flatten().max(),
+            Direction::Forward => candidates.min(),
+            Direction::Back => candidates.max(),
         }
     }
 

@@ -12,6 +12,7 @@ mod fixing;
 mod layout;
 mod list;
 mod moving;
+mod rows;
 mod ruling;
 mod search;
 mod selecting;

@@ -12,6 +12,7 @@ use crate::work::Spot;
 /// With more rows than this, the preview has a heading and gaps.
 const CRAMPED: u16 = 12;
 const MOST_LENSES: usize = 12;
+const MOST_FILES: usize = 3;
 /// The bytes of text that are shown on each side of a finding's words.
 const CONTEXT: usize = 24;
 
@@ -27,8 +28,14 @@ pub fn lines(screen: &PacketScreen, area: Rect) -> Vec<Text> {
         lines.push(describe::path(packet, area.width.into()));
         lines.push(Text::default());
     }
+    let above_lenses = lines.len();
     if !reading.findings().lenses().is_empty() {
         lines.push(lens_signals(reading));
+    }
+    if let Some(line) = describe::unchecked(&reading.loaded().coverage, MOST_FILES) {
+        lines.push(Text::new(line, Tone::Muted));
+    }
+    if lines.len() > above_lenses {
         lines.extend(gap());
     }
     if let Some(sentence) = &packet.attest {

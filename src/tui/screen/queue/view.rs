@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 
 use super::list::{Queue, holder};
 use super::preview;
-use crate::packet::{Me, Task, TaskKind};
+use crate::packet::{Me, Shortfall, Task, TaskKind};
 use crate::tui::canvas::{Canvas, Hit, below, inset, row};
 use crate::tui::screen::packet::PacketScreen;
 use crate::tui::text::{Text, Tone, count, shape, span};
@@ -153,15 +153,25 @@ fn draw_card(task: &Task, queue: &Queue, canvas: &mut Canvas, area: Rect, contex
     };
     canvas.line(rest, &Text::new(&task.title, tone));
 
-    let has_findings = task.findings > 0 && task.kind != TaskKind::Affirmative;
     let state = match holder {
         Some(name) => Text::new(format!("held by {name}"), Tone::Warn),
         None if queue.is_skipped(&task.id) => Text::new("skipped", Tone::Muted),
-        None if has_findings => Text::new(count(task.findings, "finding"), Tone::Muted),
-        None => Text::default(),
+        None => workload(task),
     };
     let rest = canvas.right(row(area, 1), &state);
     canvas.line(rest, &about(task));
+}
+
+/// How much is missing, and how many findings there are.
+fn workload(task: &Task) -> Text {
+    let mut workload = Text::default();
+    if let Some(Shortfall { missing, of, .. }) = task.missing {
+        workload.item(format!("{missing} of {of} missing"), Tone::Warn);
+    }
+    if task.findings > 0 && task.kind != TaskKind::Affirmative {
+        workload.item(count(task.findings, "finding"), Tone::Muted);
+    }
+    workload
 }
 
 /// What kind of task it is, or for a review its worst finding.

@@ -6,6 +6,7 @@ use ratatui::layout::Rect;
 use super::context::Context;
 use super::findings::Placement;
 use super::{banners, files, panel, work};
+use crate::packet::Signal;
 use crate::tui::canvas::{Canvas, below, inset, row};
 use crate::tui::describe;
 use crate::tui::screen::packet::state::PacketScreen;
@@ -42,7 +43,7 @@ impl PacketScreen {
         let mut caption = row(areas.work, 0);
         if let Some((area, placement)) = areas.panel {
             panel::draw(self, context, canvas, area, placement);
-        } else if !self.reading.findings().lenses().is_empty() {
+        } else if has_a_clear_lens(self) {
             let mut passed = Text::new("no findings from ", Tone::Muted);
             let room = usize::from(area.width / 2).saturating_sub(passed.width());
             passed.append(&panel::signals(self.reading.findings(), room));
@@ -52,6 +53,11 @@ impl PacketScreen {
         canvas.caption(caption, &file_name(self));
         work::draw(self, context, canvas, below(areas.work, 1));
     }
+}
+
+fn has_a_clear_lens(screen: &PacketScreen) -> bool {
+    let mut lenses = screen.reading.findings().lenses().iter();
+    lenses.any(|lens| lens.signal == Signal::Clear)
 }
 
 fn draw_path(screen: &PacketScreen, context: &Context, canvas: &mut Canvas, area: Rect) {
@@ -69,8 +75,11 @@ fn draw_path(screen: &PacketScreen, context: &Context, canvas: &mut Canvas, area
 /// Shares the area between the work and the panel, and draws the line between them.
 fn divide(screen: &PacketScreen, canvas: &mut Canvas, area: Rect) -> Areas {
     let findings = screen.reading.findings();
-    let has_findings =
-        !findings.is_empty() || findings.lenses().iter().any(|lens| lens.signal.is_none());
+    let has_findings = !findings.is_empty()
+        || findings
+            .lenses()
+            .iter()
+            .any(|lens| lens.signal == Signal::Unsure);
     let has_background = panel::has_earlier_reviews(screen) || files::are_listed(screen);
 
     if area.width >= SIDE_BY_SIDE && (has_findings || has_background) {

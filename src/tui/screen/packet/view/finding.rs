@@ -2,8 +2,10 @@
 
 use crate::packet::{Finding, Place, Ruling};
 use crate::reading::Reading;
+use crate::tui::command::Look;
+use crate::tui::keymap::Keymap;
 use crate::tui::screen::packet::state::PacketScreen;
-use crate::tui::text::{Text, Tone, head, shape};
+use crate::tui::text::{Text, Tone, count, head, shape};
 use crate::tui::words::merged;
 use crate::work::Position;
 
@@ -114,7 +116,10 @@ impl<'a> FindingText<'a> {
     }
 
     fn place(&self) -> String {
-        match self.reading.findings().get(self.index).anchor {
+        let placed = self.reading.findings().get(self.index);
+        let more_rows = placed.rows.as_ref().map_or(0, |rows| rows.count - 1);
+        match placed.anchor {
+            Some(at) if more_rows > 0 => format!("{} +{more_rows}", self.full_place_name(at)),
             Some(at) => self.full_place_name(at),
             None if self.finding.at.is_some() => "unplaced".into(),
             None => "general".into(),
@@ -137,9 +142,10 @@ impl<'a> FindingText<'a> {
     }
 
     /// All that it says, with its fix and how sure its lens was.
-    pub fn body(&self) -> Vec<Text> {
+    pub fn body(&self, keymap: &Keymap) -> Vec<Text> {
         let finding = self.finding;
         let mut body = vec![Text::new(head(&finding.says, 2000), Tone::Plain)];
+        body.extend(self.progress_through_rows(keymap));
         if let Some(place) = &finding.at
             && self.reading.findings().get(self.index).spot.is_none()
         {
@@ -170,6 +176,29 @@ impl<'a> FindingText<'a> {
         }
         body.extend(self.runners_up());
         body
+    }
+
+    /// For a finding that stands for many rows: which of them the cursor is on, and how to go on.
+    fn progress_through_rows(&self, keymap: &Keymap) -> Option<Text> {
+        let placed = self.reading.findings().get(self.index);
+        let rows = placed.rows.as_ref()?.count;
+        let mut line = match self.screen.position().filter(|&at| placed.has_row(at)) {
+            Some(at) => {
+                let so_far = placed.rows_among(0..at.segment + 1);
+                let number: usize = so_far.map(|run| run.len()).sum();
+                Text::new(format!("row {number} of {rows}"), Tone::Muted)
+            }
+            None => Text::new(count(rows, "row"), Tone::Muted),
+        };
+        let fixes = self.reading.draft().fixes.get(&placed.spot?.document);
+        let fixed = fixes.into_iter().flat_map(|fixes| fixes.keys());
+        let fixed = fixed.filter(|&&row| placed.rows_among(row..row + 1).next().is_some());
+        match fixed.count() {
+            0 => {}
+            fixed => line.item(format!("{fixed} fixed"), Tone::Good),
+        }
+        line.item(keymap.hint(Look::NextRow), Tone::Key);
+        Some(line.and(" next", Tone::Muted))
     }
 
     fn suggestion(&self) -> Option<Text> {

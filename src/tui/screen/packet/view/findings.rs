@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 
 use super::context::Context;
 use super::finding::FindingText;
-use crate::packet::TaskKind;
+use crate::packet::Signal;
 use crate::tui::canvas::{Canvas, Hit, below, inset, row};
 use crate::tui::command::Look;
 use crate::tui::screen::packet::list::Row;
@@ -205,11 +205,13 @@ impl ListView<'_> {
     /// What is said under a row's title.
     fn body(&self, item: Row) -> Vec<Text> {
         match item {
-            Row::Finding(finding) if self.is_current(finding) => self.text_of(finding).body(),
+            Row::Finding(finding) if self.is_current(finding) => {
+                self.text_of(finding).body(self.context.keymap)
+            }
             Row::Finding(_) | Row::SetAside => Vec::new(),
             Row::Lens(lens) => {
                 let lens = &self.screen.reading.findings().lenses()[lens];
-                if lens.signal.is_some() {
+                if lens.signal != Signal::Unsure {
                     return Vec::new();
                 }
                 let why = lens.error.as_deref().unwrap_or("it gave no reason");
@@ -254,13 +256,7 @@ impl ListView<'_> {
             if is_hidden { Tone::Muted } else { Tone::Strong },
         );
 
-        // A lens that makes offers gives no signal.
-        let makes_offers = self.screen.packet().task.kind == TaskKind::Affirmative;
-        let (sign, tone) = if makes_offers {
-            ("", Tone::Plain)
-        } else {
-            signal(lens.signal)
-        };
+        let (sign, tone) = signal(lens.signal);
         title.push(format!(" {sign}"), tone);
         if findings.count_of(index) > 0 {
             title.push(format!(" {}", findings.count_of(index)), Tone::Muted);

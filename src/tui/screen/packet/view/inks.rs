@@ -151,7 +151,10 @@ impl Inker<'_> {
                 Some(Ruling::Confirmed) => reading.draft().fix(at).is_some(),
                 None => false,
             };
-            if Some(finding) == current {
+            // Of many rows, only the cursor's stands out, so that the eye can follow a walk.
+            let is_another_row =
+                reading.findings().get(finding).has_row(at) && screen.position() != Some(at);
+            if Some(finding) == current && !is_another_row {
                 self.each(
                     reading.quoted(finding, at),
                     self.theme.badge(severity(finding).into()),

@@ -80,8 +80,8 @@ fn draw_reviews(screen: &PacketScreen, canvas: &mut Canvas, area: Rect) {
         .take(area.height.into())
     {
         lines.push(Text::default());
-        lines.push(describe::review_title(review));
-        lines.extend(describe::review_body(review));
+        lines.push(describe::review_title(review, screen.packet()));
+        lines.extend(describe::review_in_brief(review, screen.packet()));
     }
     canvas.paragraphs(inset(below(area, 1), 1, 1), &lines);
 }

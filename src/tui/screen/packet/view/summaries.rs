@@ -2,6 +2,7 @@
 //! the queue.
 
 use super::files;
+use crate::tui::describe;
 use crate::tui::screen::packet::direction::Direction;
 use crate::tui::screen::packet::state::PacketScreen;
 use crate::tui::text::{Text, Tone, head};
@@ -15,7 +16,7 @@ pub struct FileRow {
 }
 
 impl PacketScreen {
-    /// The search, the filters and the fold that are in force.
+    /// The search, the filters and the fold that are in force, or with none what no lens checked.
     pub fn modes(&self) -> Text {
         let filter = self.list.filter();
         let mut modes = Text::default();
@@ -36,6 +37,11 @@ impl PacketScreen {
         }
         if self.viewport.is_folded() {
             modes.item("folded", Tone::Accent);
+        }
+        if modes.text.is_empty()
+            && let Some(line) = describe::unchecked(&self.reading.loaded().coverage, 1)
+        {
+            modes.push(line, Tone::Muted);
         }
         modes
     }
