@@ -9,7 +9,7 @@ use super::review::Review;
 use super::task::Task;
 
 /// The data of one server-sent event. `type` is also the event's name: `task.opened`,
-/// `task.claimed`, `task.released`, `task.closed`, `review.done`, or `job.` and a state.
+/// `task.claimed`, `task.released`, `task.closed`, `review.done`, `job.` and a state, or `stream.reset`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
 pub struct Event {
@@ -22,4 +22,9 @@ pub struct Event {
     pub state: Option<JobState>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub review: Option<Review>,
+}
+
+impl Event {
+    /// The type of the event which says that the store no longer has all that the stream had told.
+    pub const RESET: &str = "stream.reset";
 }

@@ -1,7 +1,8 @@
 //! Waiting for the store to change, and streaming its events.
 //!
 //! An event is stored with the change that it tells of, and is numbered in the order of commits. A stream only reads
-//! that log, so it can resume at any event, and at any server on the store.
+//! that log, so it can resume at any event, and at any server on the store. Its position is always an event's number, so
+//! one that the log lacks shows that the store has been restored from a backup.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -134,10 +135,10 @@ impl EventStream {
     pub async fn open(watcher: Watcher, after: Option<i64>) -> Result<Self> {
         let app = &watcher.app;
         let ticket = app.listeners.admit_stream(&watcher.me.name)?;
-        app.store.poll().await?;
-        let latest = app.store.latest_number();
-        // A number from the future is another store's, and would hold back every event.
-        let position = after.map_or(latest, |after| after.min(latest));
+        let position = match after {
+            Some(after) => after,
+            None => app.store.latest_event().await?,
+        };
         Ok(Self {
             watcher,
             position,
@@ -171,6 +172,9 @@ impl EventStream {
         let events = store.events_after(self.position, EVENTS_PER_READ).await?;
         // The token is checked after the read, so that nothing from after a revocation is sent.
         self.watcher.check_token().await?;
+        let Some(events) = events else {
+            return self.reset().await;
+        };
         self.caught_up = events.len() < EVENTS_PER_READ;
         for logged in events {
             self.position = logged.number;
@@ -178,6 +182,26 @@ impl EventStream {
                 self.unsent.push_back((logged.number, shown));
             }
         }
+        Ok(())
+    }
+
+    /// Goes back to the last event that the caller's log shares with this one, and tells the caller so.
+    async fn reset(&mut self) -> Result<()> {
+        let store = &self.watcher.app.store;
+        // Servers are stopped for a restore. So all that came after this one started is new to the caller, even if a
+        // wrong clock gave the lost events higher numbers.
+        let shared_up_to = self.position.min(store.opened_at);
+        self.position = store.latest_event_up_to(shared_up_to).await?;
+        self.caught_up = false;
+        let event = Event {
+            name: Event::RESET.into(),
+            ..Event::default()
+        };
+        let shown = ShownEvent {
+            event,
+            review: None,
+        };
+        self.unsent.push_back((self.position, shown));
         Ok(())
     }
 

@@ -119,7 +119,7 @@ impl Pair {
         Self {
             first: job.tasks[0].clone(),
             second: job.tasks[1].clone(),
-            start: app.store.latest_number(),
+            start: app.store.latest_event().await.unwrap(),
             app,
             service,
             job,
@@ -157,7 +157,8 @@ impl Pair {
 
     /// The tasks of the events called `name` that `me` has been sent since the test began.
     async fn events(&self, me: &Me, name: &str) -> Vec<TaskId> {
-        let logged = self.app.store.events_after(self.start, 100).await.unwrap();
+        let logged = self.app.store.events_after(self.start, 100).await;
+        let logged = logged.unwrap().expect("the start is an event");
         let shown = logged
             .into_iter()
             .filter_map(|logged| logged.event.shown_to(me));

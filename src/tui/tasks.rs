@@ -324,6 +324,13 @@ impl Tasks {
         self.lives.remove(task);
     }
 
+    /// Drops every packet that is not on screen, so that each is fetched again when it is wanted.
+    pub fn drop_kept_packets(&mut self) {
+        for life in self.lives.values_mut() {
+            *life.content_mut() = Content::Wanted;
+        }
+    }
+
     /// The latest verdict that can still be undone.
     pub fn undoable(&self, now: Instant) -> Option<(&VerdictId, &Undo)> {
         let given = self.lives.values().filter_map(|life| match life {

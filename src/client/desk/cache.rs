@@ -51,6 +51,13 @@ impl PacketCache {
         }
     }
 
+    pub fn forget_all(&self) {
+        lock(&self.recent).clear();
+        for path in self.files() {
+            disk::remove(&path).ok();
+        }
+    }
+
     /// For a task whose first look was given in another window, after which its packet has more.
     pub fn forget_if_blind(&self, task: &TaskId) {
         lock(&self.recent).retain(|cached| !(cached.is_for(task) && cached.packet.task.blind));

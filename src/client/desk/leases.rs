@@ -8,9 +8,9 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use jiff::Timestamp;
 use tokio::runtime::Handle;
-use tokio::sync::{oneshot, watch};
+use tokio::sync::{Notify, oneshot, watch};
 use tokio::task::JoinHandle;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
 use super::link::Link;
 use super::notice::{Notice, Notifier};
@@ -45,6 +45,8 @@ pub struct Leases {
     notifier: Notifier,
     runtime: Handle,
     keepers: Mutex<HashMap<TaskId, RunningKeeper>>,
+    /// Wakes every keeper to renew before its time.
+    hurry: Arc<Notify>,
 }
 
 impl Leases {
@@ -55,6 +57,7 @@ impl Leases {
             notifier,
             runtime: Handle::current(),
             keepers: Mutex::default(),
+            hurry: Arc::default(),
         }
     }
 
@@ -70,6 +73,7 @@ impl Leases {
         let keeper = Keeper {
             task: task.clone(),
             instructions,
+            hurry: self.hurry.clone(),
             link: self.link.clone(),
             outbox: self.outbox.clone(),
             notifier: self.notifier.clone(),
@@ -91,6 +95,11 @@ impl Leases {
         };
         keepers.insert(task.clone(), running);
         claimed
+    }
+
+    /// Takes every lease again at once, and reports those that can no longer be had.
+    pub fn renew_now(&self) {
+        self.hurry.notify_waiters();
     }
 
     /// Gives the task back to the queue.
@@ -132,6 +141,7 @@ impl Leases {
 struct Keeper {
     task: TaskId,
     instructions: watch::Receiver<Instruction>,
+    hurry: Arc<Notify>,
     link: Arc<Link>,
     outbox: Arc<Outbox>,
     notifier: Notifier,
@@ -156,7 +166,7 @@ impl Keeper {
     async fn renew_until_told(&mut self, mut pause: Duration) -> Result<(), Problem> {
         loop {
             let renewal_is_due = async {
-                sleep(pause).await;
+                timeout(pause, self.hurry.notified()).await.ok();
                 self.link.until_online().await;
             };
             tokio::select! {

@@ -216,6 +216,7 @@ impl Parts {
         };
         let watcher = QueueWatcher {
             link: link.clone(),
+            leases: leases.clone(),
             cache: cache.clone(),
             notifier: notifier.clone(),
         };

@@ -21,6 +21,8 @@ pub enum Notice {
     Task(Task),
     /// This task needs no verdict any more.
     Closed(TaskId),
+    /// The store was restored from a backup, so what was fetched before may no longer be true. A fresh listing follows.
+    Restored,
     /// Whether the service can be reached. It comes at the start, and after every change.
     Online(bool),
     /// All that is unsent, oldest first. It comes at the start, and after every change.

@@ -7,6 +7,7 @@ use futures_util::StreamExt;
 use tokio::time::sleep;
 
 use super::cache::PacketCache;
+use super::leases::Leases;
 use super::link::Link;
 use super::notice::{Notice, Notifier};
 use super::patience::{Backoff, within_patience};
@@ -21,6 +22,7 @@ const LATER_PAGES: usize = 5_000;
 
 pub struct QueueWatcher {
     pub link: Arc<Link>,
+    pub leases: Arc<Leases>,
     pub cache: Arc<PacketCache>,
     pub notifier: Notifier,
 }
@@ -74,6 +76,11 @@ impl QueueWatcher {
         }
         while let Some(message) = events.next().await.transpose()? {
             if let Some(event) = message.event {
+                if event.name == Event::RESET {
+                    *position = None;
+                    self.forget_the_old_store().await;
+                    return Ok(());
+                }
                 self.pass_on(event);
             }
             if message.id.is_some() {
@@ -81,6 +88,13 @@ impl QueueWatcher {
             }
         }
         Ok(())
+    }
+
+    async fn forget_the_old_store(&self) {
+        let cache = self.cache.clone();
+        on_disk_thread(move || cache.forget_all()).await;
+        self.notifier.send(Notice::Restored);
+        self.leases.renew_now();
     }
 
     /// Also removes the stored packets of tasks that closed while nobody was watching.

@@ -3,6 +3,8 @@
 //! A job may have several open tasks. A verdict or a hand-off closes its own task. The others stay open while the job
 //! still waits at their step, and are closed when it moves on or ends.
 
+use std::collections::BTreeSet;
+
 use crate::flow::{self, Change, Filing, Input, NewTask, Next, Origin, Service, Stored};
 use crate::packet::{File, JobState, Review, TaskId, TaskKind};
 use crate::server::app::App;
@@ -173,10 +175,14 @@ pub fn open_task(commit: &mut Commit, service: &Service, task: NewTask) {
     });
     packet.task.rank = rank(&packet.task, job.created);
 
-    let bars_submitter = judges_the_work(packet.task.kind) && !service.self_review;
+    let barred = if judges_the_work(packet.task.kind) && !service.self_review {
+        job.parties.suppliers()
+    } else {
+        BTreeSet::new()
+    };
     let lane = Lane {
         role: packet.task.role.clone(),
-        barred: bars_submitter.then(|| job.parties.submitter.clone()),
+        barred,
     };
     let task = OpenTask { lane, packet };
     let queued = job.queued(&task);

@@ -26,12 +26,13 @@ pub async fn next_round(
     let hash = compute(size, move || request_hash(&to_hash)).await?;
     let request = RequestKey::new(me, &round.id, hash);
     save_once(app, me, &request, || async {
-        let job = find_to_steer(app, me, id).await?;
+        let mut job = find_to_steer(app, me, id).await?;
         // The step machine's refusal would name the job's real state.
         if job.body.blindness.hides_from(me) {
             let detail = "the job has not been returned to you";
             return Err(Failure::refused(ProblemCode::NotReturned, detail));
         }
+        job.body.parties.makers.insert(me.name.clone());
         change::load_and_advance(app, job, Input::Work(NextRound::clone(&round))).await
     })
     .await

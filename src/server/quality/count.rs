@@ -233,7 +233,7 @@ impl<'a> Counts<'a> {
         if job.state.is_sandbox() {
             return Vec::new();
         }
-        let week = monday_of(Timestamp::now()).to_string();
+        let week = this_week();
         let tallies = self.amounts.into_iter().map(|(key, amount)| Tally {
             key: TallyKey {
                 lens: storable_name(key.lens),
@@ -245,6 +245,11 @@ impl<'a> Counts<'a> {
         });
         tallies.collect()
     }
+}
+
+/// The date of this week's Monday.
+pub fn this_week() -> String {
+    monday_of(Timestamp::now()).to_string()
 }
 
 /// The day on which the week of `time` began, in UTC.

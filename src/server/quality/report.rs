@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::count::this_week;
 use crate::packet::{LensQuality, LensReport, Me, Share, Week};
 use crate::server::app::App;
 use crate::server::failure::Result;
@@ -13,7 +14,7 @@ const TREND_WEEKS: usize = 26;
 
 /// Only an owner is told the costs.
 pub async fn report(app: &App, me: &Me) -> Result<LensReport> {
-    let mut report = summarize(app.store.tallies().await?);
+    let mut report = summarize(app.store.tallies().await?, &this_week());
     if !access::is_owner(me) {
         for lens in &mut report.lenses {
             lens.cost_usd = 0.0;
@@ -22,16 +23,16 @@ pub async fn report(app: &App, me: &Me) -> Result<LensReport> {
     Ok(report)
 }
 
-fn summarize(tallies: Vec<Tally>) -> LensReport {
+fn summarize(tallies: Vec<Tally>, this_week: &str) -> LensReport {
     let mut histories: BTreeMap<(String, String), History> = BTreeMap::new();
     for Tally { key, amount } in tallies {
         let history = histories.entry((key.lens, key.version)).or_default();
         history.total.add(&key.counter, amount);
-        history
-            .weeks
-            .entry(key.week)
-            .or_default()
-            .add(&key.counter, amount);
+        // What was counted by a clock that had jumped forward belongs to no known week.
+        if key.week.as_str() <= this_week {
+            let week = history.weeks.entry(key.week).or_default();
+            week.add(&key.counter, amount);
+        }
     }
     let lenses = histories
         .into_iter()
@@ -124,11 +125,20 @@ mod tests {
             .collect();
         tallies.push(tally("v1", 1, Counter::Confirmed, 1));
         tallies.push(tally("v2", 1, Counter::Cost, 500_000_000));
-        let lenses = summarize(tallies).lenses;
+        let lenses = summarize(tallies, "30").lenses;
         assert_eq!(lenses[0].precision, Share::new(1, 60));
         assert_eq!(lenses[0].trend.len(), 26);
         assert_eq!(lenses[0].trend[0].start, "05");
         assert_eq!(lenses[0].cost_usd, 0.0);
         assert_eq!(lenses[1].cost_usd, 0.5);
+    }
+
+    #[test]
+    fn a_week_in_the_future_counts_in_the_totals_and_is_not_in_the_trend() {
+        let tallies = [7, 60].map(|week| tally("v1", week, Counter::Ruled, 2));
+        let lenses = summarize(tallies.into(), "07").lenses;
+        assert_eq!(lenses[0].precision, Share::new(0, 4));
+        let weeks: Vec<_> = lenses[0].trend.iter().map(|week| &week.start).collect();
+        assert_eq!(weeks, ["07"]);
     }
 }

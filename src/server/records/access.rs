@@ -71,15 +71,23 @@ pub fn require_submitter(me: &Me) -> Result<(), Problem> {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lane {
     pub role: String,
-    /// The job's submitter, where they may not judge their own work.
-    #[serde(deserialize_with = "name_or_nobody")]
-    pub barred: Option<String>,
+    /// Those who supplied the job's work, where they may not judge it.
+    #[serde(deserialize_with = "names_or_one")]
+    pub barred: BTreeSet<String>,
 }
 
-/// Format 1 wrote nobody as an empty name.
-fn name_or_nobody<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
-    let name = Option::<String>::deserialize(deserializer)?;
-    Ok(name.filter(|name| !name.is_empty()))
+/// Format 1 wrote one name, which was empty for nobody.
+fn names_or_one<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeSet<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Written {
+        Names(BTreeSet<String>),
+        One(Option<String>),
+    }
+    Ok(match Written::deserialize(deserializer)? {
+        Written::Names(names) => names,
+        Written::One(name) => name.into_iter().filter(|name| !name.is_empty()).collect(),
+    })
 }
 
 impl Lane {
@@ -91,8 +99,8 @@ impl Lane {
     /// Refuses anyone who may not decide this lane's tasks.
     pub fn admit(&self, me: &Me) -> Result<(), Problem> {
         require_role(me, &self.role)?;
-        if self.barred.as_ref() == Some(&me.name) && !me.embedded {
-            let detail = "you submitted this job, so someone else must decide it, \
+        if self.barred.contains(&me.name) && !me.embedded {
+            let detail = "you submitted this job or supplied its work, so someone else must decide it, \
                           unless its service says `self_review = true`";
             return Err(Problem::new(ProblemCode::SelfReview, detail));
         }
@@ -104,6 +112,9 @@ impl Lane {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Parties {
     pub submitter: String,
+    /// Everyone who has brought a next round, or has done a step that makes work.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub makers: BTreeSet<String>,
     /// Everyone who has given a verdict on it.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub deciders: BTreeSet<String>,
@@ -113,8 +124,16 @@ impl Parties {
     pub fn new(submitter: &str) -> Self {
         Self {
             submitter: submitter.to_owned(),
+            makers: BTreeSet::new(),
             deciders: BTreeSet::new(),
         }
+    }
+
+    /// Whose work the job holds, from any round. A reviewer's fixes are part of their verdict, and do not count.
+    pub fn suppliers(&self) -> BTreeSet<String> {
+        let mut suppliers = self.makers.clone();
+        suppliers.insert(self.submitter.clone());
+        suppliers
     }
 
     /// Whether `me` may cancel the job, or bring its next round.
@@ -145,7 +164,7 @@ mod tests {
     fn reviewers_but_sam() -> Lane {
         Lane {
             role: "reviewer".into(),
-            barred: Some("sam".into()),
+            barred: ["sam".into()].into(),
         }
     }
 
@@ -178,7 +197,7 @@ mod tests {
     #[test]
     fn an_empty_name_from_format_1_bars_nobody() {
         let lane: Lane = serde_json::from_str(r#"{"role":"reviewer","barred":""}"#).unwrap();
-        assert_eq!(lane.barred, None);
+        assert_eq!(lane.barred, BTreeSet::new());
     }
 
     #[test]

@@ -1,8 +1,9 @@
 //! A webhook's delivery. It is stored with the change that it tells of, and stays until its receiver has taken it.
 
+use std::time::Duration;
+
 use super::blobs::BlobHash;
 use crate::packet::JobId;
-use crate::server::units::Moment;
 
 /// Where deliveries go: the name of the variable that holds the secret, a space, and the address.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,8 +51,8 @@ pub enum Timing {
 
 /// A delivery that this process has taken from the store to send.
 pub struct LeasedDelivery {
-    /// When it was made. No two deliveries share one, so this also names it in the store.
-    pub made: Moment,
+    /// It names the delivery in the store. Newer ones have higher numbers.
+    pub number: i64,
     /// How many times it has been taken, this time included.
     pub attempts: i64,
     pub delivery: Delivery,
@@ -59,7 +60,7 @@ pub struct LeasedDelivery {
 
 /// What becomes of a leased delivery.
 pub struct DeliveryResult {
-    pub made: Moment,
-    /// When to send it again. With none, it was taken or given up, and is deleted.
-    pub retry_at: Option<Moment>,
+    pub number: i64,
+    /// How soon to send it again. With none, it was taken or given up, and is deleted.
+    pub retry_after: Option<Duration>,
 }

@@ -14,9 +14,13 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
+use super::stall::StallGuard;
+
 const MOST_CONNECTIONS: usize = 4_096;
 /// How long a request's head may take, and how long an idle connection waits for its next request.
 const HEAD_TIME: Duration = Duration::from_secs(30);
+/// How long a caller may take nothing of an answer or a stream.
+const STALL_TIME: Duration = Duration::from_secs(30);
 /// How long a caller may go on sending a body that will not be read.
 const DRAIN_TIME: Duration = Duration::from_secs(10);
 /// How long a shutdown waits for the requests in flight.
@@ -71,6 +75,7 @@ async fn handle(mut socket: TcpStream, router: Router, stopping: CancellationTok
 }
 
 async fn answer_requests(socket: &mut TcpStream, router: Router, stopping: &CancellationToken) {
+    let socket = StallGuard::new(socket, STALL_TIME);
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(HEAD_TIME)

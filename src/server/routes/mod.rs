@@ -8,6 +8,7 @@ mod overview;
 mod request;
 mod response;
 mod router;
+mod stall;
 mod tasks;
 
 use std::sync::Arc;

@@ -5,6 +5,7 @@
 use std::time::Duration;
 
 use super::database::Store;
+use super::setback::Setback;
 use super::transaction::{Transaction, Value};
 use crate::packet::JobId;
 use crate::server::failure::Result;
@@ -103,7 +104,7 @@ async fn lease(tx: &mut Transaction, request: &LeaseRequest) -> Result<Vec<Lease
             },
         };
         leased.push(LeasedDelivery {
-            made: Moment(number),
+            number,
             attempts,
             delivery,
         });
@@ -113,17 +114,28 @@ async fn lease(tx: &mut Transaction, request: &LeaseRequest) -> Result<Vec<Lease
 
 async fn settle(tx: &mut Transaction, results: &[DeliveryResult]) -> Result<()> {
     for result in results {
-        let query = match result.retry_at {
-            Some(due) => {
+        let query = match result.retry_after {
+            Some(pause) => {
+                let due = Moment::now().plus(pause);
                 sqlx::query("UPDATE deliveries SET due = $1 WHERE number = $2").bind(due.0)
             }
             None => sqlx::query("DELETE FROM deliveries WHERE number = $1"),
         };
         query
-            .bind(result.made.0)
+            .bind(result.number)
             .execute(&mut tx.connection)
             .await?;
     }
+    Ok(())
+}
+
+pub async fn move_back(tx: &mut Transaction, setback: Setback) -> Result<()> {
+    sqlx::query("UPDATE deliveries SET due = due - $1 WHERE due > $2 AND due <> $3")
+        .bind(setback.microseconds)
+        .bind(setback.now.0)
+        .bind(WITHHELD.0)
+        .execute(&mut tx.connection)
+        .await?;
     Ok(())
 }
 

@@ -14,7 +14,7 @@ pub struct Dialect {
     session_settings: &'static str,
     /// Begins a transaction that keeps other processes from migrating at the same time.
     pub begin_migration: &'static str,
-    /// Begins a transaction, waits for all other writers, and then gives the store's format and clock.
+    /// Begins a transaction, waits for all other writers, and then gives the store's `format`, `clock` and `written_at`.
     pub begin_write: &'static str,
     /// Gives a row if the store's tables have been made.
     pub find_store: &'static str,
@@ -24,13 +24,15 @@ pub struct Dialect {
     pub readers: u32,
     /// Whether an idle connection may have been closed from the other end.
     pub drops_connections: bool,
+    /// Whether a pooler, such as PgBouncer, may stand in front of the database.
+    pub may_be_pooled: bool,
 }
 
 pub const SQLITE: Dialect = Dialect {
     session_settings: "PRAGMA busy_timeout = 20000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; \
                        PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 33554432; PRAGMA wal_autocheckpoint = 4000",
     begin_migration: "BEGIN IMMEDIATE",
-    begin_write: "BEGIN IMMEDIATE; SELECT format, clock FROM store",
+    begin_write: "BEGIN IMMEDIATE; SELECT format, clock, written_at FROM store",
     find_store: "SELECT 1 FROM sqlite_schema WHERE name = 'store'",
     renamed_types: &[
         ("BIGINT PRIMARY KEY", "INTEGER PRIMARY KEY"),
@@ -39,17 +41,23 @@ pub const SQLITE: Dialect = Dialect {
     ],
     readers: 4,
     drops_connections: false,
+    may_be_pooled: false,
 };
 
 pub const POSTGRES: Dialect = Dialect {
-    // A server that stalls while it has the write lock is cut off, so that the others go on.
-    session_settings: "SET idle_in_transaction_session_timeout = '15s'; SET lock_timeout = '20s'",
-    begin_migration: "BEGIN; SELECT 1 FROM pg_advisory_xact_lock(7369676)",
-    begin_write: "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT format, clock FROM store FOR UPDATE",
+    session_settings: "SET lock_timeout = '20s'",
+    // A server that stalls while it has a lock is cut off, so that the others go on. Each transaction sets that for
+    // itself, because a pooler may run it in any session.
+    begin_migration: "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '15s'; \
+                      SELECT 1 FROM pg_advisory_xact_lock(7369676)",
+    begin_write: "BEGIN ISOLATION LEVEL READ COMMITTED; \
+                  SELECT format, clock, written_at, set_config('idle_in_transaction_session_timeout', '15s', true) \
+                  FROM store FOR UPDATE",
     find_store: "SELECT 1 FROM pg_tables WHERE tablename = 'store' AND schemaname = current_schema()",
     renamed_types: &[],
     readers: 8,
     drops_connections: true,
+    may_be_pooled: true,
 };
 
 impl Dialect {

@@ -10,17 +10,14 @@ pub struct LaneSize {
     pub open_tasks: usize,
 }
 
-/// A lane's `barred` column. It is part of a key, so it is empty, and not null, where nobody is barred.
-pub fn barred_column(lane: &Lane) -> &str {
-    lane.barred.as_deref().unwrap_or_default()
+/// A lane's `barred` column: the names in order, one a line.
+pub fn barred_column(lane: &Lane) -> String {
+    let names: Vec<_> = lane.barred.iter().map(String::as_str).collect();
+    names.join("\n")
 }
 
-pub fn from_columns(role: String, barred: String) -> Lane {
-    let barred = if barred.is_empty() {
-        None
-    } else {
-        Some(barred)
-    };
+pub fn from_columns(role: String, barred: &str) -> Lane {
+    let barred = barred.lines().map(str::to_owned).collect();
     Lane { role, barred }
 }
 
@@ -32,7 +29,7 @@ impl Store {
                 .fetch_all(&self.readers)
                 .await?;
         let sizes = rows.into_iter().map(|(role, barred, size)| LaneSize {
-            lane: from_columns(role, barred),
+            lane: from_columns(role, &barred),
             open_tasks: size as usize,
         });
         Ok(sizes.collect())
@@ -42,6 +39,6 @@ impl Store {
 pub fn add_to_size(tx: &mut Transaction, lane: &Lane, amount: i64) {
     const UPSERT: &str = "INSERT INTO lanes (role, barred, size) VALUES {} \
                           ON CONFLICT (role, barred) DO UPDATE SET size = lanes.size + excluded.size";
-    let key = vec![Value::text(&lane.role), Value::text(barred_column(lane))];
+    let key = vec![Value::text(&lane.role), Value::Text(barred_column(lane))];
     tx.add_later(UPSERT, key, amount);
 }

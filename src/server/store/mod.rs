@@ -13,10 +13,13 @@ mod events;
 mod jobs;
 mod lanes;
 mod location;
+mod open;
+mod pooler;
 mod replies;
 mod schema;
 #[cfg(test)]
 pub mod scratch;
+mod setback;
 mod steps;
 mod tallies;
 mod tasks;
@@ -33,6 +36,6 @@ use super::failure::Failure;
 
 impl From<sqlx::Error> for Failure {
     fn from(error: sqlx::Error) -> Self {
-        Self::Store(error.to_string())
+        Self::Store(pooler::explain(&error))
     }
 }

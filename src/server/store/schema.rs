@@ -1,10 +1,11 @@
 //! Making a store, and bringing an older one up to date.
 
-use sqlx::{AnyConnection, AssertSqlSafe};
+use sqlx::{AnyConnection, AssertSqlSafe, Row};
 
 use super::dialect::Dialect;
 use crate::packet::new_id;
 use crate::server::failure::{Failure, Result};
+use crate::server::units::Moment;
 
 /// A store's format is how many of these it has had. Never change one that was released: add another.
 const MIGRATIONS: [&str; 2] = [
@@ -18,6 +19,7 @@ pub struct Header {
     pub id: String,
     format: i64,
     pub clock: i64,
+    pub written_at: Moment,
 }
 
 pub fn refuse_newer(format: i64) -> Result<()> {
@@ -68,6 +70,7 @@ fn empty_header() -> Header {
         id: new_id("store"),
         format: 0,
         clock: 0,
+        written_at: Moment(0),
     }
 }
 
@@ -79,8 +82,19 @@ async fn read_header(connection: &mut AnyConnection, dialect: &Dialect) -> Resul
     if tables.is_empty() {
         return Ok(None);
     }
-    let row = sqlx::query_as("SELECT id, format, clock FROM store")
-        .fetch_optional(connection)
+    // The columns depend on the format, so this statement is not one to keep prepared.
+    let mut rows = sqlx::raw_sql("SELECT * FROM store")
+        .fetch_all(connection)
         .await?;
-    Ok(row.map(|(id, format, clock)| Header { id, format, clock }))
+    let Some(row) = rows.pop() else {
+        return Ok(None);
+    };
+    let clock = row.try_get("clock")?;
+    Ok(Some(Header {
+        id: row.try_get("id")?,
+        format: row.try_get("format")?,
+        clock,
+        // Format 1 has only its clock, which follows the time.
+        written_at: Moment(row.try_get("written_at").unwrap_or(clock)),
+    }))
 }

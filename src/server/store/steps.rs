@@ -3,6 +3,7 @@
 //! None of these changes the job's version.
 
 use super::database::Store;
+use super::setback::Setback;
 use super::transaction::Transaction;
 use crate::packet::JobId;
 use crate::server::failure::{Failure, Result};
@@ -124,6 +125,15 @@ async fn set_lease(tx: &mut Transaction, lease: &StepLease) -> Result<bool> {
         .execute(&mut tx.connection)
         .await?;
     Ok(updated.rows_affected() > 0)
+}
+
+pub async fn move_leases_back(tx: &mut Transaction, setback: Setback) -> Result<()> {
+    sqlx::query("UPDATE jobs SET run_until = run_until - $1 WHERE run_until > $2")
+        .bind(setback.microseconds)
+        .bind(setback.now.0)
+        .execute(&mut tx.connection)
+        .await?;
+    Ok(())
 }
 
 async fn reserve(tx: &mut Transaction, reservation: &Reservation) -> Result<bool> {

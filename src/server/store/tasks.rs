@@ -9,6 +9,7 @@ use super::database::Store;
 use super::events;
 use super::jobs::parse_job;
 use super::lanes;
+use super::setback::Setback;
 use super::transaction::{Transaction, Value};
 use crate::packet::TaskId;
 use crate::server::failure::{Failure, Result};
@@ -27,9 +28,9 @@ pub struct QueueFilter {
 }
 
 impl QueueFilter {
-    /// The value that a task's `barred` must not have. No name is a lone space, so that leaves out nothing.
-    fn barred_parameter(&self) -> &str {
-        self.not_barring.as_deref().unwrap_or(" ")
+    /// The line that a task's `barred` must not have. No name is a lone space, so that leaves out nothing.
+    fn barred_parameter(&self) -> String {
+        format!("\n{}\n", self.not_barring.as_deref().unwrap_or(" "))
     }
 
     /// SQL for `columns` of the queue's first `limit` tasks that meet `condition`.
@@ -37,11 +38,13 @@ impl QueueFilter {
     /// It takes the first of each role and merges them, so that each is read straight off the index. `$1` is the
     /// `barred_parameter`, `$2` and `$3` are the caller's to use, and the roles start at `$4`.
     fn select(&self, columns: &str, condition: &str, limit: &str) -> String {
+        // Of the ways to look for text, only REPLACE is the same in both databases.
+        const NOT_BARRED: &str = "REPLACE('\n' || barred || '\n', $1, '') = '\n' || barred || '\n'";
         let select_role = |index: usize| {
             let role = index + 4;
             format!(
                 "SELECT * FROM (SELECT rank, {columns} FROM tasks \
-                 WHERE role = ${role} AND rank IS NOT NULL AND barred <> $1 AND {condition} \
+                 WHERE role = ${role} AND rank IS NOT NULL AND {NOT_BARRED} AND {condition} \
                  ORDER BY rank LIMIT {limit}) AS one"
             )
         };
@@ -71,7 +74,7 @@ impl Store {
             return Ok(None);
         };
         Ok(Some(TaskWithJob {
-            lane: lanes::from_columns(role, barred),
+            lane: lanes::from_columns(role, &barred),
             lease: live_lease(holder, held_until),
             job: parse_job(version, spent, &body)?,
         }))
@@ -219,6 +222,26 @@ pub async fn release_all(tx: &mut Transaction, holder: &str) -> Result<()> {
     log_releases(tx, &bodies)
 }
 
+/// Everyone is told of each lease's new end, since a lapse is no event.
+pub async fn move_leases_back(tx: &mut Transaction, setback: Setback) -> Result<()> {
+    let sql = "UPDATE tasks SET held_until = held_until - $1 WHERE rank IS NOT NULL AND held_until > $2 \
+               RETURNING holder, held_until, body";
+    let moved: Vec<(String, i64, String)> = sqlx::query_as(sql)
+        .bind(setback.microseconds)
+        .bind(setback.now.0)
+        .fetch_all(&mut tx.connection)
+        .await?;
+    for (holder, until, body) in moved {
+        match live_lease(holder, until) {
+            Some(lease) => {
+                log_claim(tx, &body, &lease)?;
+            }
+            None => log_releases(tx, &[body])?,
+        }
+    }
+    Ok(())
+}
+
 fn log_releases(tx: &mut Transaction, bodies: &[String]) -> Result<()> {
     for body in bodies {
         let task = parse_task(body, None)?;
@@ -234,7 +257,7 @@ pub fn open(tx: &mut Transaction, queued: &QueuedTask) -> Result<()> {
         Value::text(&queued.task.id),
         Value::text(&queued.task.job),
         Value::text(&queued.lane.role),
-        Value::text(lanes::barred_column(&queued.lane)),
+        Value::Text(lanes::barred_column(&queued.lane)),
         Value::text(&queued.task.rank),
         // Nobody holds it: the lease is one that lapsed in 1970.
         Value::text(""),

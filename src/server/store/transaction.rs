@@ -5,11 +5,14 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 use sqlx::{AnyConnection, AssertSqlSafe};
 
+use super::setback::Setback;
 use crate::server::failure::Result;
 use crate::server::units::Moment;
 
 /// Each different count of rows is another statement for the database to prepare, so the counts are kept few.
 const ROWS_PER_INSERT: usize = 12;
+/// In microseconds. It is short, so that the time catches up with the numbers.
+const LONGEST_RANDOM_STEP: i64 = 10_000;
 
 /// One column's value in a new row.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +35,8 @@ pub struct Transaction {
     pub connection: AnyConnection,
     /// The last number that the store has given out.
     pub clock: i64,
+    /// The latest time that a writer's clock has shown.
+    pub written_at: Moment,
     new_rows: BTreeMap<Insert, Vec<Vec<Value>>>,
     /// What is to be added to each counter, by its statement and its key.
     additions: BTreeMap<(Insert, Vec<Value>), i64>,
@@ -39,10 +44,11 @@ pub struct Transaction {
 
 impl Transaction {
     /// `connection` has begun a transaction, and holds the store's write lock.
-    pub fn new(connection: AnyConnection, clock: i64) -> Self {
+    pub fn new(connection: AnyConnection, clock: i64, written_at: Moment) -> Self {
         Self {
             connection,
             clock,
+            written_at,
             new_rows: BTreeMap::new(),
             additions: BTreeMap::new(),
         }
@@ -51,9 +57,15 @@ impl Transaction {
     /// A number above all that were committed before.
     ///
     /// It follows the time in microseconds. So the gap between two tells nobody how much was withheld from them, and a
-    /// restored backup does not use a number again.
+    /// restored backup does not use a number again. While a clock that jumped has left the numbers ahead of the time,
+    /// random steps stand in for it.
     pub fn next_number(&mut self) -> i64 {
-        self.clock = Moment::now().0.max(self.clock + 1);
+        let now = Moment::now();
+        let step = match Setback::since(Moment(self.clock), now) {
+            Some(_) => fastrand::i64(1..=LONGEST_RANDOM_STEP),
+            None => 1,
+        };
+        self.clock = now.0.max(self.clock + step);
         self.clock
     }
 

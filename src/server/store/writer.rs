@@ -13,8 +13,10 @@ use tokio::sync::{mpsc, oneshot, watch};
 
 use super::dialect::Dialect;
 use super::schema;
+use super::setback::{Setback, next_written_at};
 use super::transaction::Transaction;
 use crate::server::failure::{Failure, Result};
+use crate::server::units::Moment;
 
 const WRITES_PER_TRANSACTION: usize = 32;
 
@@ -51,6 +53,7 @@ impl Writer {
         options: AnyConnectOptions,
         dialect: &'static Dialect,
         clock: Clock,
+        mend_setback: Operation<Setback, ()>,
     ) -> Self {
         let (messages, receiver) = mpsc::unbounded_channel();
         let committer = Committer {
@@ -58,6 +61,7 @@ impl Writer {
             options,
             dialect,
             clock,
+            mend_setback,
         };
         tokio::spawn(committer.run(receiver));
         Self { messages }
@@ -148,6 +152,8 @@ struct Committer {
     options: AnyConnectOptions,
     dialect: &'static Dialect,
     clock: Clock,
+    /// It runs first in a transaction that finds that the time has gone back.
+    mend_setback: Operation<Setback, ()>,
 }
 
 impl Committer {
@@ -182,7 +188,7 @@ impl Committer {
         while let Some(mut batch) = batches.pop() {
             let committed = match self.begin().await {
                 Err(failure) => Err(failure),
-                Ok(mut tx) => match apply_all(&mut tx, &mut batch).await {
+                Ok(mut tx) => match apply_all(&mut tx, &mut batch, self.mend_setback).await {
                     Ok(()) => self.commit(tx).await,
                     // One write's fault must not fail the others, so each is tried again alone, in the same order.
                     Err(_) if batch.len() > 1 => {
@@ -212,13 +218,20 @@ impl Committer {
             };
             // A newer release may have migrated the store since this process opened it.
             schema::refuse_newer(header.try_get("format")?)?;
-            return Ok(Transaction::new(connection, header.try_get("clock")?));
+            return Ok(Transaction::new(
+                connection,
+                header.try_get("clock")?,
+                Moment(header.try_get("written_at")?),
+            ));
         }
     }
 
     async fn commit(&mut self, mut tx: Transaction) -> Result<()> {
         let clock = tx.clock;
-        let sql = format!("UPDATE store SET clock = {clock} WHERE clock < {clock}; COMMIT");
+        let time = tx.written_at.0;
+        let sql = format!(
+            "UPDATE store SET clock = {clock}, written_at = {time} WHERE clock < {clock} OR written_at <> {time}; COMMIT"
+        );
         sqlx::raw_sql(AssertSqlSafe(sql))
             .execute(&mut tx.connection)
             .await?;
@@ -228,7 +241,16 @@ impl Committer {
     }
 }
 
-async fn apply_all(tx: &mut Transaction, batch: &mut Batch) -> Result<()> {
+async fn apply_all(
+    tx: &mut Transaction,
+    batch: &mut Batch,
+    mend_setback: Operation<Setback, ()>,
+) -> Result<()> {
+    let now = Moment::now();
+    if let Some(setback) = Setback::since(tx.written_at, now) {
+        mend_setback(tx, &setback).await?;
+    }
+    tx.written_at = next_written_at(tx.written_at, now);
     for write in batch {
         write.apply(tx).await?;
     }

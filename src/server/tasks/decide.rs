@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::find::{FoundTask, Purpose, find};
 use crate::flow::{Input, Service};
-use crate::packet::{Decided, Decision, HandOff, Me, ProblemCode, Task, TaskId};
+use crate::packet::{Decided, Decision, HandOff, Me, ProblemCode, Task, TaskId, TaskKind, Verdict};
 use crate::server::app::App;
 use crate::server::compute::compute;
 use crate::server::failure::{Failure, Result};
@@ -62,6 +62,9 @@ fn verdict_commit(
     let tallies = quality::count::of_decision(&job.body, &task, &contents, decision);
     job.body.tallies.extend(tallies);
     job.body.parties.deciders.insert(by.name.clone());
+    if task.packet.task.kind == TaskKind::Make && decision.verdict == Verdict::Pass {
+        job.body.parties.makers.insert(by.name.clone());
+    }
 
     let input = Input::Verdict { by, decision };
     let cause = Cause::Verdict(answered(&task, by));

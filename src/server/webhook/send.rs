@@ -17,7 +17,6 @@ use crate::packet::JobId;
 use crate::server::app::App;
 use crate::server::failure::Result;
 use crate::server::records::delivery::{Delivery, DeliveryResult, LeasedDelivery, Receiver};
-use crate::server::units::Moment;
 use crate::server::workers::Workers;
 
 const DELIVERIES_PER_BATCH: usize = 32;
@@ -27,7 +26,8 @@ const ANSWER_WITHIN: Duration = Duration::from_secs(15);
 const LEASE_LENGTH: Duration = Duration::from_secs(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10 * 60);
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60 * 60);
-const GIVE_UP_AFTER: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+/// These take about 30 days. They are counted, and not timed, so that a clock which jumps loses no delivery.
+const MOST_ATTEMPTS: i64 = 5_000;
 /// How long a shutdown waits for a batch. An embedded service shuts down right after the verdict that it tells of.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
 /// The least time between two looks at a busy store.
@@ -117,7 +117,7 @@ async fn send_batch(
     mut batch: Vec<LeasedDelivery>,
     deadline: Instant,
 ) -> Vec<DeliveryResult> {
-    batch.sort_by_key(|leased| leased.made);
+    batch.sort_by_key(|leased| leased.number);
     let mut by_job = BTreeMap::<JobId, Vec<LeasedDelivery>>::new();
     for leased in batch {
         by_job
@@ -152,13 +152,13 @@ async fn send_in_order(
             () = time_is_up.clone() => Err(NotTaken::because("no answer came in time")),
             outcome = send(app, endpoint, &leased.delivery) => outcome,
         };
-        let retry_at = match outcome {
+        let retry_after = match outcome {
             Ok(()) => None,
             Err(not_taken) => next_try(&leased, &not_taken),
         };
         results.push(DeliveryResult {
-            made: leased.made,
-            retry_at,
+            number: leased.number,
+            retry_after,
         });
     }
     results
@@ -175,14 +175,13 @@ async fn send(
     endpoint.post(&delivery.id, body).await
 }
 
-/// Logs the failure, and says when to try again. Gives nothing if the delivery is given up.
-fn next_try(leased: &LeasedDelivery, not_taken: &NotTaken) -> Option<Moment> {
+/// Logs the failure, and says how soon to try again. Gives nothing if the delivery is given up.
+fn next_try(leased: &LeasedDelivery, not_taken: &NotTaken) -> Option<Duration> {
     let id = &leased.delivery.id;
     let job = leased.delivery.job.as_str();
     let attempts = leased.attempts;
     let why = &not_taken.why;
-    let now = Moment::now();
-    if not_taken.is_gone || leased.made.plus(GIVE_UP_AFTER) <= now {
+    if not_taken.is_gone || attempts >= MOST_ATTEMPTS {
         tracing::error!(id, job, attempts, why, "a webhook was given up");
         return None;
     }
@@ -193,11 +192,11 @@ fn next_try(leased: &LeasedDelivery, not_taken: &NotTaken) -> Option<Moment> {
         why,
         "a webhook was not taken, and will be sent again"
     );
-    Some(now.plus(retry_pause(
+    Some(retry_pause(
         attempts,
         not_taken.retry_after,
         fastrand::f64(),
-    )))
+    ))
 }
 
 /// The pause doubles with each attempt. `chance`, from 0 up to 1, takes up to a quarter off it, so that a receiver which

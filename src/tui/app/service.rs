@@ -59,6 +59,7 @@ impl App {
                 self.not_held(&task, "This task has been closed elsewhere".into());
                 self.forget(&task);
             }
+            Notice::Restored => self.store_restored(),
             Notice::Online(is_online) => {
                 self.account.is_online = is_online;
                 if is_online {
@@ -69,6 +70,19 @@ impl App {
             Notice::Accepted { task, .. } => self.forget(&task),
             Notice::LeaseLost { task, why } => self.not_held(&task, why),
         }
+    }
+
+    fn store_restored(&mut self) {
+        // A first look is all that changes a task's packet, and the backup may be from before it.
+        let shown = self.tasks.screen().map(PacketScreen::packet);
+        if shown.is_some_and(|packet| packet.first_look.is_some()) {
+            self.leave();
+            self.typing.note_surprise(self.now.instant);
+        }
+        self.tasks.drop_kept_packets();
+        self.warn(
+            "The service was restored from a backup. Work that you decided since may be back",
+        );
     }
 
     fn enqueue(&mut self, task: Task) {

@@ -187,7 +187,7 @@ fn spending_never_passes_the_budget() {
     let mut services = Vec::new();
     while services.len() < 60 {
         let head = format!(
-            "name = 's{}'; budget = 0.{:02}",
+            "name = 's{}'; self_review = true; budget = 0.{:02}",
             services.len(),
             rng.u8(0..12)
         );

@@ -1,6 +1,8 @@
 //! The job service, through real `signoff serve` processes and plain HTTP.
 
 mod blind;
+#[cfg(target_os = "linux")]
+mod clock;
 #[cfg(unix)]
 mod docs;
 mod events;
@@ -8,10 +10,15 @@ mod faults;
 #[cfg(unix)]
 mod formats;
 mod jobs;
+#[cfg(unix)]
+mod pooler;
 mod quality;
+pub mod restore;
 mod roles;
 mod runner;
+mod stalls;
 mod store;
+mod suppliers;
 mod tasks;
 
 use serde_json::{Value, json};

@@ -11,6 +11,7 @@ mod monkey;
 mod properties;
 pub mod pty;
 mod readme;
+mod restored;
 mod reviewing;
 mod samples;
 mod screens;

@@ -85,7 +85,7 @@ fn hear(notice: Notice, queue: &mut HashMap<TaskId, Task>) {
             note("accepted", &verdict);
             queue.remove(&task);
         }
-        Notice::Online(_) | Notice::Outbox(_) | Notice::LeaseLost { .. } => {}
+        Notice::Restored | Notice::Online(_) | Notice::Outbox(_) | Notice::LeaseLost { .. } => {}
     }
 }
 
