@@ -5,7 +5,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use super::litter::is_litter;
 use crate::packet::{JobId, sha256};
+
+/// The folders that an export can have.
+pub const EXPORT_FOLDERS: [&str; 4] = ["work", "review", "first-look", "attestation"];
 
 /// Files are named by their path within the export, with `/` between folders.
 pub struct ExportFolder<'a> {
@@ -37,7 +41,7 @@ impl<'a> ExportFolder<'a> {
             root,
             contents: BTreeMap::new(),
         };
-        for folder in ["work", "review", "attestation"] {
+        for folder in EXPORT_FOLDERS {
             if root.join(folder).is_dir() {
                 export
                     .hash_folder(folder)
@@ -68,10 +72,16 @@ impl<'a> ExportFolder<'a> {
         self.contents.get(name)
     }
 
-    /// In order. `folder` ends with `/`.
+    /// In order, and without litter. `folder` ends with `/`.
     pub fn names_under(&self, folder: &'static str) -> impl Iterator<Item = &str> {
         let names = self.contents.keys().map(String::as_str);
-        names.filter(move |name| name.starts_with(folder))
+        names.filter(move |name| name.starts_with(folder) && !is_litter(name))
+    }
+
+    /// The files that are named like those which a system leaves in any folder.
+    pub fn litter(&self) -> impl Iterator<Item = &str> {
+        let names = self.contents.keys().map(String::as_str);
+        names.filter(|name| is_litter(name))
     }
 
     /// The error is a fault of the export, ready to report.

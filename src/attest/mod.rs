@@ -7,6 +7,7 @@
 mod accept;
 mod allowed_signers;
 mod export;
+mod litter;
 mod openssh;
 mod receipt;
 mod signed;
@@ -16,6 +17,7 @@ mod verify;
 
 pub use accept::accept;
 pub use allowed_signers::{AllowedSigners, public_key, signer_line};
+pub use export::EXPORT_FOLDERS;
 pub use signed::Signed;
 pub use signer::Signer;
 pub use statement::{NAMESPACE, Predicate, SigningTask, Statement};

@@ -22,6 +22,10 @@ pub struct Verified {
     pub faults: Vec<String>,
     /// The paths of reviews from after the signatures, such as a signer's own note.
     pub unsigned: Vec<String>,
+    /// The paths of blind first looks, which no signature covers.
+    pub first_looks: Vec<String>,
+    /// The paths of files that a system left, such as `.DS_Store`, and that nobody signed.
+    pub ignored: Vec<String>,
 }
 
 pub fn verify(export: &Path, signers: &AllowedSigners) -> Result<Verified> {
@@ -47,10 +51,21 @@ pub fn verify(export: &Path, signers: &AllowedSigners) -> Result<Verified> {
     if verified.faults.is_empty() {
         check_uncovered_reviews(&export, &mut verified);
     }
+    let first_looks = export.names_under("first-look/");
+    verified.first_looks = first_looks.map(Into::into).collect();
+    let covered = covered_names(&verified.signed);
+    let ignored = export.litter().filter(|name| !covered.contains(name));
+    verified.ignored = ignored.map(Into::into).collect();
     // Each of several signatures finds the same changed file.
     let mut seen = HashSet::new();
     verified.faults.retain(|fault| seen.insert(fault.clone()));
     Ok(verified)
+}
+
+/// The paths of all files that one of the signatures lists.
+fn covered_names(signed: &[Signed]) -> HashSet<&str> {
+    let subjects = signed.iter().flat_map(|signed| signed.statement.subjects());
+    subjects.map(|(name, _)| name).collect()
 }
 
 fn stem(name: &str) -> Option<&str> {
@@ -153,10 +168,9 @@ impl<'a> ReviewRound<'a> {
 /// round. Another round is harmless only if it cannot pass for a later word from a signed review:
 /// if it is a signer's own, or of a step that no signature covers.
 fn check_uncovered_reviews(export: &ExportFolder, verified: &mut Verified) {
-    let mut covered = HashSet::new();
+    let covered = covered_names(&verified.signed);
     let mut signers_steps = HashSet::new();
     for Signed { statement, .. } in &verified.signed {
-        covered.extend(statement.subjects().map(|(name, _)| name));
         signers_steps.insert(format!("review/{}", statement.predicate.step));
     }
     let covered_rounds = covered.iter().copied().filter_map(ReviewRound::parse);

@@ -84,7 +84,7 @@ pub fn compare_held(job: &Job, current: &CurrentFiles) -> Exit {
     Exit::Failed
 }
 
-fn some_of(names: &[impl AsRef<str>]) -> String {
+pub fn some_of(names: &[impl AsRef<str>]) -> String {
     match names {
         [] => "its work".into(),
         [only] => only.as_ref().into(),

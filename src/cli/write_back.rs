@@ -51,22 +51,14 @@ impl<'a> CurrentFiles<'a> {
                 .collect();
             return Ok(current);
         }
-        let export = client.export(&job.id).await?;
-        ensure!(
-            export.job.digest == job.digest,
-            "{} changed while it was being read; run the same command again",
-            job.id
-        );
-        for file in export.files {
+        for file in job_files(client, job).await? {
             current.compare(file);
         }
         Ok(current)
     }
 
     fn compare(&mut self, exported: File) {
-        let Some(name) = exported.name.strip_prefix("work/") else {
-            return;
-        };
+        let name = exported.name.as_str();
         let Some((name, sent)) = self.submitted.files.get_key_value(name) else {
             self.has_new_files |= !self.submitted.earlier.contains_key(name);
             return;
@@ -116,39 +108,67 @@ impl<'a> CurrentFiles<'a> {
     /// Names each file that it writes, and gives their number. A file that already has its fixes is
     /// left alone.
     pub fn write(&self) -> Result<usize> {
-        let mut replacements = Vec::new();
+        let mut writes = Vec::new();
         for FixedFile { name, sent, bytes } in &self.fixed {
             let Some(path) = sent.path() else {
                 bail!("{name} was not read from a file of its own")
             };
             if hash_of(&path)? != self.hashes[name] {
-                replacements.push(Replacement::stage(path, &sent.sha256, bytes)?);
+                writes.push(NewBytes {
+                    path,
+                    old_hash: sent.sha256.clone(),
+                    bytes: bytes.clone(),
+                });
             }
         }
-        // This comes after the slow part, so that little time passes between it and the swap.
-        for replacement in &replacements {
-            replacement.ensure_unchanged()?;
-        }
-        let count = replacements.len();
-        for replacement in replacements {
-            replacement.swap()?;
-        }
-        Ok(count)
+        replace_all(&writes)?;
+        Ok(writes.len())
     }
+}
+
+/// The files that `job` has, by their names in it.
+pub async fn job_files(client: &Client, job: &Job) -> Result<Vec<File>> {
+    let export = client.export(&job.id).await?;
+    ensure!(
+        export.job.digest == job.digest,
+        "{} changed while it was being read; run the same command again",
+        job.id
+    );
+    let in_job = |file: File| Some(File::new(file.name.strip_prefix("work/")?, file.bytes));
+    Ok(export.files.into_iter().filter_map(in_job).collect())
+}
+
+/// What a file is to hold, on condition that it still has `old_hash`.
+pub struct NewBytes {
+    pub path: PathBuf,
+    pub old_hash: String,
+    pub bytes: Bytes,
+}
+
+/// Writes all or none, and names each file that it writes.
+pub fn replace_all(writes: &[NewBytes]) -> Result<()> {
+    let staged = writes.iter().map(Replacement::stage);
+    let replacements = staged.collect::<Result<Vec<_>>>()?;
+    // This comes after the slow part, so that little time passes between it and the swap.
+    for replacement in &replacements {
+        replacement.ensure_unchanged()?;
+    }
+    replacements.into_iter().try_for_each(Replacement::swap)
 }
 
 /// New bytes beside a file, with that file's mode and owner, ready to take its place.
 struct Replacement<'a> {
     /// As it was given, which may be a link.
-    path: PathBuf,
+    path: &'a Path,
     /// The file that `path` leads to.
     target: PathBuf,
-    sent_hash: &'a str,
+    old_hash: &'a str,
     staged: TempPath,
 }
 
 impl<'a> Replacement<'a> {
-    fn stage(path: PathBuf, sent_hash: &'a str, bytes: &[u8]) -> Result<Self> {
+    fn stage(new: &'a NewBytes) -> Result<Self> {
+        let NewBytes { path, old_hash, bytes } = new;
         let cannot_write = || format!("cannot write {}", path.display());
         let target = path.canonicalize().with_context(cannot_write)?;
         let metadata = target.metadata().with_context(cannot_write)?;
@@ -172,14 +192,14 @@ impl<'a> Replacement<'a> {
         Ok(Self {
             path,
             target,
-            sent_hash,
+            old_hash,
             staged: staged.into_temp_path(),
         })
     }
 
     fn ensure_unchanged(&self) -> Result<()> {
         ensure!(
-            hash_of(&self.path)? == self.sent_hash,
+            hash_of(self.path)? == self.old_hash,
             "{} has changed since it was submitted",
             self.path.display()
         );
@@ -198,8 +218,11 @@ impl<'a> Replacement<'a> {
     }
 }
 
-fn hash_of(path: &Path) -> Result<String> {
+pub fn read_held(path: &Path) -> Result<Vec<u8>> {
     ensure!(path.is_file(), "{} is no longer there", path.display());
-    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(sha256(&bytes))
+    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn hash_of(path: &Path) -> Result<String> {
+    Ok(sha256(&read_held(path)?))
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::change::Change;
 use super::loaded::Loaded;
 use super::state::Reading;
-use crate::packet::{File, FileRole};
-use crate::work::Position;
+use crate::packet::{File, FileRole, Problem};
+use crate::work::{self, Position};
 
 /// A file that may be swapped, waiting for its new bytes.
 pub struct FileSwap {
@@ -28,20 +28,23 @@ impl FileSwap {
     }
 
     /// Reads the work with the new bytes, which can be slow. Gives nothing if they are the same as
-    /// the old.
-    pub fn read(self, bytes: Vec<u8>) -> Option<SwappedFile> {
+    /// the old, and refuses them as the service would.
+    pub fn read(self, bytes: Vec<u8>) -> Result<Option<SwappedFile>, Problem> {
         if self.file.bytes == bytes {
-            return None;
+            return Ok(None);
         }
         let file = File {
             bytes: bytes.into(),
             ..self.file
         };
-        Some(SwappedFile {
+        let new = std::slice::from_ref(&file);
+        work::check_contents(&file)?;
+        work::check_replacements(&self.before.packet.files, new)?;
+        Ok(Some(SwappedFile {
             after: self.before.with(&file),
             before: self.before,
             file,
-        })
+        }))
     }
 }
 
@@ -119,7 +122,8 @@ impl Reading {
     /// Gives an empty file its first text. There is little to read, so it is read on this thread.
     pub fn write(&mut self, document: usize, text: &str) -> Result<(), String> {
         let bytes = format!("{}\n", text.trim_end()).into_bytes();
-        match self.begin_swap(document)?.read(bytes) {
+        let swapped = self.begin_swap(document)?.read(bytes);
+        match swapped.map_err(|problem| problem.detail)? {
             Some(swapped) => self.finish_swap(swapped),
             None => Ok(()),
         }
@@ -139,7 +143,7 @@ mod tests {
                 .begin_swap(document)
                 .unwrap()
                 .read(b"mine\n".to_vec())
-                .unwrap()
+                .unwrap().unwrap()
         };
 
         assert!(newer.finish_swap(swapped(1)).is_err());

@@ -24,7 +24,7 @@ mod place;
 mod read;
 mod text;
 
-pub use file::contain_parsers;
+pub use file::{check_contents, check_replacements, contain_parsers};
 pub use findings::{read_findings, settle, settle_all};
 pub use intake::{Intake, check_files, intake, intake_lean, intake_read, read_orders};
 pub use model::{

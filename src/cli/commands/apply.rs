@@ -1,22 +1,27 @@
-//! `signoff apply`: write passed fixes back to the files that were submitted from here.
+//! `signoff apply`: write a job's fixes back to the files that were submitted from here.
 
-use anyhow::{Context, Result};
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
 
 use crate::cli::connect::with_service;
 use crate::cli::exit::Exit;
+use crate::cli::ledger::Ledger;
 use crate::cli::outcome;
 use crate::cli::output::say;
-use crate::cli::submitted::{Ledger, Submitted};
-use crate::cli::write_back::CurrentFiles;
-use crate::client::Client;
+use crate::cli::sent_back::SentBackFixes;
+use crate::cli::submitted::Submitted;
+use crate::cli::write_back::{CurrentFiles, read_held};
+use crate::client::{self, Client};
 use crate::config::Settings;
-use crate::packet::{Job, JobId, JobState};
+use crate::packet::{File, Job, JobId, JobState};
 use crate::tui::count;
 
 /// Write passed fixes back to the files that were submitted from here
 ///
 /// A job's files are replaced all together or not at all, and never if one that has a fix has
-/// changed since.
+/// changed since. Name a job that was sent back to merge its fixes into your files.
 #[derive(clap::Args)]
 pub struct Args {
     /// With none, every job whose fixes have not been written yet
@@ -37,45 +42,58 @@ struct Totals {
 pub fn run(args: Args, settings: Settings) -> Result<Exit> {
     with_service(&settings, async |client| {
         let ledger = Ledger::new(&settings, &client.me().await?);
-        let jobs = chosen_jobs(&ledger, &args.jobs)?;
-        if jobs.is_empty() {
+        let mut exit = Exit::Done;
+        let mut jobs = Vec::new();
+        for chosen in chosen_jobs(&ledger, &args.jobs)? {
+            match chosen {
+                Ok(submitted) => jobs.push(submitted),
+                Err(why) => {
+                    say(format_args!("{why:#}"));
+                    exit = Exit::Error;
+                }
+            }
+        }
+        if jobs.is_empty() && exit == Exit::Done {
             say("no job submitted from here has fixes left to write");
-            return Ok(Exit::Done);
         }
         if args.forget {
-            for job in &args.jobs {
-                ledger.close(job)?;
+            for submitted in &jobs {
+                ledger.close(submitted)?;
             }
-            return Ok(Exit::Done);
+            return Ok(exit);
         }
-        let mut applier = Applier {
+        let applier = Applier {
             client,
             ledger,
             were_jobs_named: !args.jobs.is_empty(),
+            applied: Vec::new(),
             totals: Totals::default(),
         };
-        let mut exit = Exit::Done;
-        for submitted in &jobs {
-            exit = exit.and(applier.apply(submitted).await?);
-        }
-        applier.totals.report();
-        Ok(exit)
+        Ok(exit.and(applier.apply_all(&jobs).await?))
     })
 }
 
-fn chosen_jobs(ledger: &Ledger, named: &[JobId]) -> Result<Vec<Submitted>> {
+/// A job that cannot be found stands in the list as its error, so that it stops no other.
+fn chosen_jobs(ledger: &Ledger, named: &[JobId]) -> Result<Vec<Result<Submitted>>> {
     if named.is_empty() {
         return ledger.all_open();
     }
     let find = |job| {
-        ledger.find(job)?.with_context(|| {
-            format!(
-                "{job} was not submitted from files here; get its files with \
-                 `signoff export {job} DIR`"
-            )
-        })
+        let found = ledger.find(job)?;
+        ensure!(
+            !found.is_empty(),
+            "{job} was not submitted from files here; get its files with `signoff export {job} DIR`"
+        );
+        Ok(found)
     };
-    named.iter().map(find).collect()
+    let mut chosen = Vec::new();
+    for job in named {
+        match find(job) {
+            Ok(found) => chosen.extend(found.into_iter().map(Ok)),
+            Err(why) => chosen.push(Err(why)),
+        }
+    }
+    Ok(chosen)
 }
 
 struct Applier<'a> {
@@ -83,22 +101,64 @@ struct Applier<'a> {
     ledger: Ledger,
     /// A job with no pass fails the command only if the person asked for that job.
     were_jobs_named: bool,
+    /// Each passed job whose fixes are in place, by its index among the chosen.
+    applied: Vec<(usize, CurrentFiles<'a>)>,
     totals: Totals,
 }
 
-impl Applier<'_> {
-    async fn apply(&mut self, submitted: &Submitted) -> Result<Exit> {
+impl<'a> Applier<'a> {
+    async fn apply_all(mut self, jobs: &'a [Submitted]) -> Result<Exit> {
+        let mut exit = Exit::Done;
+        for (index, submitted) in jobs.iter().enumerate() {
+            let outcome = match self.apply(index, submitted).await {
+                Ok(outcome) => outcome,
+                Err(why) if is_unreachable(&why) => return Err(why),
+                Err(why) => {
+                    let id = &submitted.job;
+                    say(format_args!(
+                        "{id} was passed over: {why:#}. If it is gone for good, run \
+                         `signoff apply --forget {id}`"
+                    ));
+                    Exit::Failed
+                }
+            };
+            exit = exit.and(outcome);
+        }
+        // This comes last, since one job's fixes may change a file that another job passed.
+        exit = exit.and(self.check_held(jobs)?);
+        self.totals.report();
+        Ok(exit)
+    }
+
+    async fn apply(&mut self, index: usize, submitted: &'a Submitted) -> Result<Exit> {
         let job = self.client.job(&submitted.job).await?;
         if outcome::passed(&job, submitted) {
-            return self.write_fixes(&job, submitted).await;
+            let current = CurrentFiles::fetch(self.client, &job, submitted).await?;
+            return Ok(match current.write() {
+                Ok(files) => {
+                    self.totals.jobs_applied += 1;
+                    self.totals.files_written += files;
+                    self.applied.push((index, current));
+                    Exit::Done
+                }
+                Err(why) => explain_unwritten(&job, &why),
+            });
         }
+        let fixes = SentBackFixes::fetch(self.client, &job).await?;
+        let fixes = fixes.not_taken_by(submitted);
         if self.were_jobs_named {
+            if !fixes.is_empty()
+                && let Err(why) = self.merge(&fixes, submitted)
+            {
+                explain_unwritten(&job, &why);
+            }
             return Ok(outcome::explain_no_pass(&job));
         }
+        fixes.offer(submitted);
         match job.state {
             JobState::Done | JobState::Stopped => {
                 outcome::explain_no_pass(&job);
-                self.ledger.close(&job.id)?;
+                self.ledger.close(submitted)?;
             }
             JobState::Working | JobState::Waiting | JobState::Returned => {
                 self.totals.jobs_under_way += 1;
@@ -107,25 +167,58 @@ impl Applier<'_> {
         Ok(Exit::Done)
     }
 
-    async fn write_fixes(&mut self, job: &Job, submitted: &Submitted) -> Result<Exit> {
-        let id = &job.id;
-        let current = CurrentFiles::fetch(self.client, job, submitted).await?;
-        match current.write() {
-            Ok(files) => {
-                self.ledger.close(id)?;
-                self.totals.jobs_applied += 1;
-                self.totals.files_written += files;
-                Ok(Exit::Done)
-            }
-            Err(why) => {
-                say(format_args!(
-                    "the fixes of {id} were not written: {why:#}. Get them with \
-                     `signoff export {id} DIR`, or give them up with `signoff apply --forget {id}`"
-                ));
-                Ok(Exit::Failed)
-            }
+    fn merge(&self, fixes: &SentBackFixes, submitted: &Submitted) -> Result<()> {
+        let paths = submitted.paths();
+        let mut held = Vec::new();
+        for name in fixes.names() {
+            let path = paths.get(name);
+            let path = path.with_context(|| format!("{name} was not read from a file of its own"))?;
+            held.push(File::new(name, read_held(path)?));
         }
+        fixes.merge_into(&mut held, &paths, &self.ledger, Some(submitted))?;
+        fixes.record_taken(&self.ledger, submitted)
     }
+
+    /// Closes the applied jobs, and fails if a file is no longer what one of them passed. A file
+    /// that was submitted again since is the later job's concern.
+    fn check_held(&self, jobs: &[Submitted]) -> Result<Exit> {
+        let mut exit = Exit::Done;
+        for (index, current) in &self.applied {
+            let submitted = &jobs[*index];
+            let mut changed = current.differing();
+            if !changed.is_empty() && !self.were_jobs_named {
+                let later = jobs[index + 1..].iter();
+                let again: HashSet<PathBuf> = later.flat_map(|job| job.paths().into_values()).collect();
+                let paths = submitted.paths();
+                changed.retain(|&name| !paths.get(name).is_some_and(|path| again.contains(path)));
+            }
+            if !changed.is_empty() {
+                let id = &submitted.job;
+                let files = outcome::some_of(&changed);
+                say(format_args!(
+                    "{id} passed, but you now hold other bytes of {files}. Submit them, or get \
+                     those that passed with `signoff export {id} DIR`"
+                ));
+                exit = Exit::Failed;
+            }
+            self.ledger.close(submitted)?;
+        }
+        Ok(exit)
+    }
+}
+
+/// With the service gone, every other job would only wait as long and fail in the same way.
+fn is_unreachable(why: &anyhow::Error) -> bool {
+    matches!(why.downcast_ref(), Some(client::Error::Unreachable { .. }))
+}
+
+fn explain_unwritten(job: &Job, why: &anyhow::Error) -> Exit {
+    let id = &job.id;
+    say(format_args!(
+        "the fixes of {id} were not written: {why:#}. Get them with \
+         `signoff export {id} DIR`, or give them up with `signoff apply --forget {id}`"
+    ));
+    Exit::Failed
 }
 
 impl Totals {

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::attest::EXPORT_FOLDERS;
 use crate::cli::connect::with_service;
 use crate::cli::exit::Exit;
 use crate::cli::output::say;
@@ -19,12 +20,11 @@ use crate::packet::{File, Job, JobId};
 pub struct Args {
     /// The job's id, from `signoff jobs`
     job: JobId,
-    /// Gets job.json, work/, review/ and attestation/. Nothing that is already there is replaced
+    /// Gets job.json, work/, review/, first-look/ and attestation/. Nothing that is already there is replaced
     dir: PathBuf,
 }
 
 const JOB_FILE: &str = "job.json";
-const FOLDERS: [&str; 3] = ["work/", "review/", "attestation/"];
 
 pub fn run(args: Args, settings: Settings) -> Result<Exit> {
     let export = with_service(&settings, async |client| {
@@ -95,6 +95,9 @@ fn write_new(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
 fn belongs_in_export(name: &str) -> bool {
     let mut parts = Path::new(name).components();
     let stays_inside = parts.all(|part| matches!(part, Component::Normal(_)));
-    let has_known_place = name == JOB_FILE || FOLDERS.iter().any(|top| name.starts_with(top));
+    let has_known_place = match name.split_once('/') {
+        Some((top, _)) => EXPORT_FOLDERS.contains(&top),
+        None => name == JOB_FILE,
+    };
     stays_inside && has_known_place && !name.contains('\\')
 }

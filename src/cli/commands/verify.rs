@@ -38,6 +38,12 @@ pub fn run(args: Args, _settings: Settings) -> Result<Exit> {
     for name in &verified.unsigned {
         print_row("unsigned", &format!("{name} is from after the signature"))?;
     }
+    for name in &verified.first_looks {
+        print_row("unsigned", &format!("{name} is a blind first look"))?;
+    }
+    for name in &verified.ignored {
+        print_row("ignored", &format!("{name} is named like a system's own file, and is not signed"))?;
+    }
     Ok(Exit::Done)
 }
 

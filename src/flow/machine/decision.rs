@@ -120,6 +120,7 @@ fn check_decision(job: &ChangingJob, decision: &Decision) -> Result<ValidDecisio
     })?;
     if let Some(files) = &valid.edited_files {
         work::check_files(files)?;
+        work::check_replacements(job.files(), files)?;
     }
     Ok(valid)
 }

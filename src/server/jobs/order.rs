@@ -62,7 +62,7 @@ pub async fn check(app: &App, me: &Me, order: Order, size: usize) -> Result<()> 
 enum KeyUse {
     /// The order has no key, or no job has it.
     Free,
-    /// This job came from the very same order.
+    /// This job came from the same order.
     Repeat(StoredJob),
     Replace(StoredJob),
 }
@@ -114,17 +114,32 @@ impl OrderRequest {
         let Some(key) = &self.order.key else {
             return Ok(KeyUse::Free);
         };
-        match app.store.job_with_key(&self.submitter.name, key).await? {
-            None => Ok(KeyUse::Free),
-            Some(job) if job.body.order_hash == self.hash => Ok(KeyUse::Repeat(job)),
-            Some(job) if self.replace => Ok(KeyUse::Replace(job)),
-            Some(job) => {
-                let id = job.body.id;
-                let detail =
-                    format!("{id} has this key and another order; use a new key, or --replace");
-                Err(Failure::refused(ProblemCode::KeyReused, detail))
-            }
+        let Some(job) = app.store.job_with_key(&self.submitter.name, key).await? else {
+            return Ok(KeyUse::Free);
+        };
+        if self.repeats(&job.body).await? {
+            return Ok(KeyUse::Repeat(job));
         }
+        if self.replace {
+            return Ok(KeyUse::Replace(job));
+        }
+        let id = job.body.id;
+        let detail = format!("{id} has this key and another order; use a new key, or --replace");
+        Err(Failure::refused(ProblemCode::KeyReused, detail))
+    }
+
+    /// Whether the job came from this order. A due time of "in two hours" is another one each time
+    /// that it is sent, so that may differ.
+    async fn repeats(&self, job: &JobBody) -> Result<bool> {
+        if self.order.due == job.due {
+            return Ok(self.hash == job.order_hash);
+        }
+        let as_then = Order {
+            due: job.due,
+            ..self.order.clone()
+        };
+        let hash = compute(self.size, move || request_hash(&as_then)).await?;
+        Ok(job.order_hash == Some(hash))
     }
 
     async fn start_job(&self) -> Result<Commit> {

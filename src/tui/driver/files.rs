@@ -31,13 +31,30 @@ fn private_copy(name: &str, bytes: &[u8]) -> Result<(TempDir, PathBuf)> {
     Ok((folder, path))
 }
 
-/// Gives the bytes that the person's editor leaves.
-pub fn edit(file: &File) -> Result<Vec<u8>> {
+/// The copy that the person's editor has left. It is removed when this is dropped.
+pub struct Edited {
+    folder: TempDir,
+    path: PathBuf,
+}
+
+impl Edited {
+    pub fn read(&self) -> Result<Vec<u8>> {
+        read(&self.path)
+    }
+
+    /// Leaves the copy on disk, and gives its path.
+    pub fn keep(mut self) -> PathBuf {
+        self.folder.disable_cleanup(true);
+        self.path
+    }
+}
+
+pub fn edit(file: &File) -> Result<Edited> {
     let words = shell_words::split(&editor())?;
     let (program, arguments) = words
         .split_first()
         .context("$VISUAL or $EDITOR names no program")?;
-    let (_folder, path) = private_copy(&file.name, &file.bytes)?;
+    let (folder, path) = private_copy(&file.name, &file.bytes)?;
     let status = Command::new(program)
         .args(arguments)
         .arg(&path)
@@ -49,7 +66,7 @@ pub fn edit(file: &File) -> Result<Vec<u8>> {
         status.success(),
         "{program} ended with {status}, so the file is as it was"
     );
-    read(&path)
+    Ok(Edited { folder, path })
 }
 
 fn editor() -> String {

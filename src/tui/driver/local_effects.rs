@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use tempfile::TempDir;
 
 use super::background::{Background, blocking, explain};
-use super::files;
+use super::files::{self, Edited};
 use crate::attest::Signer;
 use crate::packet::{File, VerdictId};
 use crate::reading::FileSwap;
@@ -38,14 +38,29 @@ impl LocalEffects {
             });
     }
 
-    /// Reads the work again, with what `bytes` gives in place of the swapped file.
-    pub fn replace(
-        &self,
-        packet: PacketId,
-        swap: FileSwap,
-        bytes: impl FnOnce() -> Result<Vec<u8>> + Send + 'static,
-    ) {
-        let read = move || Ok(swap.read(bytes()?));
+    /// Reads the work again, with the file at the `typed` path in place of the swapped one.
+    pub fn replace(&self, packet: PacketId, swap: FileSwap, typed: PathBuf) {
+        let read = move || {
+            let bytes = files::read_typed(&typed)?;
+            swap.read(bytes).map_err(|problem| anyhow!(problem.detail))
+        };
+        self.background
+            .compute(read, |swapped| Event::Replaced(packet, swapped));
+    }
+
+    /// Reads the work again, with what the editor left. If that is refused, it stays on disk.
+    pub fn take_edit(&self, packet: PacketId, swap: FileSwap, edited: Result<Edited>) {
+        let read = move || {
+            let edited = edited?;
+            swap.read(edited.read()?).map_err(|problem| {
+                let path = edited.keep();
+                anyhow!(
+                    "{}. Your version is kept: mend it, then :replace {}",
+                    problem.detail,
+                    path.display()
+                )
+            })
+        };
         self.background
             .compute(read, |swapped| Event::Replaced(packet, swapped));
     }

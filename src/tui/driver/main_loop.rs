@@ -246,7 +246,7 @@ impl Driver {
             TerminalEffect::Edit(packet, swap) => {
                 let edited = terminal.lend(|| files::edit(swap.file()));
                 self.painter.forget();
-                self.local.replace(packet, swap, move || edited);
+                self.local.take_edit(packet, swap, edited);
             }
         }
     }
@@ -256,10 +256,7 @@ impl Driver {
         match effect {
             LocalEffect::View(file) => return Some(self.local.view(&file)),
             LocalEffect::Compute(packet, computation) => self.local.compute(packet, computation),
-            LocalEffect::Replace(packet, swap, path) => {
-                self.local
-                    .replace(packet, swap, move || files::read_typed(&path));
-            }
+            LocalEffect::Replace(packet, swap, path) => self.local.replace(packet, swap, path),
             LocalEffect::MakeKey(verdict) => self.local.make_key(verdict),
             LocalEffect::AskForTask => {
                 let desk = self.desk.as_ref()?.desk().clone();

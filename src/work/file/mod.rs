@@ -5,8 +5,10 @@ mod contain;
 mod limits;
 mod read;
 mod recognise;
+mod replacement;
 mod write;
 
 pub use contain::contain_parsers;
 pub use limits::{check_contents, json_values};
 pub use read::{read, unread};
+pub use replacement::check_replacements;

@@ -5,7 +5,7 @@ use super::recognise::{self, Recognised};
 use crate::packet::{File, FileRole};
 use crate::work::formats::{self, BinaryReader, Fault, FileFormat, Reader, Writer};
 use crate::work::model::{Document, Format, Layout, PlaceholderDialect, Unit};
-use crate::work::text::{Charset, extension, is_binary};
+use crate::work::text::{Decoded, extension, is_binary};
 
 /// What a file is said to be when no format can show any of it.
 const UNKNOWN: Format = Format {
@@ -65,7 +65,7 @@ fn read_binary(file: &File, role: FileRole, recognised: Recognised<BinaryReader>
 }
 
 fn read_text(file: &File, role: FileRole, extension: &str) -> Document {
-    let (text, charset) = Charset::decode(&file.bytes);
+    let Decoded { text, charset, contradiction } = Decoded::of_file(extension, &file.bytes);
     let mut document = match recognise::text_by_name(extension, &text) {
         Some(promised) => parse(promised, file, role, &text)
             .unwrap_or_else(|fault| malformed(promised.format(), fault, file, role, &text)),
@@ -82,10 +82,16 @@ fn read_text(file: &File, role: FileRole, extension: &str) -> Document {
             "Some bytes are not valid in its encoding. They show as �, and it is read-only";
         document.notices.push(notice.into());
     }
+    if let Some(why) = &contradiction {
+        let notice = format!("Read-only, because it {why}");
+        document.notices.push(notice);
+        document.malformed.get_or_insert_with(|| why.clone());
+    }
     let has_writer = matches!(formats::writer_of(document.format), Writer::Text(_));
     document.editable = role == FileRole::Work
         && !file.read_only
         && has_writer
+        && contradiction.is_none()
         && charset.restores(&text, &file.bytes);
     document.charset = charset;
     document.buffer.file = text.into_owned();

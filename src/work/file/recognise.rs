@@ -11,7 +11,7 @@ pub struct Recognised<R> {
 }
 
 /// The format that a name promises, whatever the file holds.
-fn owner_of(extension: &str) -> Option<&'static dyn FileFormat> {
+pub fn owner_of(extension: &str) -> Option<&'static dyn FileFormat> {
     formats::all().find(|format| format.extensions().own.contains(&extension))
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::packet::Edit;
-use crate::work::formats::{self, Change, Changes, Patch, Writer, common_ends};
+use crate::work::formats::{self, Change, Changes, Patch, Writer, common_ends, with_references};
 use crate::work::model::{Document, Kind};
 
 impl Document {
@@ -61,6 +61,8 @@ impl Document {
 
     /// Turns patches of the decoded text, which are in order, into edits of the file's own bytes.
     fn as_edits(&self, patches: &[Patch]) -> Result<Vec<Edit>, String> {
+        let respelled = with_references(self, patches);
+        let patches = respelled.as_deref().unwrap_or(patches);
         let file = &self.buffer.file;
         let mut edits = Vec::new();
         // These two are one place, in the decoded text and in the file's bytes.
@@ -105,7 +107,10 @@ impl Document {
         self.charset.encode(text).map_err(|lacking| {
             let name = &self.name;
             let encoding = self.encoding().unwrap_or("UTF-8");
-            format!("{name} is saved as {encoding}, which has no {lacking}: save it as UTF-8 first")
+            format!(
+                "{name} is saved as {encoding}, which has no {lacking}: use another character, or \
+                 convert the file to UTF-8 first"
+            )
         })
     }
 }

@@ -6,12 +6,16 @@ mod desk;
 mod export;
 #[cfg(unix)]
 mod faults;
+mod held;
 mod jobs;
 mod login;
 mod manual;
 mod outbox;
+mod replaced;
 #[cfg(unix)]
 mod review;
+#[cfg(unix)]
+mod shipped;
 mod submit;
 mod transport;
 mod wait;

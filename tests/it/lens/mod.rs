@@ -5,7 +5,7 @@ mod built_in;
 mod corpus;
 mod eval;
 mod making;
-mod mock;
+pub mod mock;
 mod placeholders;
 mod programs;
 mod real;

@@ -1,6 +1,7 @@
 //! Reading, placing and editing, in every format.
 
 pub mod builders;
+mod charsets;
 mod corpus;
 mod diffs;
 pub mod docs;

@@ -9,7 +9,8 @@ use tokio_util::sync::CancellationToken;
 use super::end::Begun;
 use crate::cli::order::Paths;
 use crate::cli::outcome;
-use crate::cli::submitted::{Ledger, Submitted};
+use crate::cli::ledger::Ledger;
+use crate::cli::submitted::Submitted;
 use crate::cli::write_back::CurrentFiles;
 use crate::client::{Client, Desk, JobQuery};
 use crate::config::Settings;
@@ -72,10 +73,11 @@ impl Request {
 
     /// The service's lenses passed the work while the person was judging it. What passed goes to
     /// a plain review, whose verdict then decides the exit code and what is written.
-    async fn ask_anyway(mut self, desk: Desk, passed: Job, submitted: Submitted) -> Result<TaskId> {
+    async fn ask_anyway(mut self, desk: Desk, passed: Job, mut submitted: Submitted) -> Result<TaskId> {
         let client = desk.client();
         // `apply` must not write what the person may yet reject.
-        self.ledger(&desk).close(&passed.id)?;
+        submitted.job = passed.id.clone();
+        self.ledger(&desk).close(&submitted)?;
         let current = CurrentFiles::fetch(client, &passed, &submitted).await?;
         for (name, bytes) in current.fixed() {
             if let Some(file) = self.order.files.iter_mut().find(|file| file.name == name) {
@@ -111,7 +113,7 @@ impl Request {
     ) -> Result<Job> {
         let ledger = self.ledger(desk);
         submitted.job = job.id.clone();
-        ledger.add(&submitted)?;
+        ledger.add(&submitted, &self.order.files)?;
         if job.state == JobState::Working {
             let resting = desk.client().job_at_rest(&job.id);
             if let Some(at_rest) = self.abandoned.run_until_cancelled(resting).await {

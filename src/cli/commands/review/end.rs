@@ -6,10 +6,11 @@ use crate::cli::connect::report_unsent;
 use crate::cli::exit::Exit;
 use crate::cli::outcome;
 use crate::cli::output::say;
-use crate::cli::submitted::{Ledger, Submitted};
+use crate::cli::ledger::Ledger;
+use crate::cli::submitted::Submitted;
 use crate::cli::write_back::CurrentFiles;
 use crate::client::{Client, Unsent};
-use crate::packet::{Job, JobId};
+use crate::packet::{Job, JobId, JobState};
 
 /// A job as it stood before the person saw it.
 pub struct Begun {
@@ -68,7 +69,10 @@ impl Begun {
         }
         outcome::print_last_review(client, job).await?;
         if written.is_ok() && outcome::is_settled(job) {
-            self.ledger.close(id)?;
+            if job.state == JobState::Returned && is_as_a_person_left_it(job) {
+                self.ledger.record_fixes(&self.submitted, current.fixed())?;
+            }
+            self.ledger.close(&self.submitted)?;
         }
         Ok(if has_passed {
             outcome::compare_held(job, &current)

@@ -1,6 +1,7 @@
 //! `signoff submit`: queue jobs, or a returned job's next round, and maybe wait for the verdicts.
 
 mod next_round;
+mod time_limit;
 mod wait;
 
 use std::collections::HashMap;
@@ -14,7 +15,8 @@ use crate::cli::connect::with_service;
 use crate::cli::exit::Exit;
 use crate::cli::order::{GivenOrder, WorkArgs};
 use crate::cli::output::{print_json, print_line, say};
-use crate::cli::submitted::{Ledger, Submitted};
+use crate::cli::ledger::Ledger;
+use crate::cli::submitted::Submitted;
 use crate::cli::times;
 use crate::client::Client;
 use crate::config::Settings;
@@ -52,11 +54,14 @@ pub struct Args {
     /// Bring the next round of a job that was sent back
     #[arg(long, value_name = "ID", conflicts_with_all = ["service", "each", "title", "due", "key", "replace"])]
     job: Option<JobId>,
+    /// Send the next round's files as they are, without the fixes that the job was sent back with
+    #[arg(long, requires = "job")]
+    as_is: bool,
     /// Wait until the job is done, stopped or sent back, and print its last review. Exit 0 only
     /// for a pass of the bytes that you hold
     #[arg(long)]
     wait: bool,
-    /// Stop waiting after this long, such as 90s or 2h, and exit 3
+    /// Stop this long after the start, such as 90s or 2h, and exit 3
     #[arg(long, value_name = "TIME", requires = "wait", value_parser = times::duration)]
     timeout: Option<Duration>,
     /// Print each job as a line of JSON, in place of its id and review
@@ -73,17 +78,23 @@ struct Queued {
 }
 
 pub fn run(args: Args, settings: Settings) -> Result<Exit> {
-    let orders = args.prepare_orders(&settings)?;
+    let deadline = args.timeout.and_then(time_limit::start);
+    let mut orders = args.read_orders()?;
+    let last_round = match &args.job {
+        Some(job) => args.prepare_next_round(job, &mut orders[0], &settings)?,
+        None => None,
+    };
+    args.run_lenses(&mut orders, &settings)?;
     with_service(&settings, async |client| {
         let me = client.me().await?;
         let ledger = Ledger::new(&settings, &me);
         check_batch(client, &orders).await?;
-        let queued = args.queue_all(client, &ledger, orders).await?;
+        let queued = args.queue_all(client, &ledger, orders, last_round).await?;
         if args.wait {
             let waiter = Waiter {
                 client,
                 ledger: &ledger,
-                time_limit: args.timeout,
+                deadline,
                 prints_jobs: args.json,
             };
             return waiter.wait_for_all(&queued.all).await;
@@ -96,8 +107,8 @@ pub fn run(args: Args, settings: Settings) -> Result<Exit> {
 }
 
 impl Args {
-    /// Reads the orders, checks them, and runs the lenses that were asked for.
-    fn prepare_orders(&self, settings: &Settings) -> Result<Vec<GivenOrder>> {
+    /// Reads the orders, and checks them.
+    fn read_orders(&self) -> Result<Vec<GivenOrder>> {
         let mut orders = if self.each {
             self.work.read_each()?
         } else {
@@ -128,15 +139,40 @@ impl Args {
             }
         }
         ensure_keys_are_distinct(&orders)?;
-        if !self.work.lenses.is_empty() {
-            for given in &mut orders {
-                let order = std::mem::take(&mut given.order);
-                let mut intake = work::intake(order, Severity::default(), 1)?;
-                lens::review_order(&mut intake, &self.work.lenses, settings)?;
-                given.order = intake.order;
-            }
-        }
         Ok(orders)
+    }
+
+    /// Gives what was sent for the last round, if that was from this machine.
+    fn prepare_next_round(
+        &self,
+        job: &JobId,
+        given: &mut GivenOrder,
+        settings: &Settings,
+    ) -> Result<Option<Submitted>> {
+        with_service(settings, async |client| {
+            let ledger = Ledger::new(settings, &client.me().await?);
+            let last_round = ledger.find(job)?.into_iter().next();
+            if let Some(last_round) = &last_round {
+                next_round::keep_names(given, last_round);
+            }
+            if !self.as_is {
+                next_round::keep_fixes(client, &ledger, job, given, last_round.as_ref()).await?;
+            }
+            Ok(last_round)
+        })
+    }
+
+    fn run_lenses(&self, orders: &mut [GivenOrder], settings: &Settings) -> Result<()> {
+        if self.work.lenses.is_empty() {
+            return Ok(());
+        }
+        for given in orders {
+            let order = std::mem::take(&mut given.order);
+            let mut intake = work::intake(order, Severity::default(), 1)?;
+            lens::review_order(&mut intake, &self.work.lenses, settings)?;
+            given.order = intake.order;
+        }
+        Ok(())
     }
 
     /// A flag comes before what the order itself says.
@@ -167,17 +203,11 @@ impl Args {
         client: &Client,
         ledger: &Ledger,
         orders: Vec<GivenOrder>,
+        last_round: Option<Submitted>,
     ) -> Result<Queued> {
-        let last_round = match &self.job {
-            Some(job) => ledger.find(job)?,
-            None => None,
-        };
         let count = orders.len();
         let mut queued = Queued::default();
-        for (index, mut given) in orders.into_iter().enumerate() {
-            if let Some(last_round) = &last_round {
-                next_round::keep_names(&mut given, last_round);
-            }
+        for (index, given) in orders.into_iter().enumerate() {
             let job = self.send(client, &given.order, index, count).await?;
             let mut submitted = Submitted::new(&job.id, &given.order.files, &given.paths);
             if let Some(last_round) = &last_round {
@@ -187,7 +217,7 @@ impl Args {
             let recorded = if given.paths.is_empty() && self.job.is_none() {
                 Ok(())
             } else {
-                ledger.add(&submitted)
+                ledger.add(&submitted, &given.order.files)
             };
             // The job is queued whether or not it was recorded, so its id comes before that error.
             self.announce(client, &job.id).await?;

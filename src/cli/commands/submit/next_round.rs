@@ -2,12 +2,37 @@
 
 use std::collections::HashMap;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
+use crate::cli::ledger::Ledger;
 use crate::cli::order::GivenOrder;
+use crate::cli::sent_back::SentBackFixes;
 use crate::cli::submitted::Submitted;
 use crate::client::Client;
 use crate::packet::{Job, JobId, NextRound, Order, new_id};
+
+/// Merges the fixes that the job was sent back with into the given files, which would otherwise
+/// take their place.
+pub async fn keep_fixes(
+    client: &Client,
+    ledger: &Ledger,
+    job: &JobId,
+    given: &mut GivenOrder,
+    last_round: Option<&Submitted>,
+) -> Result<()> {
+    let mut fixes = SentBackFixes::fetch(client, &client.job(job).await?).await?;
+    let this_round = Submitted::new(job, &given.order.files, &given.paths);
+    if let Some(own) = last_round.filter(|last| last.shares_checkout(&this_round)) {
+        fixes = fixes.not_taken_by(own);
+    }
+    let merged = fixes.merge_into(&mut given.order.files, &given.paths, ledger, last_round);
+    merged.with_context(|| {
+        format!(
+            "nothing was submitted, so that the reviewer's fixes are not lost. Take those that you \
+             want from `signoff export {job} DIR`, and add --as-is. They cannot be merged"
+        )
+    })
+}
 
 pub async fn send(client: &Client, job: &JobId, order: &Order) -> Result<Job> {
     let round = NextRound {

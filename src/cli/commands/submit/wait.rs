@@ -1,14 +1,16 @@
 //! `submit --wait`: waiting for verdicts, and saying what came of each.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{sleep, timeout};
 
 use crate::cli::exit::Exit;
 use crate::cli::outcome;
 use crate::cli::output::{print_json, say};
-use crate::cli::submitted::{Ledger, Submitted};
+use crate::cli::ledger::Ledger;
+use crate::cli::sent_back::SentBackFixes;
+use crate::cli::submitted::Submitted;
 use crate::cli::write_back::CurrentFiles;
 use crate::client::Client;
 use crate::packet::{Job, JobId};
@@ -17,33 +19,53 @@ pub struct Waiter<'a> {
     pub client: &'a Client,
     pub ledger: &'a Ledger,
     /// It is for all of the jobs together.
-    pub time_limit: Option<Duration>,
+    pub deadline: Option<Instant>,
     /// Whether to print each whole job, in place of its last review.
     pub prints_jobs: bool,
 }
 
 impl Waiter<'_> {
     pub async fn wait_for_all(&self, jobs: &[Submitted]) -> Result<Exit> {
-        let start = Instant::now();
-        let time_limit = self.time_limit.unwrap_or(Duration::MAX);
         let mut exit = Exit::Done;
+        let mut passed = Vec::new();
         for submitted in jobs {
-            let time_left = time_limit.saturating_sub(start.elapsed());
-            exit = exit.and(self.wait_for(submitted, time_left).await?);
+            let Some(job) = self.wait_for(&submitted.job).await? else {
+                exit = exit.and(Exit::Pending);
+                continue;
+            };
+            self.print(&job).await?;
+            if outcome::passed(&job, submitted) {
+                let current = CurrentFiles::fetch(self.client, &job, submitted).await?;
+                passed.push((job, submitted, current));
+            } else {
+                let fixes = SentBackFixes::fetch(self.client, &job).await?;
+                fixes.not_taken_by(submitted).offer(submitted);
+                exit = exit.and(outcome::explain_no_pass(&job));
+            }
+        }
+        // A file can change after its own pass, while another job is awaited.
+        for (job, submitted, current) in passed {
+            let held = outcome::compare_held(&job, &current);
+            if held == Exit::Done {
+                self.ledger.close(submitted)?;
+            }
+            exit = exit.and(held);
         }
         Ok(exit)
     }
 
-    async fn wait_for(&self, submitted: &Submitted, time_left: Duration) -> Result<Exit> {
-        let id = &submitted.job;
+    /// The job once it is settled, or as it stands at the deadline. None if it cannot be read then.
+    async fn wait_for(&self, id: &JobId) -> Result<Option<Job>> {
+        let until = |deadline: Instant| deadline.saturating_duration_since(Instant::now());
+        let time_left = self.deadline.map_or(Duration::MAX, until);
         if let Ok(settled) = timeout(time_left, self.until_settled(id)).await {
-            return self.report(&settled?, submitted).await;
+            return settled.map(Some);
         }
         match self.client.job(id).await {
-            Ok(job) => self.report(&job, submitted).await,
+            Ok(job) => Ok(Some(job)),
             Err(why) if why.is_transient() => {
                 say(format_args!("no verdict on {id} in time: {why}"));
-                Ok(Exit::Pending)
+                Ok(None)
             }
             Err(why) => Err(why.into()),
         }
@@ -68,20 +90,12 @@ impl Waiter<'_> {
         }
     }
 
-    async fn report(&self, job: &Job, submitted: &Submitted) -> Result<Exit> {
+    async fn print(&self, job: &Job) -> Result<()> {
         if self.prints_jobs {
             print_json(&self.client.job_json(&job.id).await?)?;
         } else if outcome::is_settled(job) {
             outcome::print_last_review(self.client, job).await?;
         }
-        if !outcome::passed(job, submitted) {
-            return Ok(outcome::explain_no_pass(job));
-        }
-        let current = CurrentFiles::fetch(self.client, job, submitted).await?;
-        let exit = outcome::compare_held(job, &current);
-        if exit == Exit::Done {
-            self.ledger.close(&job.id)?;
-        }
-        Ok(exit)
+        Ok(())
     }
 }

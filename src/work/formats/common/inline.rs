@@ -8,7 +8,7 @@ use quick_xml::events::Event;
 use super::escapes::{Escapes, OnPiece};
 use super::xml::{parse, tag_end, tag_name};
 use crate::work::model::Document;
-use crate::work::text::{Charset, line_end};
+use crate::work::text::line_end;
 
 const CDATA_START: &str = "<![CDATA[";
 const CDATA_END: &str = "]]>";
@@ -71,7 +71,6 @@ fn next_token(rest: &str, in_cdata: bool) -> Option<(Token, usize)> {
 
 /// The escapes of an element's content.
 pub struct Inline<'a> {
-    charset: Charset,
     /// None while reading, when the whole file has been parsed already.
     root: Option<Root<'a>>,
     /// The names of the elements that typed text may hold. Any other `<` is a character.
@@ -106,7 +105,6 @@ impl<'a> Root<'a> {
 impl<'a> Inline<'a> {
     pub fn for_reading() -> Self {
         Self {
-            charset: Charset::default(),
             root: None,
             tags: &[],
         }
@@ -114,7 +112,6 @@ impl<'a> Inline<'a> {
 
     pub fn for_writing(document: &'a Document, tags: &'a [&'a str]) -> Self {
         Self {
-            charset: document.charset,
             root: Some(Root::of(&document.buffer.file)),
             tags,
         }
@@ -130,7 +127,7 @@ impl<'a> Inline<'a> {
     /// Three spellings of `text`: with its known tags as markup, with no markup, and unescaped
     /// for inside CDATA. All that is not markup first goes through the format's `own_escapes`.
     pub fn spell_with(&self, text: &str, own_escapes: &dyn Fn(&str) -> String) -> Vec<String> {
-        let escaped = |text: &str| self.escape(&own_escapes(text));
+        let escaped = |text: &str| escape(&own_escapes(text));
         let mut marked_up = String::new();
         let mut copied = 0;
         for (at, _) in text.match_indices('<') {
@@ -144,23 +141,22 @@ impl<'a> Inline<'a> {
         marked_up += &escaped(&text[copied..]);
         vec![marked_up, escaped(text), own_escapes(text)]
     }
+}
 
-    fn escape(&self, text: &str) -> String {
+    fn escape(text: &str) -> String {
         let mut escaped = String::new();
         for c in text.chars() {
             match c {
                 '<' => escaped += "&lt;",
                 '>' => escaped += "&gt;",
                 '&' => escaped += "&amp;",
-                c if c == '\r' || !self.charset.holds(c) => {
-                    escaped += &format!("&#{};", u32::from(c))
-                }
+                '\r' => escaped += "&#13;",
                 c => escaped.push(c),
             }
         }
         escaped
     }
-}
+
 
 impl Escapes for Inline<'_> {
     fn scan(&self, raw: &str, piece: &mut OnPiece) -> bool {

@@ -7,6 +7,7 @@ pub mod inline;
 pub mod lines;
 pub mod package;
 pub mod patch;
+pub mod references;
 pub mod sheet;
 pub mod table;
 pub mod xml;
