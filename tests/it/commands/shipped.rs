@@ -5,7 +5,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use signoff::attest::{Signer, signer_line};
+use signoff::attest::{Signed, Signer, signer_line};
 use signoff::flow::Service;
 use signoff::packet::{Decision, FirstLook, Job, JobState, Packet, TaskId, Verdict};
 
@@ -168,4 +168,20 @@ fn litter_is_named_and_passed_over_but_added_or_changed_work_fails() {
     office.home.write("attest/work/en.json", "{}");
     let printed = office.verify("attest", 1);
     assert!(printed.contains("rider.md was added") && printed.contains("en.json has changed"));
+}
+
+#[test]
+fn an_export_of_the_first_format_still_verifies() {
+    let kept: Value = serde_json::from_str(include_str!("../server/stores/1.json")).unwrap();
+    let export = &kept["answers"]["/owner/jobs/job_ua8zHmLZSNkdVfcm/export"];
+    let home = Home::new();
+    for file in export["files"].as_array().unwrap() {
+        let name = file["name"].as_str().unwrap();
+        home.write(format!("out/{name}"), file["text"].as_str().unwrap());
+    }
+    let [statement, signature] = ["json", "json.sig"].map(|end| home.read(format!("out/attestation/sign.{end}")));
+    let signed = Signed::open(statement.as_bytes(), signature.as_bytes()).unwrap();
+    home.write("signers", signer_line("sid", &signed.key.to_openssh().unwrap()));
+    let printed = home.ok(&["verify", "out", "--signers", "signers"]);
+    assert!(printed.starts_with("verified"), "{printed}");
 }
