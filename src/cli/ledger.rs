@@ -159,7 +159,10 @@ impl Ledger {
         disk::private_folder(&self.folder)?;
         let path = self.folder.join("lock");
         let cannot_lock = || format!("cannot lock {}", path.display());
-        let file = private::file().create(true).open(&path).with_context(cannot_lock)?;
+        let file = private::file()
+            .create(true)
+            .open(&path)
+            .with_context(cannot_lock)?;
         file.lock().with_context(cannot_lock)?;
         Ok(file)
     }

@@ -6,6 +6,7 @@ mod connect;
 mod exit;
 mod input;
 mod ledger;
+mod merge;
 mod names;
 mod order;
 mod outcome;

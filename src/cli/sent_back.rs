@@ -5,13 +5,12 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result, bail, ensure};
 use bytes::Bytes;
-use encoding_rs::mem::{decode_latin1, encode_latin1_lossy};
-use similar::TextMerge;
 
+use super::ledger::Ledger;
+use super::merge::{Conflict, merge_lines};
 use super::order::Paths;
 use super::outcome::some_of;
 use super::output::say;
-use super::ledger::Ledger;
 use super::submitted::Submitted;
 use super::write_back::{self, NewBytes};
 use crate::client::Client;
@@ -91,7 +90,8 @@ impl SentBackFixes {
                 continue;
             }
             let path = paths.get(name);
-            let path = path.with_context(|| format!("{name} was not read from a file of its own"))?;
+            let path =
+                path.with_context(|| format!("{name} was not read from a file of its own"))?;
             let held_hash = sha256(&file.bytes);
             let sent_file = sent.and_then(|sent| sent.files.get(name));
             let merged = if sent_file.is_some_and(|sent| sent.sha256 == held_hash) {
@@ -118,7 +118,10 @@ impl SentBackFixes {
     /// Notes that `submitted`'s files have them now, so that taking one out again is respected.
     pub fn record_taken(&self, ledger: &Ledger, submitted: &Submitted) -> Result<()> {
         let fixed = self.files.iter();
-        ledger.record_fixes(submitted, fixed.map(|file| (file.name.as_str(), &file.bytes)))
+        ledger.record_fixes(
+            submitted,
+            fixed.map(|file| (file.name.as_str(), &file.bytes)),
+        )
     }
 }
 
@@ -143,15 +146,14 @@ fn merge(base: &[u8], held: &File, fixed: &File) -> Result<Bytes> {
     let name = &held.name;
     let is_text = Work::read(std::slice::from_ref(held)).documents[0].editable;
     ensure!(is_text, "{name} has changed, and cannot be merged by lines");
-    // Each byte is taken for a character, so that a text in any encoding keeps its bytes.
-    let [base, ours, theirs] = [base, &held.bytes, &fixed.bytes].map(decode_latin1);
-    let merge = TextMerge::from_lines(&*base, &*ours, &*theirs);
-    if let Some(conflict) = merge.conflicts().next() {
-        let line = conflict.ours_range().start + 1;
-        bail!("you and the reviewer both changed {name} at line {line}");
-    }
-    let merged = File::new(name, encode_latin1_lossy(&merge.to_string()).into_owned());
-    let is_sound = work::check_replacements(std::slice::from_ref(held), std::slice::from_ref(&merged));
+    let merged = match merge_lines(base, &held.bytes, &fixed.bytes) {
+        Ok(bytes) => File::new(name, bytes),
+        Err(Conflict { line }) => {
+            bail!("you and the reviewer both changed {name}, at line {line} as it was submitted")
+        }
+    };
+    let is_sound =
+        work::check_replacements(std::slice::from_ref(held), std::slice::from_ref(&merged));
     ensure!(
         is_sound.is_ok(),
         "{name} would not be readable with both your changes and the reviewer's"
@@ -165,12 +167,6 @@ mod tests {
 
     fn merged(name: &str, [base, held, fixed]: [&'static [u8]; 3]) -> Result<Bytes> {
         merge(base, &File::new(name, held), &File::new(name, fixed))
-    }
-
-    #[test]
-    fn changes_to_neighbouring_lines_are_both_kept_byte_for_byte() {
-        let versions: [&[u8]; 3] = [b"a\r\nb\r\nc", b"\xe4\r\nb\r\nc", b"a\r\n\xdf\r\nc"];
-        assert_eq!(merged("a.txt", versions).unwrap(), b"\xe4\r\n\xdf\r\nc"[..]);
     }
 
     #[test]

@@ -168,7 +168,11 @@ struct Replacement<'a> {
 
 impl<'a> Replacement<'a> {
     fn stage(new: &'a NewBytes) -> Result<Self> {
-        let NewBytes { path, old_hash, bytes } = new;
+        let NewBytes {
+            path,
+            old_hash,
+            bytes,
+        } = new;
         let cannot_write = || format!("cannot write {}", path.display());
         let target = path.canonicalize().with_context(cannot_write)?;
         let metadata = target.metadata().with_context(cannot_write)?;

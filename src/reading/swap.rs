@@ -143,7 +143,8 @@ mod tests {
                 .begin_swap(document)
                 .unwrap()
                 .read(b"mine\n".to_vec())
-                .unwrap().unwrap()
+                .unwrap()
+                .unwrap()
         };
 
         assert!(newer.finish_swap(swapped(1)).is_err());

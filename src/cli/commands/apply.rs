@@ -172,7 +172,8 @@ impl<'a> Applier<'a> {
         let mut held = Vec::new();
         for name in fixes.names() {
             let path = paths.get(name);
-            let path = path.with_context(|| format!("{name} was not read from a file of its own"))?;
+            let path =
+                path.with_context(|| format!("{name} was not read from a file of its own"))?;
             held.push(File::new(name, read_held(path)?));
         }
         fixes.merge_into(&mut held, &paths, &self.ledger, Some(submitted))?;
@@ -188,7 +189,8 @@ impl<'a> Applier<'a> {
             let mut changed = current.differing();
             if !changed.is_empty() && !self.were_jobs_named {
                 let later = jobs[index + 1..].iter();
-                let again: HashSet<PathBuf> = later.flat_map(|job| job.paths().into_values()).collect();
+                let again: HashSet<PathBuf> =
+                    later.flat_map(|job| job.paths().into_values()).collect();
                 let paths = submitted.paths();
                 changed.retain(|&name| !paths.get(name).is_some_and(|path| again.contains(path)));
             }

@@ -42,7 +42,10 @@ pub fn run(args: Args, _settings: Settings) -> Result<Exit> {
         print_row("unsigned", &format!("{name} is a blind first look"))?;
     }
     for name in &verified.ignored {
-        print_row("ignored", &format!("{name} is named like a system's own file, and is not signed"))?;
+        print_row(
+            "ignored",
+            &format!("{name} is named like a system's own file, and is not signed"),
+        )?;
     }
     Ok(Exit::Done)
 }

@@ -65,7 +65,11 @@ fn read_binary(file: &File, role: FileRole, recognised: Recognised<BinaryReader>
 }
 
 fn read_text(file: &File, role: FileRole, extension: &str) -> Document {
-    let Decoded { text, charset, contradiction } = Decoded::of_file(extension, &file.bytes);
+    let Decoded {
+        text,
+        charset,
+        contradiction,
+    } = Decoded::of_file(extension, &file.bytes);
     let mut document = match recognise::text_by_name(extension, &text) {
         Some(promised) => parse(promised, file, role, &text)
             .unwrap_or_else(|fault| malformed(promised.format(), fault, file, role, &text)),

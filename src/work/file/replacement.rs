@@ -26,7 +26,10 @@ pub fn check_replacements(before: &[File], after: &[File]) -> Result<(), Problem
         if old.bytes != new.bytes
             && let Some(why) = misfit(old, new)
         {
-            let detail = format!("{} stays as it was, because its new version {why}", new.name);
+            let detail = format!(
+                "{} stays as it was, because its new version {why}",
+                new.name
+            );
             return Err(Problem::new(ProblemCode::BadEdit, detail));
         }
     }

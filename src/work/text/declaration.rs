@@ -108,7 +108,10 @@ mod tests {
     fn each_kind_of_file_declares_in_its_own_place() {
         for (extension, text) in [
             ("svg", "<?xml version='1.0'\nencoding = 'koi8-r'?><a/>"),
-            ("", "# A\r\nmsgid \"\"\r\nmsgstr \"A: b; char\"\r\n\"set=koi8-r\\n\""),
+            (
+                "",
+                "# A\r\nmsgid \"\"\r\nmsgstr \"A: b; char\"\r\n\"set=koi8-r\\n\"",
+            ),
             ("py", "#!/bin/python\n# -*- coding: koi8-r -*-\n"),
             ("html", "<head><META content=\"text/html; charset=koi8-r\">"),
             ("css", "@charset \"koi8-r\";"),

@@ -43,7 +43,10 @@ fn apply_fails_for_a_file_that_has_changed_since_its_pass() {
     let job = team.home.ok(&["submit", "a.txt"]);
     team.decide(&job, Verdict::Pass, &[]);
     team.home.write("a.txt", "never seen");
-    team.home.run(&["apply"]).exits(1).says("other bytes of a.txt");
+    team.home
+        .run(&["apply"])
+        .exits(1)
+        .says("other bytes of a.txt");
     team.home.run(&["apply", &job]).exits(1);
 
     for text in ["two", "three"] {
@@ -58,7 +61,9 @@ fn a_file_that_changes_while_another_job_is_awaited_has_not_passed() {
     let team = Team::new();
     team.home.write("a.txt", "one");
     team.home.write("b.txt", "two");
-    let mut process = team.home.spawn(&["submit", "a.txt", "b.txt", "--each", "--wait"]);
+    let mut process = team
+        .home
+        .spawn(&["submit", "a.txt", "b.txt", "--each", "--wait"]);
     let ids = wait_for("both ids", || {
         Some(process.stdout()).filter(|ids| ids.matches('\n').count() == 2)
     });
@@ -80,7 +85,8 @@ fn a_job_that_the_service_has_lost_stops_no_other() {
         .into_iter()
         .find(|path| path.parent().unwrap().ends_with("open"))
         .unwrap();
-    team.home.write(&entry, team.home.read(&entry).replace(&lost, "job_lost"));
+    team.home
+        .write(&entry, team.home.read(&entry).replace(&lost, "job_lost"));
     let name = signoff::client::disk::json_path(entry.parent().unwrap(), "job_lost");
     std::fs::rename(&entry, name).unwrap();
 
@@ -91,7 +97,10 @@ fn a_job_that_the_service_has_lost_stops_no_other() {
     team.home.ok(&["apply", "--forget", "job_lost"]);
     team.home.write(&entry, "damaged");
     team.home.write("b.txt", "one");
-    team.home.run(&["apply", &lost, &job]).exits(2).says("damaged");
+    team.home
+        .run(&["apply", &lost, &job])
+        .exits(2)
+        .says("damaged");
     assert_eq!(team.home.read("b.txt"), "uno");
 }
 

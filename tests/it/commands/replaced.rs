@@ -38,7 +38,12 @@ fn a_file_gives_way_only_to_a_readable_one_of_its_format() {
         ("a.json", b"{}", b"{\"a\": }", false),
         ("a.json", b"// a\n{}", b"// b\n{}", true),
         ("a.xml", strings, b"<project/>", false),
-        ("a.py", b"# coding: ascii\n", "# coding: ascii\nü".as_bytes(), false),
+        (
+            "a.py",
+            b"# coding: ascii\n",
+            "# coding: ascii\nü".as_bytes(),
+            false,
+        ),
         ("notes", b"a", b"{}", true),
         ("a.png", b"\x89PNG\0\0\0\0", b"\x89PNG\0\0\0\x01", true),
         ("a.png", b"\x89PNG\0\0\0\0", b"GIF89a\0\0\0\0", false),
@@ -74,7 +79,10 @@ fn the_screen_refuses_a_pdf_for_a_workbook() {
     home.write("fees.xlsx", workbook(1));
     home.write("ok.pdf", printout());
     let mut terminal = Terminal::start(&home, &["review", "fees.xlsx"]);
-    terminal.sees("● live").send(":replace ok.pdf").sees("ok.pdf");
+    terminal
+        .sees("● live")
+        .send(":replace ok.pdf")
+        .sees("ok.pdf");
     terminal.enter().sees("fees.xlsx stays as it was");
     assert_eq!(terminal.decide("a", "").exit_code(), 0);
     assert_eq!(std::fs::read(home.path("fees.xlsx")).unwrap(), workbook(1));
@@ -86,10 +94,16 @@ fn what_an_editor_broke_is_refused_and_stays_on_disk() {
     let home = Home::new().with("EDITOR", "sh edit.sh");
     let folder = home.dir();
     let home = home.with("TMPDIR", folder);
-    home.write("edit.sh", r#"echo '{"a": "mine",' >"$1"; printf %s "$1" >path"#);
+    home.write(
+        "edit.sh",
+        r#"echo '{"a": "mine",' >"$1"; printf %s "$1" >path"#,
+    );
     home.write("de.json", r#"{"a": "b"}"#);
     let mut terminal = Terminal::start(&home, &["review", "de.json"]);
-    terminal.sees("● live").send("E").sees("de.json stays as it was");
+    terminal
+        .sees("● live")
+        .send("E")
+        .sees("de.json stays as it was");
     assert_eq!(terminal.decide("a", "").exit_code(), 0);
     assert_eq!(home.read("de.json"), r#"{"a": "b"}"#);
     assert!(home.read(home.read("path")).contains("mine"));

@@ -107,7 +107,11 @@ impl Office {
             };
             packet = block_on(client.first_look(task, &look)).unwrap();
         }
-        let sign = |_| self.key.attest(&packet, PERSON, &[], Timestamp::now()).unwrap();
+        let sign = |_| {
+            self.key
+                .attest(&packet, PERSON, &[], Timestamp::now())
+                .unwrap()
+        };
         let decision = Decision {
             checklist: packet.task.checklist.clone(),
             attestation: packet.attest.as_ref().map(sign),
@@ -138,7 +142,8 @@ fn a_job_of_every_shipped_service_is_exported_and_verified() {
             assert_eq!(office.verify(name, 1), only_fault);
         }
     }
-    let look: Value = serde_json::from_str(&office.home.read("contract/first-look/1.json")).unwrap();
+    let look: Value =
+        serde_json::from_str(&office.home.read("contract/first-look/1.json")).unwrap();
     assert_eq!(look["by"], PERSON);
     let persons_review = office.home.read("review/review/review.json");
     assert!(persons_review.contains(PERSON));
@@ -179,9 +184,13 @@ fn an_export_of_the_first_format_still_verifies() {
         let name = file["name"].as_str().unwrap();
         home.write(format!("out/{name}"), file["text"].as_str().unwrap());
     }
-    let [statement, signature] = ["json", "json.sig"].map(|end| home.read(format!("out/attestation/sign.{end}")));
+    let [statement, signature] =
+        ["json", "json.sig"].map(|end| home.read(format!("out/attestation/sign.{end}")));
     let signed = Signed::open(statement.as_bytes(), signature.as_bytes()).unwrap();
-    home.write("signers", signer_line("sid", &signed.key.to_openssh().unwrap()));
+    home.write(
+        "signers",
+        signer_line("sid", &signed.key.to_openssh().unwrap()),
+    );
     let printed = home.ok(&["verify", "out", "--signers", "signers"]);
     assert!(printed.starts_with("verified"), "{printed}");
 }

@@ -25,14 +25,20 @@ fn xliff(encoding: &str, value: &[u8]) -> Vec<u8> {
     let declaration = format!("<?xml version='1.0' encoding='{encoding}'?>");
     let unit = "<trans-unit id='a'><source>a</source><target>";
     let after = "</target></trans-unit></body></file></xliff>";
-    around(format!("{declaration}<xliff><file><body>{unit}"), value, after)
+    around(
+        format!("{declaration}<xliff><file><body>{unit}"),
+        value,
+        after,
+    )
 }
 
 /// The file, once its last segment has been given this text.
 fn fixed(name: &str, bytes: &[u8], text: &str) -> Result<Vec<u8>, String> {
     let document = read(name, bytes);
     let edits = document.splice(&[(document.len() - 1, text)])?;
-    Ok(apply_edits(&[file(name, bytes)], &edits).unwrap()[0].bytes.to_vec())
+    Ok(apply_edits(&[file(name, bytes)], &edits).unwrap()[0]
+        .bytes
+        .to_vec())
 }
 
 /// A label, a text, and its bytes in that encoding.
@@ -91,7 +97,9 @@ fn xml_gets_a_reference_wherever_one_can_stand() {
     let empty = format!("{declaration}<resources/>");
     let source = "<resources><string name='größe'>size</string></resources>";
     let files = pair("a.xml", &empty, source);
-    let edits = Work::read(&files).documents[0].splice(&[(0, "Maß")]).unwrap();
+    let edits = Work::read(&files).documents[0]
+        .splice(&[(0, "Maß")])
+        .unwrap();
     let written = apply_edits(&files, &edits).unwrap().remove(0).bytes;
     assert!(written.is_ascii());
     assert_eq!(super::keyed(&read("a.xml", written)), ["größe=Maß"]);
@@ -131,14 +139,22 @@ fn gettext_and_expat_read_a_fix_as_it_was_typed() {
     for (label, text, _) in SPELLINGS {
         home.write("a.po", fixed("a.po", &po(label, b"x"), text).unwrap());
         run("SIGNOFF_TEST_MSGFMT", &["-o", "a.mo", "a.po"]);
-        let script = "import gettext; print(gettext.GNUTranslations(open('a.mo', 'rb')).gettext('a'))";
+        let script =
+            "import gettext; print(gettext.GNUTranslations(open('a.mo', 'rb')).gettext('a'))";
         assert_eq!(python(script).trim_end(), text);
     }
     let text = "für zażółć “5 €” да 中 😀";
-    for label in ["US-ASCII", "ISO-8859-1", "ISO-8859-2", "ISO-8859-9", "KOI8-R"] {
+    for label in [
+        "US-ASCII",
+        "ISO-8859-1",
+        "ISO-8859-2",
+        "ISO-8859-9",
+        "KOI8-R",
+    ] {
         for value in [&b"x"[..], b"<![CDATA[x]]>"] {
             home.write("a.xlf", fixed("a.xlf", &xliff(label, value), text).unwrap());
-            let script = "import xml.etree.ElementTree as x; print(x.parse('a.xlf').findtext('.//target'))";
+            let script =
+                "import xml.etree.ElementTree as x; print(x.parse('a.xlf').findtext('.//target'))";
             assert_eq!(python(script).trim_end(), text);
         }
     }

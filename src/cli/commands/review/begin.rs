@@ -7,9 +7,9 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio_util::sync::CancellationToken;
 
 use super::end::Begun;
+use crate::cli::ledger::Ledger;
 use crate::cli::order::Paths;
 use crate::cli::outcome;
-use crate::cli::ledger::Ledger;
 use crate::cli::submitted::Submitted;
 use crate::cli::write_back::CurrentFiles;
 use crate::client::{Client, Desk, JobQuery};
@@ -73,7 +73,12 @@ impl Request {
 
     /// The service's lenses passed the work while the person was judging it. What passed goes to
     /// a plain review, whose verdict then decides the exit code and what is written.
-    async fn ask_anyway(mut self, desk: Desk, passed: Job, mut submitted: Submitted) -> Result<TaskId> {
+    async fn ask_anyway(
+        mut self,
+        desk: Desk,
+        passed: Job,
+        mut submitted: Submitted,
+    ) -> Result<TaskId> {
         let client = desk.client();
         // `apply` must not write what the person may yet reject.
         submitted.job = passed.id.clone();

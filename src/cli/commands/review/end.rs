@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use crate::cli::connect::report_unsent;
 use crate::cli::exit::Exit;
+use crate::cli::ledger::Ledger;
 use crate::cli::outcome;
 use crate::cli::output::say;
-use crate::cli::ledger::Ledger;
 use crate::cli::submitted::Submitted;
 use crate::cli::write_back::CurrentFiles;
 use crate::client::{Client, Unsent};

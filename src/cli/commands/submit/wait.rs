@@ -6,9 +6,9 @@ use anyhow::Result;
 use tokio::time::{sleep, timeout};
 
 use crate::cli::exit::Exit;
+use crate::cli::ledger::Ledger;
 use crate::cli::outcome;
 use crate::cli::output::{print_json, say};
-use crate::cli::ledger::Ledger;
 use crate::cli::sent_back::SentBackFixes;
 use crate::cli::submitted::Submitted;
 use crate::cli::write_back::CurrentFiles;

@@ -143,20 +143,19 @@ impl<'a> Inline<'a> {
     }
 }
 
-    fn escape(text: &str) -> String {
-        let mut escaped = String::new();
-        for c in text.chars() {
-            match c {
-                '<' => escaped += "&lt;",
-                '>' => escaped += "&gt;",
-                '&' => escaped += "&amp;",
-                '\r' => escaped += "&#13;",
-                c => escaped.push(c),
-            }
+fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in text.chars() {
+        match c {
+            '<' => escaped += "&lt;",
+            '>' => escaped += "&gt;",
+            '&' => escaped += "&amp;",
+            '\r' => escaped += "&#13;",
+            c => escaped.push(c),
         }
-        escaped
     }
-
+    escaped
+}
 
 impl Escapes for Inline<'_> {
     fn scan(&self, raw: &str, piece: &mut OnPiece) -> bool {
