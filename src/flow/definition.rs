@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::packet::Severity;
 
 /// The names that a step can list without defining them, and that no model is asked about.
-pub const BUILT_IN_LENSES: [&str; 6] = [
+pub const BUILT_IN_LENSES: [&str; 7] = [
     "placeholders",
+    "complete",
     "length",
     "terms",
     "tie-out",

@@ -1,10 +1,11 @@
 //! What every built-in lens declares, and what is done for all of them alike.
 
 use super::notes::Notes;
-use super::select::work_documents;
+use super::select::{source_of, work_documents};
 use crate::flow::LensDef;
 use crate::lens::report::Report;
-use crate::work::Work;
+use crate::packet::Checked;
+use crate::work::{Document, Work};
 
 /// One built-in lens. No field has a default, so a lens that leaves one out does not compile.
 pub struct BuiltIn {
@@ -15,8 +16,33 @@ pub struct BuiltIn {
     pub revision: u32,
     /// Whether the work gives the lens something to check.
     pub suits: fn(&Work) -> bool,
-    /// Checks the work, and writes down its faults and whatever could not be checked.
-    pub(super) check: fn(&Work, &LensDef, &mut Notes),
+    /// Checks the work, and writes down its faults and whatever could not be checked. It returns
+    /// the documents that it vouches for having compared, which may pass with no person.
+    pub(super) check: for<'a> fn(&'a Work, &LensDef, &mut Notes) -> Vec<Compared<'a>>,
+}
+
+/// A work document, and what a lens compared it with.
+pub struct Compared<'a> {
+    pub document: &'a Document,
+    pub with: Vec<&'a Document>,
+}
+
+impl<'a> Compared<'a> {
+    /// A document that holds its own source is compared with itself.
+    pub fn with_source(work: &'a Work, document: &'a Document) -> Self {
+        Self {
+            document,
+            with: vec![source_of(work, document).unwrap_or(document)],
+        }
+    }
+
+    fn into_checked(self) -> Checked {
+        let names = self.with.iter().map(|document| document.name.clone());
+        Checked {
+            file: self.document.name.clone(),
+            with: names.collect(),
+        }
+    }
 }
 
 impl BuiltIn {
@@ -32,7 +58,11 @@ impl BuiltIn {
                 notes.doubt(format!("{} {why}", document.name));
             }
         }
-        (self.check)(work, options, &mut notes);
-        notes.into_report()
+        let mut compared = (self.check)(work, options, &mut notes);
+        compared.retain(|compared| compared.document.is_in_known_format());
+        Report {
+            checked: Some(compared.into_iter().map(Compared::into_checked).collect()),
+            ..notes.into_report()
+        }
     }
 }

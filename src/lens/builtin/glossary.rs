@@ -2,8 +2,11 @@
 
 use std::borrow::Cow;
 
-use crate::work::{Document, Layout};
+use super::select::{texts, why_unread};
+use crate::work::{Document, Layout, PlaceholderDialect};
 
+/// A file with one of these in its name is meant as a glossary, whatever it holds.
+const GLOSSARY_NAMES: [&str; 4] = ["gloss", "termbase", "terminolog", ".tbx"];
 const SOURCE_HEADINGS: [&str; 5] = ["source", "term", "source term", "original", "begriff"];
 const TARGET_HEADINGS: [&str; 7] = [
     "target",
@@ -144,33 +147,64 @@ fn header(rows: &[Row]) -> Option<Header> {
         })
 }
 
+fn file_name(document: &Document) -> String {
+    let name = document.name.rsplit('/').next().unwrap_or_default();
+    name.to_lowercase()
+}
+
+/// Whether its name leaves no doubt that it is meant as a glossary.
+pub fn is_named_glossary(document: &Document) -> bool {
+    let name = file_name(document);
+    GLOSSARY_NAMES.iter().any(|part| name.contains(part))
+}
+
 /// Whether a document says that it is a glossary, by its name or its header.
 pub fn is_glossary(document: &Document) -> bool {
-    let name = document
-        .name
-        .rsplit('/')
-        .next()
-        .unwrap_or_default()
-        .to_lowercase();
+    if is_named_glossary(document) {
+        return true;
+    }
     // Prose that is named "terms" is likelier to be a contract.
-    let by_name =
-        name.contains("gloss") || (name.contains("term") && document.layout != Layout::Prose);
+    let by_name = file_name(document).contains("term") && document.layout != Layout::Prose;
     let rows = rows(document, SAMPLED_SEGMENTS);
     let by_header =
         header(&rows).is_some_and(|header| header.columns.iter().any(Column::marks_a_glossary));
     (by_name || by_header) && rows.iter().any(|row| row.len() >= 2)
 }
 
+/// Whether its rows are terms. The rows of markup and of nested data would make rules that no work
+/// breaks, and the glossary would seem to have been checked.
+fn has_terms_in_rows(document: &Document) -> bool {
+    let lines = || texts(document).filter(|text| !text.trim().is_empty() && !text.starts_with('#'));
+    match document.layout {
+        Layout::Grid => true,
+        Layout::Strings => {
+            let keys = (0..document.len()).filter_map(|segment| document.key(segment));
+            let nested = keys.filter(|key| key.contains('.')).count();
+            let has_ids_as_keys = matches!(
+                document.format().placeholders(),
+                PlaceholderDialect::Xliff | PlaceholderDialect::Android
+            );
+            nested * 2 <= document.len() && !has_ids_as_keys
+        }
+        _ if document.is_in_known_format() => true,
+        _ => !lines().any(|line| line.starts_with(['<', '{', '[', ' ', '\t'])),
+    }
+}
+
 /// One glossary file, which may hold several languages.
 pub struct Glossary<'a> {
-    name: &'a str,
+    pub document: &'a Document,
     columns: Vec<Column>,
     /// The rows below the header.
     rows: Vec<Row<'a>>,
 }
 
 impl<'a> Glossary<'a> {
-    pub fn read(document: &'a Document) -> Self {
+    /// The error says why no terms could be read.
+    pub fn read(document: &'a Document) -> Result<Self, String> {
+        if let Some(why) = why_unread(document) {
+            return Err(format!("the glossary {why}"));
+        }
         let mut rows = rows(document, usize::MAX);
         let columns = match header(&rows) {
             Some(header) => {
@@ -179,11 +213,17 @@ impl<'a> Glossary<'a> {
             }
             None => vec![Column::Source, Column::Target],
         };
-        Self {
-            name: &document.name,
+        if !has_terms_in_rows(document) || rows.iter().all(|row| row.len() < 2) {
+            return Err(format!(
+                "no terms could be read in {}; give --ref a table with a term and its translation on each row",
+                document.name
+            ));
+        }
+        Ok(Self {
+            document,
             columns,
             rows,
-        }
+        })
     }
 
     fn column(&self, wanted: &Column) -> Option<usize> {
@@ -233,7 +273,7 @@ impl<'a> Glossary<'a> {
             Some(&(index, _)) => Ok(Some(index)),
             None => Err(format!(
                 "{} has several languages, and {} names none of them: put its code in the file's name",
-                self.name, work.name
+                self.document.name, work.name
             )),
         }
     }
@@ -356,7 +396,7 @@ mod tests {
             "a.csv",
             "en,de,fr,avoid\ncart,Korb,panier; chariot,caddie\n",
         );
-        let glossary = Glossary::read(&file);
+        let glossary = Glossary::read(&file).unwrap();
         assert!(glossary.target_column(&document("app.txt", "a")).is_err());
         let target = glossary
             .target_column(&document("app.fr_CA.txt", "a"))

@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::declaration::BuiltIn;
+use super::declaration::{BuiltIn, Compared};
 use super::message::{self, Context};
 use super::notes::{Fault, Notes};
-use super::select::{has_paired_strings, is_content, work_documents};
+use super::select::{has_strings_with_source, is_content, work_documents};
 use crate::flow::LensDef;
 use crate::packet::Severity;
 use crate::work::{Position, Work};
@@ -16,7 +16,7 @@ pub const LENS: BuiltIn = BuiltIn {
     name: "length",
     aliases: &[],
     revision: 1,
-    suits: has_paired_strings,
+    suits: has_strings_with_source,
     check,
 };
 
@@ -38,7 +38,7 @@ static STATED_LIMIT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?i-u){named}|{before}|{after}")).expect("the pattern is valid")
 });
 
-fn check(work: &Work, options: &LensDef, notes: &mut Notes) {
+fn check<'a>(work: &'a Work, options: &LensDef, notes: &mut Notes) -> Vec<Compared<'a>> {
     let mut any_limit = options.max.is_some();
     for (index, document) in work_documents(work) {
         for (segment, about) in document.segments.iter().enumerate() {
@@ -68,6 +68,8 @@ fn check(work: &Work, options: &LensDef, notes: &mut Notes) {
     if !any_limit {
         notes.doubt_unpaired();
     }
+    // Any words at all may have the right length.
+    Vec::new()
 }
 
 fn limit_in_note(note: &str, source: &str) -> Option<usize> {

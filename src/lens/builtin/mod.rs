@@ -3,6 +3,7 @@
 //! Each is a module that declares one [`BuiltIn`], and a row in [`ALL`]. They share the readers in
 //! `message`, `glossary` and `select`, and do not import each other.
 
+mod complete;
 mod declaration;
 mod glossary;
 mod hidden;
@@ -19,6 +20,7 @@ pub use declaration::BuiltIn;
 /// In the order in which they run when they are chosen for the work.
 pub const ALL: &[&BuiltIn] = &[
     &placeholders::LENS,
+    &complete::LENS,
     &length::LENS,
     &terms::LENS,
     &tie_out::LENS,

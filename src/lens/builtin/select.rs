@@ -24,8 +24,41 @@ pub fn references(work: &Work) -> impl Iterator<Item = &Document> {
         .filter(|document| document.role == FileRole::Reference)
 }
 
-pub fn has_paired_strings(work: &Work) -> bool {
-    work_documents(work).any(|(_, document)| document.paired && document.layout == Layout::Strings)
+/// The other file that a document was made from.
+pub fn source_of<'a>(work: &'a Work, document: &Document) -> Option<&'a Document> {
+    document.source.map(|source| &work.documents[source])
+}
+
+/// Whether it was given a source or holds its own, even if the two do not pair.
+pub fn has_source(document: &Document) -> bool {
+    document.paired || document.source.is_some()
+}
+
+pub fn has_strings_with_source(work: &Work) -> bool {
+    work_documents(work)
+        .any(|(_, document)| has_source(document) && document.layout == Layout::Strings)
+}
+
+/// Says why a source or a reference could not be read at all, if it could not.
+pub fn why_unread(document: &Document) -> Option<String> {
+    let name = &document.name;
+    if let Some(why) = &document.malformed {
+        return Some(format!("{name} {why}"));
+    }
+    let unseen = document.not_shown.first()?;
+    let has_no_text = last_written(document).is_none();
+    has_no_text.then(|| format!("{name} could not be read: {unseen}"))
+}
+
+/// The segments that have words of the document's own.
+pub fn written(document: &Document) -> impl DoubleEndedIterator<Item = usize> {
+    (0..document.len()).filter(|&segment| {
+        is_content(document.segments[segment].kind) && !document.text(segment).trim().is_empty()
+    })
+}
+
+pub fn last_written(document: &Document) -> Option<usize> {
+    written(document).next_back()
 }
 
 /// The text of each of a document's segments.
@@ -46,8 +79,10 @@ pub fn pairs(work: &Work, document: usize) -> impl Iterator<Item = Pair<'_>> {
         .filter_map(move |(segment, _)| {
             let at = Position { document, segment };
             let text = work.text(at);
+            if text.trim().is_empty() {
+                return None;
+            }
             let source = work.source_text(at)?;
-            let both_written = !text.trim().is_empty() && !source.is_empty();
-            both_written.then_some(Pair { at, text, source })
+            (!source.is_empty()).then_some(Pair { at, text, source })
         })
 }

@@ -1,5 +1,6 @@
-//! Standing work beside its source: string tables by key, and prose line by line.
+//! Standing work beside its source: string tables by key, sheets cell by cell, and prose line by line.
 
+mod by_cell;
 mod by_key;
 mod by_line;
 mod revision;
@@ -43,6 +44,7 @@ pub fn pair_with_sources(files: &[File], documents: &mut [Document]) {
 fn pair(work: &mut Document, source: &Document) -> Vec<Option<u32>> {
     match (work.layout, source.layout) {
         (Layout::Strings, Layout::Strings) => by_key::pair(work, source),
+        (Layout::Grid, Layout::Grid) => by_cell::pair(work, source),
         (Layout::Prose | Layout::Code, Layout::Prose | Layout::Code) => by_line::pair(work, source),
         _ => Vec::new(),
     }

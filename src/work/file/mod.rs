@@ -2,6 +2,7 @@
 
 mod child;
 mod contain;
+mod known;
 mod limits;
 mod read;
 mod recognise;

@@ -23,7 +23,7 @@ pub fn settle(review: &mut Review, work: &Work, bar: Severity, next_id: &mut usi
     }
     review.lenses = every_lens(review);
     set_signals(review, bar);
-    review.verdict = Some(verdict(review));
+    review.verdict = Some(verdict(review, bar));
 }
 
 /// Settles the reviews that came with an order or a round, and gives the number of the next finding's id.
@@ -132,12 +132,10 @@ fn set_signals(review: &mut Review, bar: Severity) {
 
 /// A stated verdict stands if it is a person's, a rejection, or a flag that no findings could
 /// explain. Otherwise the signals decide.
-fn verdict(review: &Review) -> Verdict {
+fn verdict(review: &Review, bar: Severity) -> Verdict {
     let all_clear = review.signals.values().all(|&signal| signal == Some(false));
     match review.verdict {
-        Some(verdict) if review.by.is_some() => verdict,
-        Some(Verdict::Rejected) => Verdict::Rejected,
-        Some(Verdict::Flagged) if review.findings.is_empty() => Verdict::Flagged,
+        Some(verdict) if review.by.is_some() || review.objects_outright(bar) => verdict,
         _ if all_clear => Verdict::Pass,
         _ => Verdict::Flagged,
     }
@@ -160,6 +158,25 @@ mod tests {
             ["f8", "f7", "own", "f9"]
         );
         assert_eq!(next_id, 10);
+    }
+
+    #[test]
+    fn a_slight_finding_does_not_explain_a_stated_flag_away() {
+        let verdict_with = |severity| {
+            let finding = Finding {
+                severity,
+                ..Finding::default()
+            };
+            let mut review = Review {
+                verdict: Some(Verdict::Flagged),
+                findings: vec![finding],
+                ..Review::default()
+            };
+            settle(&mut review, &Work::default(), Severity::High, &mut 1);
+            review.verdict
+        };
+        assert_eq!(verdict_with(Severity::Low), Some(Verdict::Flagged));
+        assert_eq!(verdict_with(Severity::Medium), Some(Verdict::Pass));
     }
 
     #[test]

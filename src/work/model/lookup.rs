@@ -49,7 +49,7 @@ impl Document {
     }
 
     /// The segments that have `key`. A plural message's own key means all of its forms.
-    pub(in crate::work) fn with_key(&self, key: &str) -> Vec<usize> {
+    pub fn with_key(&self, key: &str) -> Vec<usize> {
         if self.layout == Layout::Grid {
             return self.find_cell(key).into_iter().collect();
         }

@@ -24,5 +24,5 @@ pub use names::Part;
 pub use plurals::PluralRules;
 pub use position::{Position, Spot};
 pub use segment::{Column, Kind, Section, Segment, Tracked, span};
-pub use string::{PLURAL_FORMS, Plural, Slot, Step, TableString, UNTRANSLATABLE};
+pub use string::{LITERAL, PLURAL_FORMS, Plural, Slot, Step, TableString, UNTRANSLATABLE};
 pub use work::Work;

@@ -5,6 +5,9 @@ use std::ops::Range;
 /// The flag of a string that its file says must not be translated.
 pub const UNTRANSLATABLE: &str = "untranslatable";
 
+/// The flag of a number, `true`, `null` or an empty list, which is shown as it is written.
+pub const LITERAL: &str = "literal";
+
 /// Unicode's names for plural forms, in their usual order.
 pub const PLURAL_FORMS: [&str; 6] = ["zero", "one", "two", "few", "many", "other"];
 

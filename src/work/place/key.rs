@@ -124,6 +124,10 @@ impl<'a> FindingKeys<'a> {
 
     fn placed_key(&mut self, finding: &Finding, spot: Spot, name: Option<&str>) -> FindingKey {
         let file = &self.work.documents[spot.document].name;
+        // It stands for rows that its own words say nothing of, so any edit makes it another finding.
+        if finding.covers.is_some() {
+            return key_in_context(finding, json!([file, self.digest]));
+        }
         let text = self.text_hash(spot.position(), spot.last);
         key_in_context(finding, json!([file, name, text, spot.start, spot.end]))
     }

@@ -251,7 +251,7 @@ fn only_the_lenses_that_suit_run_unasked() {
             ]
             .concat()
         ),
-        "placeholders length hidden"
+        "placeholders complete length hidden"
     );
     assert_eq!(
         suited(
@@ -261,7 +261,7 @@ fn only_the_lenses_that_suit_run_unasked() {
             ]
             .concat()
         ),
-        "placeholders length terms hidden"
+        "placeholders complete length terms hidden"
     );
 }
 

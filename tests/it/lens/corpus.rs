@@ -84,9 +84,17 @@ fn good_translations_pass() {
                 source.map(|source| format!("strings/{source}")).as_deref(),
             ),
         );
-        assert_eq!(found.lenses, ["placeholders", "length", "hidden"]);
+        assert_eq!(
+            found.lenses,
+            ["placeholders", "complete", "length", "tie-out", "hidden"]
+        );
+        // Only these two are finished.
+        let is_finished = path.starts_with("arb") || path.starts_with("xliff");
+        let is_right = |(lens, &signal): (&String, &Option<bool>)| {
+            signal == Some(lens == "complete" && !is_finished)
+        };
         assert!(
-            found.signals.values().all(|&signal| signal == Some(false)),
+            found.signals.iter().all(is_right),
             "{path}: {:#?} {:?}",
             brief(&found),
             found.errors

@@ -2,7 +2,9 @@
 
 mod asking;
 mod built_in;
+mod complete;
 mod corpus;
+mod damage;
 mod eval;
 mod making;
 pub mod mock;

@@ -102,7 +102,15 @@ pub fn lenses(files: &[File]) {
     ) else {
         return;
     };
-    let names = ["placeholders", "length", "terms", "tie-out", "hidden"].map(String::from);
+    let names = [
+        "placeholders",
+        "complete",
+        "length",
+        "terms",
+        "tie-out",
+        "hidden",
+    ]
+    .map(String::from);
     signoff::lens::review_order(&mut intake, &names, &Default::default()).unwrap();
     assert!(
         intake.order.reviews[0]

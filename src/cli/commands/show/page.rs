@@ -163,7 +163,8 @@ impl<W: Write> DocumentPage<'_, '_, W> {
     }
 
     fn is_beside_work(&self, segment: usize) -> bool {
-        self.work.beside(self.position(segment)).is_some()
+        // A sheet has no room for its source beside it.
+        self.document.layout != Layout::Grid && self.work.beside(self.position(segment)).is_some()
     }
 
     fn is_left_to_print(&self, segment: usize) -> bool {

@@ -5,7 +5,7 @@ mod lookalike;
 
 use invisible::Setting;
 
-use super::declaration::BuiltIn;
+use super::declaration::{BuiltIn, Compared};
 use super::notes::Notes;
 use super::select::work_documents;
 use crate::flow::LensDef;
@@ -23,7 +23,7 @@ fn suits(work: &Work) -> bool {
     work_documents(work).next().is_some()
 }
 
-fn check(work: &Work, _: &LensDef, notes: &mut Notes) {
+fn check<'a>(work: &'a Work, _: &LensDef, notes: &mut Notes) -> Vec<Compared<'a>> {
     for (index, document) in work_documents(work) {
         let in_code = matches!(document.layout, Layout::Code | Layout::Diff);
         for (segment, about) in document.segments.iter().enumerate() {
@@ -46,6 +46,8 @@ fn check(work: &Work, _: &LensDef, notes: &mut Notes) {
             lookalike::find(text, |fault| notes.add(at, fault));
         }
     }
+    // It compares the work with nothing.
+    Vec::new()
 }
 
 fn is_plain_ascii(text: &str) -> bool {

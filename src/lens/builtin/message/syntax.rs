@@ -87,7 +87,7 @@ pub struct Branch {
     /// The index of its choice.
     pub choice: usize,
     pub key: Range<usize>,
-    pub(super) body: Range<usize>,
+    pub body: Range<usize>,
 }
 
 /// A mistake in the syntax.
@@ -162,6 +162,31 @@ impl<'a> Message<'a> {
             widths[holder.unwrap_or(outermost)] += gain;
         }
         widths[outermost]
+    }
+
+    /// The words of all of its cases, with spaces in place of placeholders, tags and ICU's syntax.
+    pub fn own_words(&self) -> String {
+        let tokens = self.tokens.iter().chain(&self.closing_tags);
+        let mut code: Vec<_> = tokens.map(|token| token.range.clone()).collect();
+        // A choice's syntax is all that lies between the bodies of its branches.
+        let mut read_to: Vec<_> = self
+            .choices
+            .iter()
+            .map(|choice| choice.range.start)
+            .collect();
+        for branch in &self.branches {
+            code.push(read_to[branch.choice]..branch.body.start);
+            read_to[branch.choice] = branch.body.end;
+        }
+        code.sort_by_key(|range| range.start);
+        let mut words = String::new();
+        let mut copied = 0;
+        for range in code {
+            words += self.text.get(copied..range.start).unwrap_or_default();
+            words.push(' ');
+            copied = copied.max(range.end);
+        }
+        words + &self.text[copied..]
     }
 }
 

@@ -168,7 +168,8 @@ fn in_context(text: &str, range: Range<usize>, readings: Readings) -> Figure {
     Figure {
         range,
         readings,
-        minus: ends_in_minus(lead),
+        // Banks also write the sign last, in a cell that holds nothing else.
+        minus: ends_in_minus(lead) || (lead.trim().is_empty() && is_only_minus(after)),
         bracketed: lead.ends_with('(')
             && next
                 .trim_start_matches(CURRENCY_SIGNS)
@@ -202,6 +203,10 @@ fn ends_in_minus(lead: &str) -> bool {
         return false;
     };
     !before_dash.ends_with(|c: char| c.is_alphanumeric() || "-%)".contains(c))
+}
+
+fn is_only_minus(text: &str) -> bool {
+    text.trim().strip_prefix(MINUS_SIGNS) == Some("")
 }
 
 /// Whether the characters that lead away from a figure join it to something, as in "9:30" or "COVID-19".

@@ -19,10 +19,10 @@ use evidence::Evidence;
 use figure::{Figure, figures};
 use numbering::{is_amount, is_numbering};
 
-use super::declaration::BuiltIn;
+use super::declaration::{BuiltIn, Compared};
 use super::glossary::is_glossary;
 use super::notes::{Fault, Notes};
-use super::select::{Pair, pairs, references, texts, work_documents};
+use super::select::{Pair, pairs, references, source_of, texts, why_unread, work_documents};
 use crate::flow::LensDef;
 use crate::packet::Severity;
 use crate::work::{Document, Kind, Layout, Position, Tracked, Work};
@@ -30,17 +30,32 @@ use crate::work::{Document, Kind, Layout, Position, Tracked, Work};
 pub const LENS: BuiltIn = BuiltIn {
     name: "tie-out",
     aliases: &["numeric tie-out"],
-    revision: 1,
+    revision: 2,
     suits,
     check,
 };
 
 fn suits(work: &Work) -> bool {
     let traceable = references_with_figures(work).next().is_some();
-    work_documents(work).any(|(_, document)| {
-        matches!(document.layout, Layout::Grid | Layout::Prose)
-            && (traceable || document.source.is_some() || table::has_total(document))
-    })
+    let has_figures = |(index, document): (usize, &Document)| match document.layout {
+        Layout::Grid | Layout::Prose => {
+            traceable || document.source.is_some() || table::has_total(document)
+        }
+        Layout::Strings => has_paired_figures(work, index),
+        Layout::Code | Layout::Diff => false,
+    };
+    why_a_reference_is_unread(work).is_some() || work_documents(work).any(has_figures)
+}
+
+fn has_paired_figures(work: &Work, document: usize) -> bool {
+    pairs(work, document)
+        .any(|pair| source::has_figures(pair.source) || source::has_figures(pair.text))
+}
+
+/// `terms` answers for the glossaries.
+fn why_a_reference_is_unread(work: &Work) -> Option<String> {
+    let unread = |document| why_unread(document).filter(|_| !is_glossary(document));
+    references(work).find_map(unread)
 }
 
 fn references_with_figures(work: &Work) -> impl Iterator<Item = &Document> {
@@ -49,12 +64,17 @@ fn references_with_figures(work: &Work) -> impl Iterator<Item = &Document> {
     })
 }
 
-fn check(work: &Work, _: &LensDef, notes: &mut Notes) {
+fn check<'a>(work: &'a Work, _: &LensDef, notes: &mut Notes) -> Vec<Compared<'a>> {
     let references: Vec<_> = references_with_figures(work).collect();
     let in_references = Evidence::of(&references);
-    let mut compared_any = false;
+    notes.doubt_unread_sources();
+    if let Some(why) = why_a_reference_is_unread(work) {
+        notes.doubt(format!("the reference {why}"));
+    }
+    let mut compared = Vec::new();
+    let mut any_has_evidence = false;
     for (index, document) in work_documents(work) {
-        let source = document.source.map(|source| &work.documents[source]);
+        let source = source_of(work, document);
         let tie_out = TieOut {
             work,
             index,
@@ -69,18 +89,29 @@ fn check(work: &Work, _: &LensDef, notes: &mut Notes) {
         {
             notes.doubt(format!("{} has no text to compare with", source.name));
         }
-        if document.paired {
+        let mut with = Vec::new();
+        if !summed.is_empty() {
+            with.push(document);
+        }
+        if has_paired_figures(work, index) {
             tie_out.compare_pairs(notes);
+            with.push(source.unwrap_or(document));
         }
         let traceable = source.is_some() || !references.is_empty();
-        if traceable && !document.lines_up() {
-            tie_out.trace_amounts(&summed, notes);
+        if traceable && !document.lines_up() && tie_out.trace_amounts(&summed, notes) {
+            with.extend(source);
+            with.extend(&references);
         }
-        compared_any |= traceable || document.paired || !summed.is_empty();
+        with.dedup_by_key(|document| std::ptr::from_ref(*document));
+        if !with.is_empty() {
+            compared.push(Compared { document, with });
+        }
+        any_has_evidence |= traceable || document.paired || !summed.is_empty();
     }
-    if !compared_any && !suits(work) && has_amounts(work) {
+    if !any_has_evidence && !suits(work) && has_amounts(work) {
         notes.doubt("its figures have no source, reference or total to be checked against; give one with --source or --ref");
     }
+    compared
 }
 
 fn has_amounts(work: &Work) -> bool {
@@ -133,8 +164,9 @@ impl TieOut<'_> {
         }
     }
 
-    /// Looks for each amount that neither of the other checks has covered.
-    fn trace_amounts(&self, summed: &HashSet<usize>, notes: &mut Notes) {
+    /// Looks for each amount that neither of the other checks has covered, and says whether there was any.
+    fn trace_amounts(&self, summed: &HashSet<usize>, notes: &mut Notes) -> bool {
+        let mut any_traced = false;
         let document = self.document;
         let in_source = Evidence::of(self.source.as_slice());
         let nowhere = match (self.source, self.references) {
@@ -154,6 +186,7 @@ impl TieOut<'_> {
             for figure in figures(text) {
                 let needs_evidence =
                     is_amount(text, &figure) && !is_deleted(document.tracked(segment), &figure);
+                any_traced |= needs_evidence;
                 if needs_evidence
                     && !in_source.supports(&figure)
                     && !self.in_references.supports(&figure)
@@ -163,6 +196,7 @@ impl TieOut<'_> {
                 }
             }
         }
+        any_traced
     }
 }
 

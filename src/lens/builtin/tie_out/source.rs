@@ -1,8 +1,8 @@
 //! Compares a segment's figures with its source's, allowing for numbers that one side writes in another way.
 
 use super::digits::is_digit;
-use super::figure::{Figure, figures};
-use super::words::{ToMetric, spelled};
+use super::figure::{Figure, alone, figures};
+use super::words::{ToMetric, may_spell, spelled};
 use crate::lens::builtin::message::{self, Context};
 use crate::lens::builtin::notes::Fault;
 use crate::packet::Severity::{High, Medium};
@@ -82,11 +82,15 @@ fn changed_signs(work: &Side, source: &Side) -> Vec<Fault> {
         return faults;
     }
     for (figure, before) in work.figures.iter().zip(&source.figures) {
-        // Brackets may stand for a minus, but they are too common to show one by themselves.
-        let sign_differs =
-            figure.minus != before.minus && figure.is_negative() != before.is_negative();
+        // Brackets may stand for a minus, but among words they are too common to show one by themselves.
+        let sign_differs = figure.is_negative() != before.is_negative()
+            && (figure.minus != before.minus || (work.is_one_figure() && source.is_one_figure()));
         if sign_differs && !figure.label && !before.label && agree(figure, before) {
-            let sign = if before.minus { "negative" } else { "positive" };
+            let sign = if before.is_negative() {
+                "negative"
+            } else {
+                "positive"
+            };
             let says = format!("{} is {sign} in the source", figure.written(work.text));
             faults.push(Fault::new(High, says).on(figure.range.clone()));
         }
@@ -124,6 +128,10 @@ fn is_short_for_year(short: f64, year: f64) -> bool {
     (1900.0..2100.0).contains(&year) && year % 100.0 == short
 }
 
+pub fn has_figures(text: &str) -> bool {
+    text.contains(is_digit) && !figures_outside_placeholders(text).is_empty()
+}
+
 fn figures_outside_placeholders(text: &str) -> Vec<Figure> {
     let message = message::parse(text, Context::default());
     let tokens = message.tokens.iter().map(|token| &token.range);
@@ -151,6 +159,10 @@ impl<'a> Side<'a> {
         let mut figures = figures_outside_placeholders(text);
         figures.retain(|figure| is_compared(text, figure));
         Self { text, figures }
+    }
+
+    fn is_one_figure(&self) -> bool {
+        alone(self.text).is_some()
     }
 
     fn first_figures(&self) -> impl Iterator<Item = &Figure> {
@@ -225,6 +237,7 @@ impl<'a> Side<'a> {
                 .sizes()
                 .any(|own| is_same_time(own) || is_converted(own))
                 || spelled_out.iter().copied().any(has_value)
+                || figure.sizes().any(|own| may_spell(&other_words, own))
                 || is_empty_part
                 || self.is_divided_otherwise(figure, other);
             !is_written_otherwise
@@ -269,6 +282,10 @@ mod tests {
         for (source, text) in [
             ("$1,200.50", "1.200,50 $"),
             ("forty-five days", "45 Tage"),
+            ("45 days", "fünfundvierzig Tage"),
+            ("45 days", "四十五日"),
+            ("45 days", "٤٥ يومًا"),
+            ("(400.00)", "400,00-"),
             ("100 miles", "160 km"),
             ("at 3 pm", "um 15 Uhr"),
             ("{0} of {1}", "{1}: {0} {2}"),

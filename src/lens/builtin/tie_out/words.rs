@@ -1,4 +1,4 @@
-//! Figures that a text gives in English words, or that a translator would convert to metric units.
+//! Figures that a text gives in words, or that a translator would convert to metric units.
 //! Every text here is in lower case, and every list is of words with spaces between them.
 
 const UP_TO_NINETEEN: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen \
@@ -12,6 +12,17 @@ const MULTIPLIERS: [(&str, f64); 6] = [
     ("billion", 1e9),
     ("trillion", 1e12),
     ("dozen", 12.0),
+];
+/// How the tens from 30 to 90 are written in the commonest other languages. French counts on from
+/// 60 and from 80.
+const FOREIGN_TENS: [&str; 7] = [
+    "dreißig dreissig trente treinta trent trinta dertig тридцат trzydzie 三十",
+    "vierzig quarant cuarenta quarenta veertig сорок czterdzie 四十",
+    "fünfzig cinquant cincuenta cinquenta vijftig пятьдесят пятидесяти pięćdziesi 五十",
+    "sechzig soixante sesenta sessant sessenta zestig шестьдесят шестидесяти sześćdziesi 六十",
+    "siebzig soixante- setenta settant zeventig семьдесят семидесяти siedemdziesi 七十",
+    "achtzig quatre-vingt ochenta ottant oitenta tachtig восемьдесят восьмидесяти osiemdziesi 八十",
+    "neunzig quatre-vingt- noventa novant negentig девяност dziewięćdziesi 九十",
 ];
 /// Each unit's names, and its sizes in the metric units that take its place.
 const IMPERIAL_UNITS: [(&str, &[f64]); 8] = [
@@ -98,6 +109,16 @@ pub fn spelled(text: &str) -> Vec<f64> {
         numbers.push(closed + open);
     }
     numbers
+}
+
+/// Whether `text` may have this whole number in the words of a language other than English. Only
+/// its tens are looked for.
+pub fn may_spell(text: &str, number: f64) -> bool {
+    if number.fract() != 0.0 || !(30.0..100.0).contains(&number) {
+        return false;
+    }
+    let tens = FOREIGN_TENS[number as usize / 10 - 3];
+    tens.split(' ').any(|stem| text.contains(stem))
 }
 
 /// The value of a word such as "six", "sixth", "sixty", "sixtieth" or "sixties".

@@ -10,10 +10,7 @@ use super::walk::{Node, too_deep, walk};
 use crate::packet::limits::UNPACKED_BYTES;
 use crate::work::formats::common::contract::Fault;
 use crate::work::formats::common::table::Table;
-use crate::work::model::{Document, PLURAL_FORMS, Plural, Step, TableString};
-
-/// The flag of a number, `true`, `null` or an empty list, which is shown as it is written.
-pub const LITERAL: &str = "literal";
+use crate::work::model::{Document, LITERAL, PLURAL_FORMS, Plural, Step, TableString};
 
 /// Reads each value that has no members as a string. `takes` is first shown every value, with its
 /// path and as it is written, and returns true for those that are to be left out.

@@ -4,11 +4,11 @@ use serde_json::Value;
 
 use super::escapes::JsonString;
 use super::insert::Insertions;
-use super::read::LITERAL;
 use crate::work::formats::common::escapes::rewrite_string;
 use crate::work::formats::common::patch::{Change, Changes, Patch};
 use crate::work::formats::common::table::neighbours;
 use crate::work::model::Document;
+use crate::work::model::LITERAL;
 
 pub fn write(document: &Document, changes: &Changes) -> Result<Vec<Patch>, String> {
     let escapes = JsonString::for_writing(document);
