@@ -14,6 +14,7 @@ pub mod packet;
 pub mod printable;
 mod private;
 pub mod reading;
+mod room;
 pub mod server;
 pub mod tui;
 pub mod work;

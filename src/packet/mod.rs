@@ -20,6 +20,7 @@ mod job;
 pub mod limits;
 mod me;
 mod order;
+mod outline;
 mod problem;
 mod quality;
 mod review;
@@ -30,6 +31,7 @@ mod wire;
 mod wording;
 
 pub use self::checked::*;
+pub use self::outline::JsonOutline;
 pub use self::signal::*;
 pub use self::task::*;
 pub use self::wire::Extra;

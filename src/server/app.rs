@@ -17,6 +17,7 @@ use super::store::Store;
 use crate::flow::{Service, Services};
 use crate::lens::Lenses;
 use crate::packet::{Me, new_id};
+use crate::room::Room;
 
 pub struct App {
     pub store: Store,
@@ -32,6 +33,8 @@ pub struct App {
     /// How long a person holds a task without renewing.
     pub lease_length: Duration,
     pub listeners: Listeners,
+    /// The memory that requests and steps share.
+    pub room: Room,
     /// This process's name in the leases that it takes on steps.
     pub runner_id: String,
     pub runner_bell: Bell,
@@ -86,6 +89,7 @@ impl App {
             sandbox: options.sandbox,
             lease_length: options.lease,
             listeners: Listeners::default(),
+            room: Room::default(),
             runner_id: new_id("runner"),
             runner_bell: Bell::default(),
             stopping: CancellationToken::new(),

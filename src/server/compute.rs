@@ -1,6 +1,7 @@
 //! Keeping long computations off the threads that answer requests.
 
 use super::failure::Result;
+use crate::room;
 
 /// Work on less input than this takes less time than moving it to another thread.
 const QUICK_BYTES: usize = 16 * 1024;
@@ -21,5 +22,5 @@ pub async fn compute<T: Send + 'static>(
 pub async fn compute_elsewhere<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    tokio::task::spawn_blocking(work).await?
+    tokio::task::spawn_blocking(room::carry(work)).await?
 }

@@ -27,6 +27,10 @@ impl<S: PartialEq> Workers<S> {
         self.subjects.values().any(|other| other == subject)
     }
 
+    pub fn subjects(&self) -> Vec<&S> {
+        self.subjects.values().collect()
+    }
+
     pub fn spawn(&mut self, subject: S, work: impl Future<Output = ()> + Send + 'static) {
         let id = self.tasks.spawn(work).id();
         self.subjects.insert(id, subject);

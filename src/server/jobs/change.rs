@@ -34,6 +34,10 @@ pub async fn load_and_advance(
     input: Input<'static>,
 ) -> Result<Commit> {
     let service = app.service_of(&job.body).await?;
+    // Stopping a job reads none of it, so that works however large it is.
+    if matches!(input, Input::Cancel { .. }) {
+        return advance(job, &service, &Contents::default(), input, Cause::Other);
+    }
     app.store.load_contents(&mut job).await?;
     // The input may be large however small the job is.
     compute_elsewhere(move || {

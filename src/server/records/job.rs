@@ -1,9 +1,11 @@
 //! A job as it is stored: a small body that names its files and reviews by hash.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use super::access::Parties;
 use super::blind::Blindness;
@@ -11,7 +13,9 @@ use super::blobs::{BlobHash, Blobs};
 use super::tally::Tally;
 use super::task::{OpenTask, QueuedTask};
 use crate::flow::{Effect, State};
-use crate::packet::{Extra, File, JobId, JobState, Me, Review, TaskId};
+use crate::packet::limits::REQUEST_VALUES;
+use crate::packet::{Extra, File, JobId, JobState, JsonOutline, Me, Review, TaskId};
+use crate::room;
 use crate::server::failure::Result;
 
 /// A job that was read from the store, or is about to be written to it.
@@ -221,6 +225,7 @@ pub fn read_files(files: &[KeptFile], blobs: &Blobs) -> Result<Vec<File>> {
 }
 
 /// What the step machine and the lenses read of a job.
+#[derive(Default)]
 pub struct Contents {
     pub files: Vec<File>,
     pub reviews: Vec<Review>,
@@ -249,7 +254,7 @@ impl StoredJob {
         Ok(Contents {
             files: read_files(&self.body.files, &self.blobs)?,
             reviews: reviews
-                .map(|review| self.blobs.json(&review.hash))
+                .map(|review| parse_in_room(self.blobs.get(&review.hash)?))
                 .collect::<Result<_>>()?,
             input: self.input()?,
         })
@@ -257,11 +262,35 @@ impl StoredJob {
 
     /// The order's `input`, whose blob must have been loaded.
     pub fn input(&self) -> Result<Extra> {
-        match &self.body.order_values {
-            Some(hash) => Ok(self.blobs.json::<OrderValues>(hash)?.input),
-            None => Ok(Extra::new()),
+        #[derive(Deserialize)]
+        struct Unparsed<'a> {
+            #[serde(borrow)]
+            input: &'a RawValue,
         }
+
+        let Some(hash) = &self.body.order_values else {
+            return Ok(Extra::new());
+        };
+        parse_input(self.blobs.json::<Unparsed>(hash)?.input.get())
     }
+}
+
+/// Format 1 stored inputs of any size. One that no request could bring now has its values as the text of their JSON.
+fn parse_input(json: &str) -> Result<Extra> {
+    if JsonOutline::of(json.as_bytes()).values <= REQUEST_VALUES {
+        return parse_in_room(json.as_bytes());
+    }
+    let fields: BTreeMap<String, &RawValue> = serde_json::from_str(json)?;
+    let as_text = |json: &str| serde_json::from_str::<String>(json).unwrap_or_else(|_| json.into());
+    let fields = fields.into_iter();
+    Ok(fields
+        .map(|(name, value)| (name, as_text(value.get()).into()))
+        .collect())
+}
+
+fn parse_in_room<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
+    room::take_blocking(JsonOutline::of(json).parsed_bytes());
+    Ok(serde_json::from_slice(json)?)
 }
 
 #[cfg(test)]
@@ -313,6 +342,14 @@ mod tests {
             Some("Sam Lee")
         );
         assert_eq!(stopped("replaced by job_2").cancelled_by, None);
+    }
+
+    #[test]
+    fn an_input_past_the_limit_is_kept_as_text() {
+        let numbers = format!("[{}0]", "0,".repeat(REQUEST_VALUES));
+        let input = parse_input(&format!(r#"{{"to":"de","all":{numbers}}}"#)).unwrap();
+        assert_eq!(input["to"], "de");
+        assert!(input["all"] == numbers);
     }
 
     #[test]

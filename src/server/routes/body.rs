@@ -5,17 +5,20 @@ use std::time::Duration;
 
 use axum::extract::{FromRequest, Request};
 use axum::http::header::CONTENT_LENGTH;
-use bytes::{Bytes, BytesMut};
 use futures_util::StreamExt;
 use serde::de::DeserializeOwned;
 
-use crate::packet::limits::{MIB, NESTING, ORDER_BYTES};
-use crate::packet::{Problem, ProblemCode};
+use super::spool::Arriving;
+use crate::packet::limits::{MIB, NESTING, ORDER_BYTES, REQUEST_VALUES};
+use crate::packet::{JsonOutline, Problem, ProblemCode};
+use crate::room;
 use crate::server::compute::compute;
 use crate::server::failure::{Failure, Result};
 
 /// An order at its limit, with room for base64 and JSON's escapes.
 const BODY_BYTES: usize = ORDER_BYTES / 2 * 3;
+/// How many copies of a body there may be at once, while it is parsed, checked and stored.
+const BODY_COPIES: usize = 5;
 const BODY_TIME: Duration = Duration::from_secs(300);
 /// An answer sets what was sent this much deeper, and must itself be within the limit on nesting.
 const LEVELS_THAT_ANSWERS_ADD: usize = 4;
@@ -45,20 +48,24 @@ impl JsonBody {
             return Err(Failure::refused(ProblemCode::TooSlow, detail));
         };
         let body = received?;
-        let size = body.len();
-        let value = compute(size, move || Ok(parse(&body)?)).await?;
+        let size = body.length();
+        room::take(size * BODY_COPIES).await;
+        let value = compute(size, move || {
+            Ok(parse(&body.into_bytes().map_err(not_kept)?)?)
+        })
+        .await?;
         Ok(Parsed { value, size })
     }
 
-    async fn receive(self) -> Result<Bytes, Problem> {
+    async fn receive(self) -> Result<Arriving> {
         let header = self.0.headers().get(CONTENT_LENGTH);
         let declared_length = header
             .and_then(|length| length.to_str().ok()?.parse().ok())
             .unwrap_or(0);
         if declared_length > BODY_BYTES {
-            return Err(too_large());
+            return Err(too_large().into());
         }
-        let mut body = BytesMut::with_capacity(declared_length);
+        let mut body = Arriving::default();
         let mut chunks = self.0.into_body().into_data_stream();
         while let Some(chunk) = chunks.next().await {
             let chunk = chunk.map_err(|error| {
@@ -67,13 +74,19 @@ impl JsonBody {
                     format!("the body was cut off: {error}"),
                 )
             })?;
-            if body.len() + chunk.len() > BODY_BYTES {
-                return Err(too_large());
+            if body.length() + chunk.len() > BODY_BYTES {
+                return Err(too_large().into());
             }
-            body.extend_from_slice(&chunk);
+            body.push(&chunk).await.map_err(not_kept)?;
         }
-        Ok(body.freeze())
+        Ok(body)
     }
+}
+
+fn not_kept(error: std::io::Error) -> Failure {
+    Failure::Store(format!(
+        "a large request cannot be kept in the temporary folder: {error}"
+    ))
 }
 
 fn too_large() -> Problem {
@@ -91,12 +104,19 @@ fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
     if json.trim_ascii().is_empty() {
         json = b"{}";
     }
-    if deepest_nesting(json) + LEVELS_THAT_ANSWERS_ADD >= NESTING {
+    // The nesting is counted here because the parser's own limit cannot be lowered.
+    let outline = JsonOutline::of(json);
+    if outline.depth + LEVELS_THAT_ANSWERS_ADD >= NESTING {
         let detail = format!(
             "the JSON is past the limit on nesting: {NESTING}, with the levels that answers add"
         );
         return Err(Problem::new(ProblemCode::TooDeep, detail));
     }
+    if outline.values > REQUEST_VALUES {
+        let detail = "the request is over the limit of 2,000,000 JSON values; split it, or send its data as a file";
+        return Err(Problem::new(ProblemCode::TooLarge, detail));
+    }
+    room::take_blocking(outline.parsed_bytes());
     serde_json::from_slice(json).map_err(|error| {
         if error.is_data() {
             let detail = format!("the body is not what this route takes: {error}");
@@ -110,40 +130,11 @@ fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
     })
 }
 
-/// This is counted here because the parser's own limit cannot be lowered.
-fn deepest_nesting(json: &[u8]) -> usize {
-    let mut depth: usize = 0;
-    let mut deepest = 0;
-    let mut in_string = false;
-    let mut bytes = json.iter();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'"' => in_string = !in_string,
-            b'\\' => {
-                // The escaped byte may be a quote, which does not end the string.
-                bytes.next();
-            }
-            b'[' | b'{' if !in_string => {
-                depth += 1;
-                deepest = deepest.max(depth);
-            }
-            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-    }
-    deepest
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-
-    #[test]
-    fn brackets_in_strings_are_not_nesting() {
-        assert_eq!(deepest_nesting(br#"{"a": ["[[\"[[", "\\"], "b": [[]]}"#), 3);
-    }
 
     #[test]
     fn a_byte_order_mark_is_skipped_and_nothing_reads_as_an_empty_object() {

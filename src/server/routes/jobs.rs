@@ -5,12 +5,14 @@ use std::time::Duration;
 use axum::http::StatusCode;
 use axum::response::Response;
 use serde::Deserialize;
+use serde_json::Value;
 use utoipa::IntoParams;
 
 use super::body::{JsonBody, Parsed};
 use super::request::{Caller, InPath, InQuery, Paging};
 use super::response::{no_content, ok, with_status};
-use crate::packet::{Export, Job, JobId, JobPage, JobState, NextRound, Order, ProblemCode};
+use crate::packet::limits::INPUT_VALUES;
+use crate::packet::{Export, Extra, Job, JobId, JobPage, JobState, NextRound, Order, ProblemCode};
 use crate::server::failure::{Failure, Result};
 use crate::server::jobs;
 use crate::server::jobs::order::Submitted;
@@ -22,7 +24,28 @@ const LONGEST_WAIT_SECONDS: f64 = 300.0;
 /// The caller's role is checked first, so that nobody else can make the service read a large body.
 async fn read_order(caller: &Caller, body: JsonBody) -> Result<Parsed<Order>> {
     access::require_submitter(&caller.me)?;
-    body.read().await
+    let order: Parsed<Order> = body.read().await?;
+    let Order {
+        input,
+        metadata,
+        extra,
+        ..
+    } = &order.value;
+    let given = [input, metadata, extra].into_iter().flat_map(Extra::values);
+    if given.map(count_values).sum::<usize>() > INPUT_VALUES {
+        let detail = "`input` and `metadata` are over the limit of 250,000 JSON values; send such data as a file";
+        return Err(Failure::refused(ProblemCode::TooLarge, detail));
+    }
+    Ok(order)
+}
+
+fn count_values(value: &Value) -> usize {
+    let members = match value {
+        Value::Array(items) => items.iter().map(count_values).sum(),
+        Value::Object(fields) => fields.values().map(count_values).sum(),
+        Value::Null | Value::Bool(_) | Value::Number(_) | Value::String(_) => 0,
+    };
+    1 + members
 }
 
 async fn submit(caller: Caller, order: Parsed<Order>) -> Result<Response> {

@@ -8,6 +8,7 @@ mod overview;
 mod request;
 mod response;
 mod router;
+mod spool;
 mod stall;
 mod tasks;
 

@@ -4,16 +4,17 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use axum::Router;
-use axum::extract::Request;
+use axum::extract::{Request, State};
 use axum::http::{HeaderValue, header};
-use axum::middleware::{Next, from_fn};
+use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use tower_http::catch_panic::CatchPanicLayer;
 
 use super::request::CallerName;
-use super::{jobs, openapi, overview, tasks};
+use super::{jobs, openapi, overview, spool, tasks};
 use crate::packet::ProblemCode;
+use crate::room::Room;
 use crate::server::app::App;
 use crate::server::failure::Failure;
 
@@ -47,6 +48,7 @@ pub fn router(app: Arc<App>) -> Router {
         .fallback(no_such_route)
         .method_not_allowed_fallback(wrong_method)
         .layer(CatchPanicLayer::custom(on_panic))
+        .layer(from_fn_with_state(app.room.clone(), answer_in_room))
         .layer(from_fn(log_and_forbid_caching))
         .with_state(app)
 }
@@ -63,6 +65,12 @@ async fn wrong_method() -> Failure {
         ProblemCode::BadMethod,
         "this path takes another method; see /openapi.json",
     )
+}
+
+/// A request holds its room until its answer is ready, and not while the caller reads that.
+async fn answer_in_room(State(room): State<Room>, request: Request, next: Next) -> Response {
+    room.host(async { spool::set_aside(next.run(request).await).await })
+        .await
 }
 
 async fn log_and_forbid_caching(mut request: Request, next: Next) -> Response {

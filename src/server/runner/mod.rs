@@ -6,5 +6,6 @@
 mod budget;
 mod schedule;
 mod step;
+mod turns;
 
 pub use self::schedule::run;

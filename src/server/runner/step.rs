@@ -5,15 +5,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use futures_util::future::try_join;
 use tokio::time::sleep;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::budget::StepBudget;
+use super::turns::{Attempt, MOST_DEATHS};
 use crate::flow::{Effect, Input, Outcome, Service};
 use crate::lens;
 use crate::server::app::App;
 use crate::server::compute::compute;
 use crate::server::failure::{Failure, Result};
 use crate::server::jobs::{change, save};
+use crate::server::records::commit::Commit;
 use crate::server::records::job::{JobVersion, StoredJob, read_files};
 use crate::server::units::Moment;
 
@@ -21,8 +25,8 @@ use crate::server::units::Moment;
 const LONGEST_LEASE: Duration = Duration::from_secs(9);
 pub const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
 
-pub async fn run(app: Arc<App>, step: JobVersion) {
-    if let Err(cause) = try_to_run(&app, &step).await {
+pub async fn run(app: Arc<App>, Attempt { step, deaths, .. }: Attempt) {
+    if let Err(cause) = try_to_run(&app, &step, deaths).await {
         let job = step.job.as_str();
         tracing::error!(job, %cause, "a step could not be run, and will be tried again");
         sleep(PAUSE_AFTER_FAILURE).await;
@@ -30,8 +34,10 @@ pub async fn run(app: Arc<App>, step: JobVersion) {
 }
 
 /// It ends with no error if the step turns out to be another runner's, or is no longer wanted.
-async fn try_to_run(app: &App, step: &JobVersion) -> Result<()> {
-    let is_ours = take_lease(app, step).await?;
+async fn try_to_run(app: &Arc<App>, step: &JobVersion, deaths: i64) -> Result<()> {
+    // Asked for together, the two writes share one wait for the disk.
+    let counting = app.store.set_attempts(step, &app.runner_id, deaths + 1);
+    let (is_ours, ()) = try_join(take_lease(app, step), counting).await?;
     if !is_ours {
         return Ok(());
     }
@@ -43,10 +49,22 @@ async fn try_to_run(app: &App, step: &JobVersion) -> Result<()> {
         return Ok(());
     };
     let service = app.service_of(&job.body).await?;
+    if deaths >= MOST_DEATHS {
+        let name = &service.steps[effect.step].name;
+        let why = format!(
+            "at {name}, the server died {MOST_DEATHS} times while it ran this step; \
+             give the server more memory, or split the work"
+        );
+        let commit = change::load_and_advance(app, job, Input::Cancel { why }).await?;
+        return save_unless_raced(app, commit).await;
+    }
     let budget = StepBudget::new(app, step, service.budget);
 
+    // The lease is renewed by a task of its own, since this one blocks while it computes or waits for room.
+    let renewing = tokio::spawn(renew_until_lost(app.clone(), step.clone()));
+    let renewing = AbortOnDropHandle::new(renewing);
     let losing_the_step = async {
-        renew_until_lost(app, step).await;
+        renewing.await.ok();
         // Calls that are under way cost money whether or not anyone waits, so wait to learn how much.
         budget.all_settled().await;
     };
@@ -78,10 +96,10 @@ async fn take_lease(app: &App, step: &JobVersion) -> Result<bool> {
 }
 
 /// A store that fails does not lose the lease, since no other runner can take it meanwhile.
-async fn renew_until_lost(app: &App, step: &JobVersion) {
+async fn renew_until_lost(app: Arc<App>, step: JobVersion) {
     loop {
-        sleep(lease_length(app) / 3).await;
-        let renewed = take_lease(app, step).await;
+        sleep(lease_length(&app) / 3).await;
+        let renewed = take_lease(&app, &step).await;
         if matches!(renewed, Ok(false)) {
             return;
         }
@@ -149,6 +167,10 @@ async fn commit(app: &App, step: &JobVersion, outcome: &Outcome) -> Result<()> {
         }
         commit => commit?,
     };
+    save_unless_raced(app, commit).await
+}
+
+async fn save_unless_raced(app: &App, commit: Commit) -> Result<()> {
     match save::save(app, commit).await {
         Err(Failure::Raced) => Ok(()),
         saved => saved,

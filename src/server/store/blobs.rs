@@ -1,14 +1,19 @@
 //! The `blobs` table.
 
-use sqlx::AssertSqlSafe;
+use sqlx::{AssertSqlSafe, Connection};
 
 use super::database::Store;
 use super::transaction::{Transaction, Value, row_placeholders};
+use crate::room;
 use crate::server::failure::Result;
 use crate::server::records::blobs::{BlobHash, Blobs};
 use crate::server::records::job::StoredJob;
 
 const BLOBS_PER_QUERY: usize = 128;
+/// A larger blob is loaded by itself, once there is room for it.
+const SMALL_BLOB_BYTES: usize = 64 * 1024;
+/// How many copies of a blob there may be at once, while it is loaded, and then parsed or sent.
+const BLOB_COPIES: usize = 3;
 
 impl Store {
     /// Adds to `blobs` those of `hashes` that it lacks.
@@ -20,16 +25,35 @@ impl Store {
             // The list is padded with repeats, so that the database prepares few different statements.
             let padded_length = hashes.len().next_power_of_two();
             let list = row_placeholders(1, padded_length);
-            let sql = format!("SELECT hash, bytes FROM blobs WHERE hash IN {list}");
-            let mut query = sqlx::query_as::<_, (String, Vec<u8>)>(AssertSqlSafe(sql));
+            let sql = format!(
+                "SELECT hash, CAST(length(bytes) AS BIGINT), \
+                 CASE WHEN length(bytes) <= {SMALL_BLOB_BYTES} THEN bytes END FROM blobs WHERE hash IN {list}"
+            );
+            let mut query = sqlx::query_as::<_, (String, i64, Option<Vec<u8>>)>(AssertSqlSafe(sql));
             for hash in hashes.iter().cycle().take(padded_length) {
                 query = query.bind(&hash.0);
             }
-            for (hash, bytes) in query.fetch_all(&self.readers).await? {
+            let rows = query.fetch_all(&self.readers).await?;
+            let total: i64 = rows.iter().map(|(_, length, _)| length).sum();
+            room::take(total as usize * BLOB_COPIES).await;
+            for (hash, _, small) in rows {
+                let bytes = match small {
+                    Some(bytes) => bytes,
+                    None => self.load_large_blob(&hash).await?,
+                };
                 blobs.add_loaded(BlobHash(hash), bytes.into());
             }
         }
         Ok(())
+    }
+
+    async fn load_large_blob(&self, hash: &str) -> Result<Vec<u8>> {
+        let mut connection = self.readers.acquire().await?;
+        let query = sqlx::query_scalar("SELECT bytes FROM blobs WHERE hash = $1").bind(hash);
+        let bytes = query.fetch_one(&mut *connection).await?;
+        // A connection would otherwise keep a buffer as large as the largest blob that it has carried.
+        connection.shrink_buffers();
+        Ok(bytes)
     }
 
     pub async fn load_blob(&self, hash: &BlobHash) -> Result<bytes::Bytes> {

@@ -131,13 +131,14 @@ impl Store {
 /// - or someone else holds the task that is being answered.
 pub async fn write(tx: &mut Transaction, commit: &Commit, body: &str, runner: &str) -> Result<()> {
     const INSERT: &str = "\
-        INSERT INTO jobs (id, version, key_hash, listed, runner, run_until, body, number, submitter, spent) \
-        VALUES ($1, $2 + 1, $3, $4, $5, $6, $7, $8, $9, 0) ON CONFLICT DO NOTHING";
+        INSERT INTO jobs (id, version, key_hash, listed, runner, run_until, body, run_lane, number, submitter, spent) \
+        VALUES ($1, $2 + 1, $3, $4, $5, $6, $7, $8, $9, $10, 0) ON CONFLICT DO NOTHING";
     const UPDATE: &str = "\
-        UPDATE jobs SET version = $2 + 1, key_hash = $3, listed = $4, runner = $5, run_until = $6, body = $7 \
+        UPDATE jobs SET version = $2 + 1, key_hash = $3, listed = $4, runner = $5, run_until = $6, body = $7, \
+        run_lane = $8, run_attempts = 0 \
         WHERE id = $1 AND version = $2 \
-        AND NOT EXISTS (SELECT 1 FROM replies WHERE id = $8) \
-        AND NOT EXISTS (SELECT 1 FROM tasks WHERE id = $9 AND holder <> $10 AND held_until > $11)";
+        AND NOT EXISTS (SELECT 1 FROM replies WHERE id = $9) \
+        AND NOT EXISTS (SELECT 1 FROM tasks WHERE id = $10 AND holder <> $11 AND held_until > $12)";
 
     let job = &commit.job;
     let listed = if job.body.blindness.is_in_force() {
@@ -146,6 +147,8 @@ pub async fn write(tx: &mut Transaction, commit: &Commit, body: &str, runner: &s
         job.body.state.job_state.name()
     };
     let has_step = job.body.effect.is_some();
+    let effect = job.body.effect.as_ref();
+    let lane = effect.map(|effect| format!("{} {}", job.body.service, effect.step));
     let query = sqlx::query(if job.is_new() { INSERT } else { UPDATE })
         .bind(job.body.id.as_str())
         .bind(job.version)
@@ -153,7 +156,8 @@ pub async fn write(tx: &mut Transaction, commit: &Commit, body: &str, runner: &s
         .bind(listed)
         .bind(has_step.then_some(runner))
         .bind(has_step.then_some(0_i64))
-        .bind(body);
+        .bind(body)
+        .bind(lane.unwrap_or_default());
     let query = if job.is_new() {
         query
             .bind(tx.next_number())

@@ -3,6 +3,7 @@
 //! [`Store`] offers named operations on typed values. Each table's file adds those that concern it, and `commit` stores
 //! a whole change to a job. Reads use a pool of connections, and every write goes through `writer`.
 
+mod attempts;
 mod blobs;
 mod commit;
 mod database;

@@ -2,6 +2,8 @@
 //!
 //! None of these changes the job's version.
 
+use sqlx::AssertSqlSafe;
+
 use super::database::Store;
 use super::setback::Setback;
 use super::transaction::Transaction;
@@ -15,6 +17,10 @@ pub struct PendingStep {
     pub step: JobVersion,
     /// It is free once this has passed.
     pub leased_until: Moment,
+    /// Names the service, and its step.
+    pub lane: String,
+    /// How many attempts at it will have ended with their processes, once it is free.
+    pub deaths: i64,
 }
 
 /// Whose steps a runner looks for.
@@ -39,28 +45,43 @@ struct Reservation {
 }
 
 impl Store {
-    /// Those whose leases end first come first.
+    /// Those whose leases end first come first. The steps of `full_lanes` are left out.
     pub async fn pending_steps(
         &self,
         runner: &str,
         scope: StepScope,
+        full_lanes: &[String],
         limit: usize,
     ) -> Result<Vec<PendingStep>> {
-        let sql = "SELECT id, version, run_until FROM jobs \
-                   WHERE run_until IS NOT NULL AND (runner = $1 OR $2 = 1) ORDER BY run_until LIMIT $3";
-        let rows: Vec<(String, i64, i64)> = sqlx::query_as(sql)
+        let numbers = (4..).take(full_lanes.len());
+        let in_other_lanes: String = numbers
+            .map(|number| format!(" AND run_lane <> ${number}"))
+            .collect();
+        // The runner that asks is alive, so an attempt of its own has not died.
+        let sql = format!(
+            "SELECT id, version, run_until, run_lane, \
+             CASE WHEN runner = $1 AND run_attempts > 0 THEN run_attempts - 1 ELSE run_attempts END FROM jobs \
+             WHERE run_until IS NOT NULL AND (runner = $1 OR $2 = 1){in_other_lanes} ORDER BY run_until LIMIT $3"
+        );
+        let mut query = sqlx::query_as(AssertSqlSafe(sql))
             .bind(runner)
             .bind(i64::from(scope == StepScope::All))
-            .bind(limit as i64)
-            .fetch_all(&self.readers)
-            .await?;
-        let pending = rows.into_iter().map(|(job, version, until)| PendingStep {
-            step: JobVersion {
-                job: job.into(),
-                version,
-            },
-            leased_until: Moment(until),
-        });
+            .bind(limit as i64);
+        for lane in full_lanes {
+            query = query.bind(lane);
+        }
+        let rows: Vec<(String, i64, i64, String, i64)> = query.fetch_all(&self.readers).await?;
+        let pending = rows
+            .into_iter()
+            .map(|(job, version, until, lane, deaths)| PendingStep {
+                step: JobVersion {
+                    job: job.into(),
+                    version,
+                },
+                leased_until: Moment(until),
+                lane,
+                deaths,
+            });
         Ok(pending.collect())
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
-use sqlx::{AnyConnection, AssertSqlSafe};
+use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 
 use super::setback::Setback;
 use crate::server::failure::Result;
@@ -90,6 +90,8 @@ impl Transaction {
                 self.insert_now(insert, rows).await?;
             }
         }
+        // The connection would otherwise keep a buffer as large as the largest order that it has carried.
+        self.connection.shrink_buffers();
         Ok(())
     }
 

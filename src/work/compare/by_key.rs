@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::packet::FileRole;
 use crate::work::formats;
-use crate::work::model::{Document, Kind, Segment, Step, TableString, UNTRANSLATABLE};
+use crate::work::model::{Document, Kind, Meter, Segment, Step, TableString, UNTRANSLATABLE};
 
 /// Each string's pair in the source.
 pub fn pair(work: &mut Document, source: &Document) -> Vec<Option<u32>> {
@@ -12,6 +12,10 @@ pub fn pair(work: &mut Document, source: &Document) -> Vec<Option<u32>> {
     // A source with a source of its own gains no rows, since others count on its numbering.
     if work.role == FileRole::Work {
         let missing = find_missing(work, source);
+        let originals = missing.iter().map(|row| &source.strings[row.original]);
+        if !work.meter.admits(originals.map(weight_when_missing).sum()) {
+            return Vec::new();
+        }
         if !missing.is_empty() {
             pairs = insert_missing(work, source, pairs, &missing);
         }
@@ -19,12 +23,23 @@ pub fn pair(work: &mut Document, source: &Document) -> Vec<Option<u32>> {
     for (index, pair) in pairs.iter().enumerate() {
         let segment = &mut work.segments[index];
         if let Some(pair) = pair {
-            inherit(&mut work.strings[index], &source.strings[*pair as usize]);
+            let string = &mut work.strings[index];
+            let own_weight = string.weight();
+            inherit(string, &source.strings[*pair as usize]);
+            if !work.meter.admits(string.weight() - own_weight) {
+                return Vec::new();
+            }
         } else if segment.kind == Kind::Plain {
             segment.kind = Kind::Extra;
         }
     }
     pairs
+}
+
+/// A missing string also keeps each step of its path, which may be as long as its key.
+fn weight_when_missing(original: &TableString) -> usize {
+    let steps = original.key.split('.').count();
+    original.weight() + steps + Meter::units_of(original.key.len())
 }
 
 fn match_keys(work: &Document, source: &Document) -> Vec<Option<u32>> {
@@ -160,6 +175,8 @@ fn insert_missing(
     // The sort is stable, so a missing row stays after the row whose number it has.
     rows.sort_by_key(|row| row.number);
     let mut pairs = Vec::with_capacity(rows.len());
+    work.segments.reserve_exact(rows.len());
+    work.strings.reserve_exact(rows.len());
     for row in rows {
         work.segments.push(row.segment);
         work.strings.push(row.string);

@@ -1,6 +1,6 @@
 //! Parsers of binary documents run in a child process, so that a crash, a hang or a bomb costs only a message.
 
-use std::io::{BufWriter, Read, Write};
+use std::io::{BufReader, BufWriter, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
@@ -12,12 +12,15 @@ use anyhow::{Context, Result, bail, ensure};
 use super::child;
 use crate::packet::FileRole;
 use crate::packet::limits::{MIB, UNPACKED_BYTES};
-use crate::work::formats::{self, BinaryReader, Reader};
+use crate::room;
+use crate::work::formats::{self, BinaryReader, Package, Reader};
 use crate::work::model::Document;
 
 /// Makes our executable a child. The id of a format follows it.
 const ARGUMENT: &str = "--read-document";
 const DEADLINE: Duration = Duration::from_secs(30);
+/// About how many times its unpacked size a document takes in its parser.
+const PARSED_COPIES: usize = 4;
 /// The exit code of a child that ran past the deadline.
 const TIMED_OUT: i32 = 124;
 
@@ -53,8 +56,13 @@ fn own_executable() -> Option<PathBuf> {
 /// Fills an empty document of the reader's format. The error says why the bytes cannot be read.
 pub fn read(reader: &BinaryReader, bytes: &[u8], document: &mut Document) -> Result<()> {
     let Some(program) = PROGRAM.get() else {
-        return parse(reader, bytes, document);
+        parse(reader, bytes, document)?;
+        let weight = child::weight(document);
+        document.meter.admits(weight);
+        return Ok(());
     };
+    // The child's memory is the machine's too.
+    room::take_blocking(unpacked_size(bytes).saturating_mul(PARSED_COPIES));
     let mut process = Command::new(program)
         .args([ARGUMENT, document.format.id])
         .stdin(Stdio::piped())
@@ -66,12 +74,19 @@ pub fn read(reader: &BinaryReader, bytes: &[u8], document: &mut Document) -> Res
         // The child takes all of its input before it writes. If it dies first, its status says so.
         input.write_all(bytes).ok();
     }
-    let output = process.wait_with_output()?;
-    match output.status.code() {
-        Some(0) => child::receive(&output.stdout, document),
+    let output = process.stdout.take().context("its reader has no output")?;
+    // This closes the pipe, which ends a child whose answer is refused.
+    let received = child::receive(BufReader::new(output), document);
+    match process.wait()?.code() {
+        _ if document.meter.is_over() => Ok(()),
+        Some(0) => received,
         Some(TIMED_OUT) => bail!("reading it took more than {} seconds", DEADLINE.as_secs()),
         _ => bail!("its reader crashed, or needed too much memory"),
     }
+}
+
+fn unpacked_size(bytes: &[u8]) -> usize {
+    Package::open(bytes).map_or(bytes.len(), |package| package.stated_size() as usize)
 }
 
 fn parse(reader: &BinaryReader, bytes: &[u8], document: &mut Document) -> Result<()> {

@@ -2,9 +2,10 @@
 
 use super::contain;
 use super::recognise::{self, Recognised};
+use super::weight::Foreseen;
 use crate::packet::{File, FileRole};
 use crate::work::formats::{self, BinaryReader, Fault, FileFormat, Reader, Writer};
-use crate::work::model::{Document, Format, Layout, PlaceholderDialect, Unit};
+use crate::work::model::{Document, Format, Layout, Meter, PlaceholderDialect, Unit};
 use crate::work::text::{Decoded, extension, is_binary};
 
 /// What a file is said to be when no format can show any of it.
@@ -21,10 +22,11 @@ const UNKNOWN: Format = Format {
 const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
 
 /// Reading never fails: what cannot be read is named in the document's `notices` or `not_shown`.
-pub fn read(file: &File, role: FileRole) -> Document {
+/// It stops once it has made `allowed` segments, and the document's meter is then over.
+pub fn read(file: &File, role: FileRole, allowed: usize) -> Document {
     let extension = extension(&file.name);
     if let Some(recognised) = recognise::binary(&extension, &file.bytes) {
-        return read_binary(file, role, recognised);
+        return read_binary(file, role, allowed, recognised);
     }
     if file.bytes.starts_with(COMPOUND_FILE) {
         let why =
@@ -35,7 +37,7 @@ pub fn read(file: &File, role: FileRole) -> Document {
         let why = format!("all of it: {} bytes that are not text", file.bytes.len());
         return unreadable(file, role, why);
     }
-    read_text(file, role, &extension)
+    read_text(file, role, allowed, &extension)
 }
 
 /// An empty document that stands in for a file which nobody needs to read.
@@ -49,9 +51,15 @@ fn unreadable(file: &File, role: FileRole, not_shown: String) -> Document {
     document
 }
 
-fn read_binary(file: &File, role: FileRole, recognised: Recognised<BinaryReader>) -> Document {
+fn read_binary(
+    file: &File,
+    role: FileRole,
+    allowed: usize,
+    recognised: Recognised<BinaryReader>,
+) -> Document {
     let format = recognised.format.format();
     let mut document = Document::empty(&file.name, role, format);
+    document.meter = Meter::allowing(allowed);
     match contain::read(&recognised.reader, &file.bytes, &mut document) {
         Ok(()) => document,
         Err(why) => {
@@ -64,19 +72,29 @@ fn read_binary(file: &File, role: FileRole, recognised: Recognised<BinaryReader>
     }
 }
 
-fn read_text(file: &File, role: FileRole, extension: &str) -> Document {
+fn read_text(file: &File, role: FileRole, allowed: usize, extension: &str) -> Document {
     let Decoded {
         text,
         charset,
         contradiction,
     } = Decoded::of_file(extension, &file.bytes);
     let mut document = match recognise::text_by_name(extension, &text) {
-        Some(promised) => parse(promised, file, role, &text)
-            .unwrap_or_else(|fault| malformed(promised.format(), fault, file, role, &text)),
+        Some(promised) => parse(promised, file, role, allowed, &text).unwrap_or_else(|fault| {
+            malformed(promised.format(), fault, file, role, allowed, &text)
+        }),
         // A guess that turns out wrong is no fault of the file's.
-        None => parse(recognise::text_by_content(&text), file, role, &text)
-            .unwrap_or_else(|_| as_plain_text(file, role, &text)),
+        None => parse(
+            recognise::text_by_content(&text),
+            file,
+            role,
+            allowed,
+            &text,
+        )
+        .unwrap_or_else(|_| as_plain_text(file, role, allowed, &text)),
     };
+    if document.meter.is_over() {
+        return document;
+    }
     if formats::is_coloured_diff(&text) {
         let notice = "This diff has colour codes in it: make it with `git diff --no-color`";
         document.notices.push(notice.into());
@@ -110,23 +128,36 @@ fn parse(
     format: &dyn FileFormat,
     file: &File,
     role: FileRole,
+    allowed: usize,
     text: &str,
 ) -> Result<Document, Fault> {
     let Reader::Text(reader) = format.reader() else {
         return Err(Fault::on_line(1, "it does not start as such a file does"));
     };
     let mut document = Document::empty(&file.name, role, format.format());
-    (reader.read)(text, &mut document)?;
+    document.meter = Meter::allowing(allowed);
+    let Foreseen { kept, passing } = Foreseen::of(document.format, text);
+    if document.meter.admits(kept + passing) {
+        (reader.read)(text, &mut document)?;
+        document.meter.release(passing);
+    }
     Ok(document)
 }
 
-fn as_plain_text(file: &File, role: FileRole, text: &str) -> Document {
-    parse(formats::PLAIN_TEXT, file, role, text).expect("any text reads as plain text")
+fn as_plain_text(file: &File, role: FileRole, allowed: usize, text: &str) -> Document {
+    parse(formats::PLAIN_TEXT, file, role, allowed, text).expect("any text reads as plain text")
 }
 
 /// Shows as plain text a file that is not in the format that its name promises.
-fn malformed(promised: Format, fault: Fault, file: &File, role: FileRole, text: &str) -> Document {
-    let mut document = as_plain_text(file, role, text);
+fn malformed(
+    promised: Format,
+    fault: Fault,
+    file: &File,
+    role: FileRole,
+    allowed: usize,
+    text: &str,
+) -> Document {
+    let mut document = as_plain_text(file, role, allowed, text);
     let why = format!(
         "does not read as {}: line {}: {}",
         promised.name, fault.line, fault.why

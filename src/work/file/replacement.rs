@@ -2,6 +2,7 @@
 
 use super::read::read;
 use super::recognise::owner_of;
+use crate::packet::limits::SEGMENTS;
 use crate::packet::{File, FileRole, Problem, ProblemCode};
 use crate::work::formats::Reader;
 use crate::work::model::{Format, Unit};
@@ -46,7 +47,7 @@ struct Found {
 
 impl Found {
     fn in_file(file: &File) -> Self {
-        let document = read(file, FileRole::Work);
+        let document = read(file, FileRole::Work, SEGMENTS);
         let damage = (document.charset.damaged).then(|| "has bytes that are not valid text".into());
         Self {
             format: document.format,

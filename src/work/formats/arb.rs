@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 
 use super::common::contract::{Extensions, Fault, FileFormat, Reader, TextReader, Writer};
 use super::json::{self, Json};
+use crate::packet::JsonOutline;
 use crate::work::model::{Document, Format, Layout, PlaceholderDialect, Step, TableString, Unit};
 
 pub struct Arb;
@@ -46,11 +47,13 @@ impl FileFormat for Arb {
 struct Description {
     /// Its name without the first `@`.
     subject: String,
-    value: Value,
+    json: String,
 }
 
 fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
     let mut descriptions = Vec::new();
+    let allowed = document.meter.left();
+    let mut weight = 0;
     json::read_except(text, document, |path, raw| {
         let Some(Step::Name(name)) = path.first() else {
             return false;
@@ -58,17 +61,18 @@ fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
         let Some(subject) = name.strip_prefix('@') else {
             return false;
         };
-        if path.len() == 1 {
-            let value = serde_json::from_str(raw).unwrap_or_default();
+        if path.len() == 1 && weight <= allowed {
+            weight += 2 + JsonOutline::of(raw.as_bytes()).values * 2;
             descriptions.push(Description {
                 subject: subject.into(),
-                value,
+                json: raw.into(),
             });
         }
         true
     })?;
-    if !descriptions.is_empty() {
+    if !descriptions.is_empty() && document.meter.admits(weight) {
         describe(document, descriptions);
+        document.meter.release(weight);
     }
     Ok(())
 }
@@ -79,7 +83,8 @@ fn describe(document: &mut Document, descriptions: Vec<Description>) {
     let index_of: HashMap<_, _> = numbered
         .map(|(index, string)| (string.key.clone(), index))
         .collect();
-    for Description { subject, value } in descriptions {
+    for Description { subject, json } in descriptions {
+        let value = serde_json::from_str(&json).unwrap_or_default();
         match (index_of.get(&subject), value) {
             (_, Value::String(locale)) if subject == "@locale" => document.language = Some(locale),
             (Some(&index), Value::Object(fields)) => {

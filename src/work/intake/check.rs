@@ -5,6 +5,7 @@ use foldhash::HashSet;
 use crate::packet::limits::{FILE_BYTES, FILES, MIB, ORDER_BYTES};
 use crate::packet::{File, FileRole, Problem, ProblemCode, file_roles};
 use crate::work::file::check_contents;
+use crate::work::model::Work;
 use crate::work::text::starts_with_drive;
 
 /// Refuses files that are past a limit, badly named, or made from a source that is not among them.
@@ -21,6 +22,19 @@ pub fn check_files(files: &[File]) -> Result<(), Problem> {
         return Err(Problem::new(ProblemCode::BadSource, detail));
     }
     files.iter().try_for_each(check_contents)
+}
+
+/// Refuses work that could not all be read within the limit on segments.
+pub fn check_segments(work: &Work) -> Result<(), Problem> {
+    let Some(first) = work.documents.iter().find(|document| document.is_left_out) else {
+        return Ok(());
+    };
+    let detail = format!(
+        "with {}, the order is over the limit of 6,000,000 segments (lines and cells, or at most 1,000,000 strings, \
+         missing ones included): split it",
+        first.name
+    );
+    Err(Problem::new(ProblemCode::TooLarge, detail))
 }
 
 fn check_sizes(files: &[File]) -> Result<(), Problem> {

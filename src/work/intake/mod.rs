@@ -8,9 +8,11 @@ use foldhash::HashMap;
 pub use check::check_files;
 pub use orders::read_orders;
 
+use super::file::weight_unread;
 use super::findings::{check_finding_count, settle_all};
 use super::model::Work;
 use super::read::read_some;
+use crate::packet::limits::SEGMENTS;
 use crate::packet::{Digest, Order, Problem, Severity, digest};
 
 /// An order that has been checked and read.
@@ -30,11 +32,22 @@ pub fn intake(order: Order, bar: Severity, first_finding: usize) -> Result<Intak
     take_in(order, bar, first_finding, |order| Work::read(&order.files))
 }
 
-/// Gives the same order and digest as [`intake`], but leaves empty the documents that no finding is about.
+/// Gives the same order and digest as [`intake`], but reads only the files that a finding is about, or that must be
+/// read to tell whether the order is within the limit on segments. The other documents are empty.
 pub fn intake_lean(order: Order, bar: Severity, first_finding: usize) -> Result<Intake, Problem> {
     take_in(order, bar, first_finding, |order| {
+        let files = &order.files;
+        let weights: Vec<_> = files.iter().map(weight_unread).collect();
         let needed = needed_by_findings(order);
-        read_some(&order.files, |index| needed[index])
+        let work = read_some(files, |index| needed[index] || weights[index].is_none());
+        // Pairing counts each line once more.
+        let unread = 2 * weights.iter().flatten().sum::<usize>();
+        let read: usize = work.documents.iter().map(|read| read.meter.used()).sum();
+        if unread == 0 || read + unread <= SEGMENTS {
+            return work;
+        }
+        drop(work);
+        Work::read(files)
     })
 }
 
@@ -57,6 +70,7 @@ fn take_in(
     check_finding_count(&order.reviews)?;
     check_files(&order.files)?;
     let work = read(&order);
+    check::check_segments(&work)?;
     let next_finding = settle_all(&mut order.reviews, &work, bar, first_finding);
     Ok(Intake {
         digest: digest(&order.files),

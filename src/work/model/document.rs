@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use foldhash::HashMap;
 use regex::Regex;
@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::cell::Cell;
 use super::format::{Format, Layout, Unit};
 use super::joined::Joined;
+use super::meter::Meter;
 use super::segment::{Kind, Section, Segment, Tracked, span};
 use super::string::TableString;
 use crate::packet::FileRole;
@@ -56,6 +57,10 @@ pub struct Document {
     pub(in crate::work) pairs: Vec<Option<u32>>,
     /// In a source, the first document that pairs with it.
     pub(in crate::work) beside: Option<Translation>,
+    /// How much of the limit on segments it takes.
+    pub(in crate::work) meter: Meter,
+    /// It would pass that limit, so it has no segments.
+    pub(in crate::work) is_left_out: bool,
     pub(super) indexes: Indexes,
 }
 
@@ -91,6 +96,8 @@ pub(super) struct Indexes {
     pub lined: OnceLock<Vec<u32>>,
     pub keys: OnceLock<HashMap<String, Vec<usize>>>,
     pub joined: OnceLock<Joined>,
+    /// For each long segment, how many characters it has before each of its blocks.
+    pub characters: Mutex<HashMap<usize, Vec<usize>>>,
 }
 
 impl Document {
@@ -118,8 +125,21 @@ impl Document {
             remarks: Remarks::default(),
             pairs: Vec::new(),
             beside: None,
+            meter: Meter::default(),
+            is_left_out: false,
             indexes: Indexes::default(),
         }
+    }
+
+    /// Empties a document that passes the limit on segments. With only some of its rows, their numbers would mislead.
+    pub(in crate::work) fn leave_out(&mut self) {
+        let why = "all of it, because the job is past the limit on segments: split the job";
+        *self = Self {
+            source: self.source,
+            not_shown: vec![why.into()],
+            is_left_out: true,
+            ..Self::empty(&self.name, self.role, self.format)
+        };
     }
 
     /// Keeps text that is not a part of `file`, the file's text, and gives its range in the buffer.

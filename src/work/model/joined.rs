@@ -6,12 +6,16 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
+use crate::room;
+
 /// How many searches are made without an index. Building the index costs about this many.
 const SCANS: usize = 64;
 /// Fewer bytes than this are always scanned.
 const SHORT: usize = 4096;
 /// The index is of runs of this many bytes.
 const GRAM: usize = 4;
+/// The most matches that one search gathers.
+const MOST_PER_SEARCH: usize = 1 << 16;
 
 /// The texts of some segments, with a line feed after each.
 #[derive(Debug, Default)]
@@ -21,8 +25,14 @@ pub struct Joined {
     starts: Vec<u32>,
     scans: AtomicUsize,
     grams: OnceLock<Grams>,
-    /// Every match of the quotes whose late occurrences have been asked for.
-    counted: Mutex<HashMap<Search, Vec<u32>>>,
+    searches: Mutex<HashMap<Search, Found>>,
+}
+
+/// The first matches of a quote.
+#[derive(Debug, Default)]
+struct Found {
+    starts: Vec<u32>,
+    are_all: bool,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -62,30 +72,58 @@ impl Joined {
 
     /// The first two of `quote`'s matches in the segments `within`. Two show that it is ambiguous.
     pub fn first_two(&self, quote: &str, within: &Range<usize>) -> Vec<usize> {
-        self.matches(quote, within, 2)
+        (0..2)
+            .map_while(|nth| self.nth(quote, within, nth))
+            .collect()
     }
 
     /// Where the `nth` match of `quote` starts, counting from 0.
     pub fn nth(&self, quote: &str, within: &Range<usize>, nth: usize) -> Option<usize> {
-        if nth < SCANS {
-            return self.matches(quote, within, nth + 1).get(nth).copied();
-        }
-        // Findings that count their way along one quote would otherwise take quadratic time.
-        let mut counted = self.counted.lock().unwrap_or_else(PoisonError::into_inner);
+        let has_enough = |starts: &[u32]| starts.len() > nth;
+        let start = self.ask(quote, within, has_enough, |starts| starts.get(nth).copied());
+        start.map(|start| start as usize)
+    }
+
+    /// How many matches of `quote` come before the one at byte `start`. None if none starts there.
+    pub fn count_before(&self, quote: &str, within: &Range<usize>, start: usize) -> Option<usize> {
+        let start = start as u32;
+        let has_enough = |starts: &[u32]| starts.last().is_some_and(|&last| last >= start);
+        let find = |starts: &[u32]| starts.binary_search(&start).ok();
+        self.ask(quote, within, has_enough, find)
+    }
+
+    /// Gives `answer` the first of `quote`'s matches: enough of them, or else all.
+    ///
+    /// A search goes on from where the last for that quote stopped. Findings that count their way along one quote
+    /// would otherwise take quadratic time.
+    fn ask<T>(
+        &self,
+        quote: &str,
+        within: &Range<usize>,
+        has_enough: impl Fn(&[u32]) -> bool,
+        answer: impl FnOnce(&[u32]) -> T,
+    ) -> T {
+        let mut searches = self.searches.lock().unwrap_or_else(PoisonError::into_inner);
         let search = Search {
             quote: quote.into(),
             segments: within.clone(),
         };
-        let all = counted.entry(search).or_insert_with(|| {
-            let matches = self.matches(quote, within, usize::MAX);
-            matches.into_iter().map(|at| at as u32).collect()
-        });
-        all.get(nth).map(|&at| at as usize)
+        let found = searches.entry(search).or_default();
+        while !found.are_all && !has_enough(&found.starts) {
+            let after_last = found.starts.last().map(|&last| last as usize + quote.len());
+            let bytes =
+                after_last.unwrap_or(self.start_of(within.start))..self.start_of(within.end);
+            let wanted = found.starts.len().clamp(2, MOST_PER_SEARCH);
+            let more = self.matches(quote, bytes, wanted);
+            room::take_blocking(more.len() * size_of::<usize>());
+            found.are_all = more.len() < wanted;
+            found.starts.extend(more.into_iter().map(|at| at as u32));
+        }
+        answer(&found.starts)
     }
 
     /// Where `quote`'s matches start. They do not overlap, and there are at most `most`.
-    fn matches(&self, quote: &str, within: &Range<usize>, most: usize) -> Vec<usize> {
-        let bytes = self.start_of(within.start)..self.start_of(within.end);
+    fn matches(&self, quote: &str, bytes: Range<usize>, most: usize) -> Vec<usize> {
         let index_would_help = quote.len() >= GRAM && bytes.len() >= SHORT;
         if index_would_help {
             let earlier_scans = self.scans.fetch_add(1, Ordering::Relaxed);
@@ -139,6 +177,7 @@ impl Grams {
 
     /// A counting sort: it finds where each bucket ends, and then fills each from its end.
     fn new(text: &[u8]) -> Self {
+        room::take_blocking((text.len() + (1 << Self::BITS)) * size_of::<u32>());
         let mut starts = vec![0; (1 << Self::BITS) + 1];
         for gram in text.windows(GRAM) {
             starts[Self::bucket(gram)] += 1;

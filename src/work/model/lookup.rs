@@ -1,6 +1,7 @@
 //! Finding a document's segments by line, by key and by their words.
 
 use std::ops::{Range, RangeInclusive};
+use std::sync::PoisonError;
 
 use foldhash::HashMap;
 
@@ -9,6 +10,12 @@ use super::document::Document;
 use super::format::{Layout, Unit};
 use super::joined::Joined;
 use super::segment::Section;
+use crate::room;
+
+/// A segment of more bytes than this is not read from its start for each finding on it.
+const BLOCK: usize = 4096;
+/// About how much memory a key takes in the index, besides its text.
+const INDEXED_KEY_BYTES: usize = 160;
 
 impl Document {
     /// The segments of `within` that are on lines `first` to `last`, in order.
@@ -58,6 +65,7 @@ impl Document {
     }
 
     fn index_keys(&self) -> HashMap<String, Vec<usize>> {
+        room::take_blocking(self.strings.len() * INDEXED_KEY_BYTES);
         let mut keys = HashMap::<String, Vec<usize>>::default();
         for (segment, string) in self.strings.iter().enumerate() {
             keys.entry(string.key.clone()).or_default().push(segment);
@@ -111,6 +119,39 @@ impl Document {
             .find(|sheet| sheet.name == name || Some(&sheet.name) == unquoted.as_ref())
     }
 
+    /// The bytes in its longest segment.
+    pub fn longest_segment(&self) -> usize {
+        let lengths = self.segments.iter().map(|segment| segment.bytes().len());
+        lengths.max().unwrap_or(0)
+    }
+
+    /// Whether a segment is better searched through [`Self::joined`], which remembers what it has found.
+    pub(in crate::work) fn is_long(&self, segment: usize) -> bool {
+        self.segments[segment].bytes().len() > BLOCK
+    }
+
+    /// How many characters a segment has before byte `at`.
+    pub(in crate::work) fn characters_before(&self, segment: usize, at: usize) -> usize {
+        let text = self.text(segment);
+        if at < BLOCK {
+            return text[..at].chars().count();
+        }
+        let between = |start: usize, end: usize| {
+            let bytes = text.floor_char_boundary(start)..text.floor_char_boundary(end);
+            text[bytes].chars().count()
+        };
+        let counted = self.indexes.characters.lock();
+        let mut counted = counted.unwrap_or_else(PoisonError::into_inner);
+        let before_blocks = counted.entry(segment).or_insert_with(|| {
+            let mut counts = vec![0];
+            for block in 0..text.len() / BLOCK {
+                counts.push(counts[block] + between(block * BLOCK, (block + 1) * BLOCK));
+            }
+            counts
+        });
+        before_blocks[at / BLOCK] + between(at - at % BLOCK, at)
+    }
+
     /// These segments as one text.
     pub(in crate::work) fn join(&self, segments: impl Iterator<Item = usize>) -> Joined {
         Joined::new(segments.map(|segment| self.text(segment)))
@@ -118,6 +159,11 @@ impl Document {
 
     /// All of the segments as one text, which is kept for the next search.
     pub(in crate::work) fn joined(&self) -> &Joined {
-        self.indexes.joined.get_or_init(|| self.join(0..self.len()))
+        self.indexes.joined.get_or_init(|| {
+            room::take_blocking(self.buffer.file.len() + self.buffer.decoded.len());
+            let mut joined = self.join(0..self.len());
+            joined.text.shrink_to_fit();
+            joined
+        })
     }
 }

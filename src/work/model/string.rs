@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use super::meter::Meter;
+use crate::packet::limits::SEGMENTS_PER_STRING;
+
 /// The flag of a string that its file says must not be translated.
 pub const UNTRANSLATABLE: &str = "untranslatable";
 
@@ -64,6 +67,17 @@ impl TableString {
     /// Its context and key, which together should be unique in a file.
     pub fn identity(&self) -> (&str, &str) {
         (&self.context, &self.key)
+    }
+
+    /// How many segments it counts as. A file can repeat one long key, note or source over many strings.
+    pub fn weight(&self) -> usize {
+        let source = self.source.as_deref().unwrap_or_default();
+        let group = self.plural_group().unwrap_or_default();
+        let texts = [&self.key, &self.context, &self.note, source, group];
+        let text_bytes: usize = texts.map(str::len).iter().sum();
+        let flag_bytes: usize = self.flags.iter().map(String::len).sum();
+        let listed = self.flags.len() + self.path.len() + usize::from(self.slot.is_some());
+        SEGMENTS_PER_STRING + listed + Meter::units_of(text_bytes + flag_bytes)
     }
 
     /// The key of the plural message that it is a form of.

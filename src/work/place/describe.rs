@@ -38,7 +38,12 @@ impl Work {
 
     /// The text at `spot`, with a line feed between segments.
     pub fn words(&self, spot: Spot) -> String {
-        let joined = self.documents[spot.document].join(spot.first..spot.last + 1);
+        let document = &self.documents[spot.document];
+        if spot.first == spot.last {
+            let words = document.text(spot.first).get(spot.start..spot.end);
+            return words.unwrap_or_default().into();
+        }
+        let joined = document.join(spot.first..spot.last + 1);
         let end = joined.start_of(spot.last - spot.first) + spot.end;
         joined.text.get(spot.start..end).unwrap_or_default().into()
     }
@@ -46,10 +51,9 @@ impl Work {
     /// `spot` as the wire format gives it: in characters from the start of its first segment.
     pub fn placed(&self, spot: Spot) -> Placed {
         let document = &self.documents[spot.document];
-        let characters =
-            |segment: usize, bytes: usize| document.text(segment)[..bytes].chars().count();
+        let characters = |segment, bytes| document.characters_before(segment, bytes);
         let before_last: usize = (spot.first..spot.last)
-            .map(|segment| document.text(segment).chars().count() + 1)
+            .map(|segment| characters(segment, document.text(segment).len()) + 1)
             .sum();
         Placed {
             file: document.name.clone(),
@@ -82,6 +86,11 @@ fn by_key_or_line(document: &Document, spot: Spot) -> Place {
 
 /// How many matches of `words` come before `spot` in its segments. None if one overlaps it.
 fn earlier_matches(document: &Document, spot: Spot, words: &str) -> Option<usize> {
+    if document.is_long(spot.first) {
+        let joined = document.joined();
+        let start = joined.start_of(spot.first) + spot.start;
+        return joined.count_before(words, &(spot.first..spot.last + 1), start);
+    }
     let joined = document.join(spot.first..spot.last + 1);
     joined
         .text

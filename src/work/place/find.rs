@@ -129,6 +129,9 @@ impl Search<'_> {
     fn where_said(&self, quote: &str) -> Option<Spot> {
         let nth = self.at.occurrence.unwrap_or(1).checked_sub(1)?;
         match self.scope() {
+            Some(scope) if self.is_one_long_segment(&scope) => {
+                self.nth_from_long_segment(scope[0], quote, nth)
+            }
             Some(scope) if quote.contains('\n') => self.nth_across_segments(&scope, quote, nth),
             Some(scope) => self.nth_within_a_segment(&scope, quote, nth),
             None if self.at.occurrence.is_some() => {
@@ -146,6 +149,26 @@ impl Search<'_> {
         starts
             .into_iter()
             .filter_map(move |start| self.spot_in(joined, start, quote))
+    }
+
+    /// In a diff a quote may skip lines, so one of several lines is not searched for in the joined text.
+    fn is_one_long_segment(&self, scope: &[usize]) -> bool {
+        let spans_lines = self
+            .at
+            .quote
+            .as_ref()
+            .is_some_and(|quote| quote.contains('\n'));
+        let may_skip = spans_lines && self.document.layout == Layout::Diff;
+        !may_skip && matches!(scope, [segment] if self.document.is_long(*segment))
+    }
+
+    /// The `nth` match that starts in `segment`. It may run on into the segments that follow.
+    fn nth_from_long_segment(&self, segment: usize, quote: &str, nth: usize) -> Option<Spot> {
+        let joined = self.document.joined();
+        let end = (segment + 1 + quote.matches('\n').count()).min(self.part.segments.end);
+        let start = joined.nth(quote, &(segment..end), nth)?;
+        let spot = self.spot_in(joined, start, quote)?;
+        (spot.first == segment).then_some(spot)
     }
 
     fn nth_within_a_segment(&self, scope: &[usize], quote: &str, nth: usize) -> Option<Spot> {

@@ -10,13 +10,19 @@ mod faults;
 #[cfg(unix)]
 mod formats;
 mod jobs;
+#[cfg(target_os = "linux")]
+mod memory;
 #[cfg(unix)]
 mod pooler;
 mod quality;
 pub mod restore;
 mod roles;
 mod runner;
+#[cfg(target_os = "linux")]
+mod shapes;
 mod stalls;
+#[cfg(unix)]
+mod steps;
 mod store;
 mod suppliers;
 mod tasks;

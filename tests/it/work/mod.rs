@@ -10,6 +10,7 @@ mod edits;
 mod exercise;
 mod fuzz;
 mod intake;
+mod limits;
 mod placing;
 mod samples;
 mod sarif;

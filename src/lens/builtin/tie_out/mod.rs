@@ -141,7 +141,14 @@ impl TieOut<'_> {
     /// Gives the segments whose totals could be checked.
     fn add_up_totals(&self, notes: &mut Notes) -> HashSet<usize> {
         let mut summed = HashSet::new();
-        for table in table::tables(self.document) {
+        let Some(tables) = table::tables(self.document) else {
+            let name = &self.document.name;
+            notes.doubt(format!(
+                "{name} has too many cells for its totals to be checked; split it"
+            ));
+            return summed;
+        };
+        for table in tables {
             for total in totals::check(&table) {
                 summed.insert(total.segment);
                 if let Some(fault) = total.fault {

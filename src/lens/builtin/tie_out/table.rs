@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::digits::is_digit;
 use super::figure::{self, Figure};
+use crate::room;
 use crate::work::{Document, Layout, Section};
 
 const TOTAL_WORDS: [&str; 14] = [
@@ -32,6 +33,13 @@ const BARS: [char; 2] = ['|', '│'];
 const MOST_OFFSET: usize = 3;
 /// A table needs two rows to add up and one for their total.
 const FEWEST_ROWS: usize = 3;
+/// As many as Excel allows. A line with more parts is no row of a table.
+const MOST_COLUMNS: usize = 16_384;
+/// About how much memory a cell and a row take while their table is added up.
+const CELL_BYTES: usize = 100;
+const ROW_BYTES: usize = 250;
+/// The most that one document's tables may take. That is about 130,000 rows of 20 columns.
+const MOST_TABLE_BYTES: usize = 300 << 20;
 
 /// A cell that is not empty.
 pub struct Cell<'a> {
@@ -105,8 +113,16 @@ fn is_total_line(document: &Document, segment: usize) -> bool {
         && cells.iter().any(|cell| cell.figure().is_some())
 }
 
-/// The sheets that have a total, or all the tables of a text that has one.
-pub fn tables(document: &Document) -> Vec<Table<'_>> {
+/// The sheets that have a total, or all the tables of a text that has one. None if they are too large to add up.
+pub fn tables(document: &Document) -> Option<Vec<Table<'_>>> {
+    if !has_total(document) {
+        return Some(Vec::new());
+    }
+    let bytes = bytes_of_tables(document);
+    if bytes > MOST_TABLE_BYTES {
+        return None;
+    }
+    room::take_blocking(bytes);
     if document.layout == Layout::Grid {
         let has_total = |sheet: &&Section| {
             sheet
@@ -115,14 +131,26 @@ pub fn tables(document: &Document) -> Vec<Table<'_>> {
                 .any(|cell| is_total(document.text(cell)))
         };
         let sheets = document.sections.iter().filter(has_total);
-        sheets
-            .map(|sheet| table_of_sheet(document, sheet))
-            .collect()
-    } else if has_total(document) {
-        tables_in_text(document)
+        Some(
+            sheets
+                .map(|sheet| table_of_sheet(document, sheet))
+                .collect(),
+        )
     } else {
-        Vec::new()
+        Some(tables_in_text(document))
     }
+}
+
+fn bytes_of_tables(document: &Document) -> usize {
+    if document.layout == Layout::Grid {
+        let rows = document
+            .sections
+            .iter()
+            .flat_map(|sheet| document.rows(sheet));
+        return rows.map(|row| ROW_BYTES + row.len() * CELL_BYTES).sum();
+    }
+    let rows = (0..document.len()).filter_map(|line| row_of_line(document, line));
+    rows.map(|row| ROW_BYTES + row.len() * CELL_BYTES).sum()
 }
 
 fn table_of_sheet<'a>(document: &'a Document, sheet: &Section) -> Table<'a> {
@@ -139,9 +167,11 @@ fn table_of_sheet<'a>(document: &'a Document, sheet: &Section) -> Table<'a> {
             text: text.into(),
         })
     };
-    let rows = document
-        .rows(sheet)
-        .map(|row| row.filter_map(cell).collect());
+    let rows = document.rows(sheet).map(|row| {
+        let mut cells = Vec::with_capacity(row.len());
+        cells.extend(row.filter_map(cell));
+        cells
+    });
     Table {
         rows: rows.collect(),
     }
@@ -156,8 +186,7 @@ fn tables_in_text(document: &Document) -> Vec<Table<'_>> {
         if !line.contains(char::is_alphanumeric) {
             continue;
         }
-        let row = cells_of_line(document, segment);
-        if row.len() > 1 || line.contains(BARS) {
+        if let Some(row) = row_of_line(document, segment) {
             current.rows.push(row);
         } else if !current.rows.is_empty() {
             tables.push(std::mem::take(&mut current));
@@ -169,6 +198,13 @@ fn tables_in_text(document: &Document) -> Vec<Table<'_>> {
         align(table, document);
     }
     tables
+}
+
+/// A line's cells, if it has columns.
+fn row_of_line(document: &Document, segment: usize) -> Option<Vec<Cell<'_>>> {
+    let mut row = cells_of_line(document, segment);
+    row.shrink_to_fit();
+    (row.len() > 1 || document.text(segment).contains(BARS)).then_some(row)
 }
 
 /// A line's cells are between bars, or else set apart by a tab, two spaces or a colon.
@@ -187,15 +223,23 @@ fn cells_of_line(document: &Document, segment: usize) -> Vec<Cell<'_>> {
         })
     };
     if line.contains(BARS) {
-        return line.split(BARS).enumerate().filter_map(cell).collect();
+        return as_row(line.split(BARS).enumerate().filter_map(cell));
     }
-    line.split('\t')
+    let parts = line
+        .split('\t')
         .flat_map(|part| part.split("  "))
         .flat_map(|part| part.split(": "))
-        .filter(|part| !part.trim().is_empty())
-        .enumerate()
-        .filter_map(cell)
-        .collect()
+        .filter(|part| !part.trim().is_empty());
+    as_row(parts.enumerate().filter_map(cell))
+}
+
+fn as_row<'a>(mut cells: impl Iterator<Item = Cell<'a>>) -> Vec<Cell<'a>> {
+    let row = cells.by_ref().take(MOST_COLUMNS).collect();
+    if cells.next().is_some() {
+        Vec::new()
+    } else {
+        row
+    }
 }
 
 /// Blanks do not say which of a row's cells are empty, so short rows are lined up with the fullest.
@@ -273,7 +317,7 @@ mod tests {
     fn a_short_row_puts_its_figure_in_the_column_above_it() {
         let text = "Rent     100      200\nFees      10\nTotal    110      200\n";
         let work = Work::read(&[File::new("a.txt", text)]);
-        let tables = tables(&work.documents[0]);
+        let tables = tables(&work.documents[0]).unwrap();
         let columns: Vec<_> = tables[0].rows[1].iter().map(|cell| cell.column).collect();
         assert_eq!(columns, [0, 1]);
     }

@@ -1,12 +1,13 @@
 //! Turning a result's region into a quote, and its fix into a suggestion.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use foldhash::HashMap;
 
 use super::log::ColumnKind;
 use super::region::{Fix, Region};
-use super::source::{Applied, FileLine, Source, file_lines};
+use super::source::{Applied, FileLine, LongLines, Source, file_lines};
 use super::window::Point;
 use crate::packet::{Finding, GivenFix, Place, WideFix};
 use crate::work::model::{Kind, Layout, Part, Work};
@@ -17,6 +18,7 @@ pub struct Locator<'a> {
     columns: ColumnKind,
     /// The lines of each document that a finding has been about.
     lines: HashMap<usize, Vec<FileLine>>,
+    long_lines: HashMap<usize, RefCell<LongLines>>,
 }
 
 impl<'a> Locator<'a> {
@@ -25,6 +27,7 @@ impl<'a> Locator<'a> {
             work,
             columns,
             lines: HashMap::default(),
+            long_lines: HashMap::default(),
         }
     }
 
@@ -45,6 +48,7 @@ impl<'a> Locator<'a> {
             .entry(part.document)
             .or_insert_with(|| file_lines(document, columns));
         let source = Source {
+            long_lines: self.long_lines.entry(part.document).or_default(),
             document,
             part,
             lines,

@@ -1,12 +1,19 @@
 //! A file as the tool saw it, so far as the work has it. Of a file in a diff, that is only some lines.
 
+use std::cell::RefCell;
 use std::ops::Range;
+use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::log::ColumnKind;
 use super::region::{Fix, Region};
 use super::window::{Point, Window};
 use crate::work::model::{Document, Layout, Part, Spot};
 use crate::work::text;
+
+/// How many characters of a long line are between two of its marks.
+const MARK_DISTANCE: usize = 1024;
 
 /// One line of a file's text.
 pub struct FileLine {
@@ -36,7 +43,24 @@ pub fn file_lines(document: &Document, columns: ColumnKind) -> Vec<FileLine> {
     lines
 }
 
+/// What is kept of one document's long lines, so that each finding on one does not read all of it again.
+#[derive(Default)]
+pub struct LongLines {
+    /// By the first segment of the line's file, and the line's number.
+    marks: HashMap<(usize, usize), Vec<Mark>>,
+    /// The window that was last asked for, with its segments.
+    window: Option<(Vec<u32>, Rc<Window>)>,
+}
+
+/// A place in a line from which its characters can be counted on.
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    byte: usize,
+    characters_before: usize,
+}
+
 pub struct Source<'a> {
+    pub long_lines: &'a RefCell<LongLines>,
     pub document: &'a Document,
     pub part: &'a Part,
     pub lines: &'a [FileLine],
@@ -45,7 +69,7 @@ pub struct Source<'a> {
 
 /// What a fix does to the lines that hold both it and its finding.
 pub struct Applied {
-    pub before: Window,
+    pub before: Rc<Window>,
     /// The bytes of `before` that the fix changes.
     pub changed: Range<usize>,
     pub after: String,
@@ -92,13 +116,12 @@ impl Source<'_> {
             // A region may end at the very start of a line that the work does not have.
             return (count == 0).then_some(Point { line, byte: 0 });
         };
-        if text.as_bytes().get(..count).is_some_and(<[u8]>::is_ascii) {
-            return Some(Point { line, byte: count });
-        }
-        let mut seen = 0;
-        for (byte, c) in text.char_indices() {
+        let mark = self.mark_before(line, text, count);
+        let mut seen = mark.characters_before;
+        for (past_mark, c) in text[mark.byte..].char_indices() {
             seen += self.columns.width(c);
             if seen > count {
+                let byte = mark.byte + past_mark;
                 return Some(Point { line, byte });
             }
         }
@@ -106,6 +129,30 @@ impl Source<'_> {
             line,
             byte: text.len(),
         })
+    }
+
+    /// The last mark of a line that has at most `count` characters before it.
+    fn mark_before(&self, line: usize, text: &str, count: usize) -> Mark {
+        if text.len() <= MARK_DISTANCE {
+            return Mark::default();
+        }
+        let mut long_lines = self.long_lines.borrow_mut();
+        let marks = long_lines.marks.entry((self.part.segments.start, line));
+        let marks = marks.or_insert_with(|| {
+            let mut marks = Vec::new();
+            let mut characters_before = 0;
+            for (nth, (byte, c)) in text.char_indices().enumerate() {
+                if nth % MARK_DISTANCE == 0 {
+                    marks.push(Mark {
+                        byte,
+                        characters_before,
+                    });
+                }
+                characters_before += self.columns.width(c);
+            }
+            marks
+        });
+        marks[marks.partition_point(|mark| mark.characters_before <= count) - 1]
     }
 
     fn at_character(&self, offset: usize) -> Option<Point> {
@@ -131,7 +178,7 @@ impl Source<'_> {
     }
 
     /// The lines that `points` are on, if each is a segment of the work.
-    pub fn window(&self, points: &Range<Point>) -> Option<Window> {
+    pub fn window(&self, points: &Range<Point>) -> Option<Rc<Window>> {
         if !matches!(
             self.document.layout,
             Layout::Prose | Layout::Code | Layout::Diff
@@ -149,10 +196,15 @@ impl Source<'_> {
         {
             return None;
         }
-        let joined = self
-            .document
-            .join(segments.iter().map(|&segment| segment as usize));
-        Some(Window { first_line, joined })
+        let last_asked = &mut self.long_lines.borrow_mut().window;
+        last_asked.take_if(|(known, _)| known.as_slice() != segments);
+        let (_, window) = last_asked.get_or_insert_with(|| {
+            let joined = self
+                .document
+                .join(segments.iter().map(|&segment| segment as usize));
+            (segments.to_vec(), Rc::new(Window { first_line, joined }))
+        });
+        Some(window.clone())
     }
 
     /// In a table, the words of the value that `points` are inside, if it is written as it reads.

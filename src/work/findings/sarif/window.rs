@@ -38,7 +38,9 @@ impl Window {
     pub fn agrees_with(&self, snippet: &str) -> bool {
         let snippet = snippet.replace("\r\n", "\n");
         let words = self.text().trim();
-        self.text().contains(&snippet) || !words.is_empty() && snippet.contains(words)
+        let all = 0..self.joined.segment_at(self.text().len()) + 1;
+        let holds_it = snippet.is_empty() || self.joined.nth(&snippet, &all, 0).is_some();
+        holds_it || !words.is_empty() && snippet.contains(words)
     }
 
     /// Grows `bytes` until a quote can name them. No bytes become their line, and bytes that
@@ -60,10 +62,12 @@ impl Window {
 
     /// Which match of their own words `bytes` are on their line, counting from 1.
     fn occurrence(&self, bytes: &Range<usize>) -> Option<usize> {
-        let column = self.joined.offset_at(bytes.start);
-        let searched = &self.text().as_bytes()[bytes.start - column..bytes.end];
-        let mut matches = memchr::memmem::find_iter(searched, &self.text()[bytes.clone()]);
-        Some(matches.position(|at| at == column)? + 1)
+        if bytes.is_empty() {
+            return Some(1);
+        }
+        let lines = self.joined.segment_at(bytes.start)..self.joined.segment_at(bytes.end - 1) + 1;
+        let words = &self.text()[bytes.clone()];
+        Some(self.joined.count_before(words, &lines, bytes.start)? + 1)
     }
 
     /// The place of `bytes`. It has no quote if they are none, or overlap an earlier match of themselves.

@@ -30,6 +30,9 @@ impl<'a> Table<'a> {
 
     /// Adds a string. Its segment's text is its `raw` bytes, read with these escapes.
     pub fn push(&mut self, mut string: TableString, escapes: &dyn Escapes) {
+        if !self.document.meter.admits(string.weight()) {
+            return;
+        }
         let whole = &string.whole;
         let raw = string.raw.clone().unwrap_or(whole.start..whole.start);
         let first_line = self.lines.line_of(whole.start);

@@ -47,6 +47,9 @@ fn read(text: &str, document: &mut Document) -> Result<(), Fault> {
     // Every field has the line on which its row starts.
     let mut line = 1;
     dialect.fields(text, |raw, Cell { row, column }| {
+        if !document.meter.admits(1) {
+            return;
+        }
         if column == 0 {
             line = lines.line_of(raw.start);
         }

@@ -7,7 +7,6 @@ use serde::de::IgnoredAny;
 
 use super::escapes::JsonString;
 use super::walk::{Node, too_deep, walk};
-use crate::packet::limits::UNPACKED_BYTES;
 use crate::work::formats::common::contract::Fault;
 use crate::work::formats::common::table::Table;
 use crate::work::model::{Document, LITERAL, PLURAL_FORMS, Plural, Step, TableString};
@@ -21,23 +20,17 @@ pub fn read_except(
 ) -> Result<(), Fault> {
     validate(text)?;
     let mut table = Table::new(text, document);
-    // Each key repeats the names above it, so a small file could spell out gigabytes.
-    let mut key_bytes = 0;
     walk(text, &mut |path, node| {
         let raw = &text[node.value.clone()];
         if takes(path, raw) {
             return;
         }
         let is_the_table = path.is_empty() && raw.starts_with(['{', '[']);
-        if node.members.is_none() && !is_the_table && key_bytes <= UNPACKED_BYTES {
-            let string = string_at(path, node, raw);
-            key_bytes += string.key.len();
-            table.push(string, &JsonString::default());
+        // Each key repeats the names above it, so past the limit a small file could still spell out gigabytes.
+        if node.members.is_none() && !is_the_table && !table.document.meter.is_over() {
+            table.push(string_at(path, node, raw), &JsonString::default());
         }
     });
-    if key_bytes > UNPACKED_BYTES {
-        return Err(Fault::on_line(1, "its keys are too long to spell out"));
-    }
     keep_real_plurals(&mut table.document.strings);
     table.finish();
     Ok(())

@@ -70,7 +70,7 @@ mod tests {
 
     fn said(csv: &'static str) -> Vec<String> {
         let work = Work::read(&[File::new("a.csv", csv)]);
-        let checked = check(&tables(&work.documents[0])[0]);
+        let checked = check(&tables(&work.documents[0]).unwrap()[0]);
         assert!(!checked.is_empty());
         checked
             .into_iter()

@@ -133,7 +133,7 @@ impl<'a> Sheet<'a> {
     /// A row's label is its first text, unless a later one names a total.
     fn read_row(&mut self, cells: &'a [Cell<'a>]) -> Row<'a> {
         let mut label = None;
-        let mut amounts = Vec::new();
+        let mut amounts = Vec::with_capacity(cells.len());
         for cell in cells {
             if let Some(figure) = cell.figure() {
                 amounts.extend(Amount::new(cell, &figure, self.mark));
