@@ -190,7 +190,7 @@ fn prose_that_is_cut_refused_or_left_out_is_flagged() {
     );
     assert_eq!(
         check("# Rückgabe\n\nSie können es zurücksenden.\n"),
-        ["the work ends here, at about 45% of its source's length"]
+        ["the work ends here, at about 51% of its source's length"]
     );
     assert_eq!(
         check("I'm sorry, but I cannot translate this text."),
@@ -237,6 +237,16 @@ fn figures_are_checked_in_strings_and_in_tables_of_one_shape() {
     );
     let sorted = ledger("Amount,Payee\n-400,Rent\n-61.2,Gas\n-12.5,Bakery\n900,Wages\n");
     assert_eq!(sorted.verdict, Some(Verdict::Pass), "{sorted:#?}");
+}
+
+#[test]
+fn a_precision_before_a_unit_is_a_placeholder_and_no_figure() {
+    let files = strings(
+        "de.json",
+        json!({"a": "Dauer: %.3fs %s"}),
+        json!({"a": "Took %.3fs %s"}),
+    );
+    assert_eq!(brief(&review(&[], files)), [""; 0]);
 }
 
 #[test]

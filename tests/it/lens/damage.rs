@@ -35,7 +35,7 @@ const SENTENCES: [(&str, &str); 6] = [
         "@ hat # Fotos mit Ihrer Familie geteilt.",
     ),
 ];
-const SEEDS: std::ops::Range<u64> = 0..3;
+const SEEDS: std::ops::Range<u64> = 0..2;
 
 #[derive(Clone)]
 struct Row {

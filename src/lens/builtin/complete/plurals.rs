@@ -8,7 +8,7 @@ use super::subject::Subject;
 use super::tally::{Gap, Tally};
 use crate::lens::builtin::message::{self, Context, Family, Message};
 use crate::lens::builtin::select::pairs;
-use crate::work::{Document, Kind, Layout, PlaceholderDialect, PluralRules};
+use crate::work::{Document, Kind, Layout, PLURAL_FORMS, PlaceholderDialect, PluralRules};
 
 /// A form is called for if a count up to this takes it. French has one more for millions, which
 /// hardly any translation writes.
@@ -126,12 +126,16 @@ fn in_catalogue(document: &Document, lacks: &mut Lacks) {
 fn in_keys(subject: &Subject, forms: &LanguageForms, lacks: &mut Lacks) {
     let document = subject.document;
     let dialect = document.format().placeholders();
-    if dialect == PlaceholderDialect::Gettext {
-        return;
-    }
+    // Gettext numbers its forms, also where XLIFF carries them.
+    let is_named = |segment| {
+        document
+            .plural(segment)
+            .is_some_and(|form| PLURAL_FORMS.contains(&form))
+    };
     let mut messages = HashMap::<&str, Vec<usize>>::default();
     for segment in 0..document.len() {
         if document.segments[segment].kind != Kind::Missing
+            && is_named(segment)
             && let Some(group) = document.plural_group(segment)
         {
             messages.entry(group).or_default().push(segment);

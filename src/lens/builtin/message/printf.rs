@@ -117,8 +117,10 @@ fn is_meant(directive: &Directive, before: &str, rest: &str, source: Option<&Mes
         return true;
     }
     let after_number = before.ends_with(|c: char| c.is_ascii_digit());
-    // "%ds" is a count of seconds, so letters may follow the commonest directives.
+    // "%ds" and "%.3fs" are seconds, so letters may follow a precision and the commonest directives.
+    let has_precision = directive.length > ".f".len() && rest[..directive.length].contains('.');
     let in_word = starts_in_lower_case(&rest[directive.length..])
+        && !has_precision
         && !matches!(directive.takes, ValueKind::Text | ValueKind::Integer);
     // Where the source has no directive, only one as short as `%s` is believed.
     let unlike_source = source.is_some() && directive.length > 1;
