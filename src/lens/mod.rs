@@ -24,6 +24,7 @@ mod program;
 mod report;
 mod review;
 mod step;
+mod turns;
 mod window;
 mod wording;
 

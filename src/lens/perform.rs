@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use tokio::sync::Semaphore;
 
 use super::blocking::blocking;
 use super::failure::Failure;
+use super::maker;
 use super::model::Models;
 use super::review::{self, RuledBy};
 use super::step::{Job, Shared, StepRun};
-use super::{maker, program};
+use super::turns::ProgramTurns;
 use crate::config::Settings;
 use crate::flow::{Action, Effect, Outcome};
 use crate::packet::{File, Review};
@@ -58,7 +58,7 @@ impl Lenses {
             models: Models::new(settings.model.clone(), models),
             lenses,
             environment,
-            program_turns: Semaphore::new(program::MOST_AT_ONCE),
+            program_turns: ProgramTurns::default(),
         })))
     }
 

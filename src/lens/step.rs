@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use tokio::sync::Semaphore;
-
 use super::budget::Budget;
 use super::failure::Failure;
 use super::model::{Model, Models};
+use super::turns::ProgramTurns;
 use crate::flow::{Actor, LensDef, Service, Step};
 use crate::packet::{Extra, File, FileRole, Review};
 use crate::work::{Document, Work};
@@ -20,7 +19,7 @@ pub struct Shared {
     /// The lenses that `config.toml` defines.
     pub lenses: BTreeMap<String, LensDef>,
     pub environment: BTreeMap<String, String>,
-    pub program_turns: Semaphore,
+    pub program_turns: ProgramTurns,
 }
 
 /// What an effect may read of its job.

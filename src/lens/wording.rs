@@ -71,6 +71,8 @@ pub struct Wording {
     pub severities: [String; 3],
     pub make_file: String,
     pub make_strings: String,
+    /// It asks which language a brief wants, where no rule of ours can tell.
+    pub language: String,
     pub offer: String,
     pub attack: String,
     concern: Question,

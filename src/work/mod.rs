@@ -28,9 +28,9 @@ pub use file::{check_contents, check_replacements, contain_parsers};
 pub use findings::{read_findings, settle, settle_all};
 pub use intake::{Intake, check_files, intake, intake_lean, intake_read, read_orders};
 pub use model::{
-    Column, Document, Format, Kind, LITERAL, Language, Layout, PLURAL_FORMS, PlaceholderDialect,
-    PluralRules, Position, Section, Segment, Spot, Tracked, UNTRANSLATABLE, Work, column_name,
-    language_in_name,
+    Column, Document, Format, Formula, Kind, LITERAL, Language, Layout, PLURAL_FORMS,
+    PlaceholderDialect, PluralRules, Position, Section, Segment, Spot, Tracked, UNTRANSLATABLE,
+    Work, column_name, language_in_name,
 };
 pub use place::*;
 pub use text::{decode, extension};

@@ -8,7 +8,7 @@ mod declaration;
 mod glossary;
 mod hidden;
 mod length;
-mod message;
+pub mod message;
 mod notes;
 mod placeholders;
 mod select;

@@ -3,8 +3,11 @@
 use serde_json::json;
 
 use super::feedback::{Feedback, for_model};
+use super::language;
+use super::rewrite::adapted;
 use super::strings::StringWriter;
 use super::target::{Method, Target};
+use crate::lens::blocking::blocking;
 use crate::lens::failure::Failure;
 use crate::lens::model::Model;
 use crate::lens::step::StepRun;
@@ -22,7 +25,7 @@ pub async fn by_model(
 ) -> Result<File, Failure> {
     let step = run.step();
     let model = run.model(None)?;
-    let target = Target::of(run, made_before);
+    let mut target = Target::of(run, made_before);
     let feedback = Feedback::gather(run.job.reviews, to_answer);
     let brief = step
         .filled_prompt(run.job.input)
@@ -31,8 +34,15 @@ pub async fn by_model(
     match target.method {
         Method::WholeFile => write_whole(run, &model, target.file, &brief, &feedback).await,
         Method::ByString => {
+            let language = language::of_step(run, &model, &target, &brief).await?;
+            // In a redo the rows stay, since the findings are placed on them.
+            if let Some(language) = &language
+                && !made_before.contains(&target.file.name)
+            {
+                target.file = blocking(|| adapted(&target.file, language))?;
+            }
             StringWriter::new(run, &model, &target, &brief, &feedback)
-                .write()
+                .write(language.as_deref())
                 .await
         }
     }

@@ -3,7 +3,10 @@
 
 mod ai;
 mod feedback;
+mod icu;
+mod language;
 mod merge;
+mod plurals;
 mod program;
 mod rewrite;
 mod sandbox;

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::feedback::Feedback;
 use crate::lens::blocking::blocking;
 use crate::lens::failure::Failure;
-use crate::lens::program;
+use crate::lens::program::{self, Purpose};
 use crate::lens::step::StepRun;
 use crate::packet::File;
 
@@ -24,7 +24,8 @@ pub async fn by_program(
         "findings": feedback.findings,
         "notes": feedback.notes,
     });
-    let finished = program::execute(run, &step.run, step.timeout_seconds, input).await?;
+    let finished =
+        program::execute(run, Purpose::Making, &step.run, step.timeout_seconds, input).await?;
     if !finished.status.success() {
         return Err(finished.complaint.into());
     }

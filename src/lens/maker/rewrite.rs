@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::lens::failure::Failure;
-use crate::packet::{File, apply_edits};
-use crate::work::Document;
+use crate::packet::{Edit, File, apply_edits};
+use crate::work::{Document, Work};
 
 /// New texts, by the index of their segment.
 pub type NewTexts = BTreeMap<usize, String>;
@@ -15,10 +15,25 @@ pub fn rewritten(file: &File, document: &Document, texts: &NewTexts) -> Result<F
         .iter()
         .map(|(&segment, text)| (segment, text.as_str()))
         .collect();
-    let cannot = |why: String| format!("the new text cannot be written to {}: {why}", file.name);
-    let edits = document.splice(&changes).map_err(cannot)?;
+    edited(file, document.splice(&changes))
+        .map_err(|why| format!("the new text cannot be written to {}: {why}", file.name).into())
+}
+
+/// A file of strings, made ready for `language` to be filled into it.
+pub fn adapted(file: &File, language: &str) -> Result<File, Failure> {
+    let work = Work::read(&[File::new(&file.name, file.bytes.clone())]);
+    edited(file, work.documents[0].adapt(language)).map_err(|why| {
+        format!(
+            "{} cannot be given the plural forms of {language}: {why}",
+            file.name
+        )
+        .into()
+    })
+}
+
+fn edited(file: &File, edits: Result<Vec<Edit>, String>) -> Result<File, String> {
     let alone = [File::new(&file.name, file.bytes.clone())];
-    let edited = apply_edits(&alone, &edits).map_err(|problem| cannot(problem.detail))?;
+    let edited = apply_edits(&alone, &edits?).map_err(|problem| problem.detail)?;
     Ok(File {
         bytes: edited[0].bytes.clone(),
         ..file.clone()

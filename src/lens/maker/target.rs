@@ -1,5 +1,6 @@
 //! Which file an AI step writes, and whether it writes it whole or string by string.
 
+use crate::flow::Step;
 use crate::lens::blocking::blocking;
 use crate::lens::step::{StepRun, is_output_of};
 use crate::packet::File;
@@ -42,10 +43,9 @@ impl Target {
     /// A copy of one of the order's string files to fill in, if the step is a translation of one.
     fn translation(run: StepRun) -> Option<Self> {
         let step = run.step();
-        let prompt = step.prompt.as_deref().unwrap_or_default().to_lowercase();
         let is_wanted = |file: &File| match &step.output {
             Some(output) => extension(output) == extension(&file.name),
-            None => prompt.starts_with("translate") || prompt.starts_with("locali"),
+            None => asks_for_translation(step),
         };
         let (template, document) =
             ordered_files(run).find(|(file, document)| has_strings(document) && is_wanted(file))?;
@@ -105,9 +105,23 @@ impl Target {
         blocking(|| Work::read(&files))
     }
 
+    /// What its strings come from: its source, or else the file itself.
+    pub fn template<'a>(&self, run: StepRun<'a>) -> Option<&'a Document> {
+        let name = self.file.source.as_ref().unwrap_or(&self.file.name);
+        run.work
+            .documents
+            .iter()
+            .find(|document| document.name == *name)
+    }
+
     pub fn is_made_from(&self, name: &str) -> bool {
         self.file.source.as_deref() == Some(name)
     }
+}
+
+fn asks_for_translation(step: &Step) -> bool {
+    let prompt = step.prompt.as_deref().unwrap_or_default().to_lowercase();
+    prompt.starts_with("translate") || prompt.starts_with("locali")
 }
 
 fn has_strings(document: &Document) -> bool {

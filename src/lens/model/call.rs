@@ -7,9 +7,11 @@ use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use reqwest::{Client, StatusCode};
 use serde_json::Value;
 
-use super::connections::{Queue, cause};
+use super::connections::cause;
 use super::handle::Model;
+use super::refusal::{Miss, refusal, status_within};
 use super::reply::shortened;
+use super::usage;
 use crate::lens::budget::Billed;
 use crate::lens::failure::Failure;
 use crate::packet::limits::FILE_BYTES;
@@ -20,32 +22,6 @@ const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const TEMPLATE_TOKENS: usize = 256;
 /// A shorter key could be an ordinary word in a reply.
 const SHORTEST_DISTINCT_KEY: usize = 12;
-/// How Jev, llama.cpp, OpenAI and vLLM say that a request is too long.
-const TOO_LONG_SIGNS: [&str; 4] = [
-    "max_tokens_exceeded",
-    "exceed_context_size_error",
-    "context_length_exceeded",
-    "maximum context length",
-];
-/// Where servers put the message of an error, as JSON pointers.
-const MESSAGE_PLACES: [&str; 6] = [
-    "/error/message",
-    "/error",
-    "/detail",
-    "/detail/message",
-    "/detail/0/msg",
-    "/message",
-];
-
-/// An attempt that gave no reply.
-enum Miss {
-    /// Another attempt may succeed. The server may have said how long to `wait`.
-    Passing {
-        why: String,
-        wait: Option<Duration>,
-    },
-    Final(Failure),
-}
 
 type Attempt = Billed<Result<Value, Miss>>;
 
@@ -55,6 +31,12 @@ struct Response {
     text: String,
 }
 
+impl Response {
+    fn refusal(&self, status: u16) -> Miss {
+        refusal(status, &self.text, self.retry_after)
+    }
+}
+
 impl Model<'_> {
     /// Sends `body` when its turn comes, and gives the reply. Each attempt is paid for by itself.
     pub(super) async fn post(&self, body: &Value) -> Result<Value, Failure> {
@@ -62,12 +44,8 @@ impl Model<'_> {
         // No token is shorter than a byte.
         let worst_usd = self.price(body.len() + TEMPLATE_TOKENS, self.output_tokens());
         let client = self.connections.client(&self.url)?;
-        let turns = self.connections.turns(Queue {
-            url: self.url.clone(),
-            model: self.id.clone(),
-            concurrency: self.concurrency(),
-        });
-        let _turn = turns.acquire().await;
+        let endpoint = self.endpoint();
+        let _turn = endpoint.turns.acquire().await;
         let mut retries = 0;
         loop {
             let attempt = self.attempt(&client, body.clone());
@@ -95,7 +73,7 @@ impl Model<'_> {
                 Some(0.0)
             };
             return Billed {
-                outcome: Err(refusal(&response)),
+                outcome: Err(response.refusal(response.status.as_u16())),
                 usd,
             };
         }
@@ -112,11 +90,12 @@ impl Model<'_> {
         if let Some(name) = reply["model"].as_str() {
             *self.answered_as.lock().unwrap() = Some(shortened(name).into());
         }
-        let usd = self.cost_of(&reply["usage"]);
-        Billed {
-            outcome: Ok(reply),
-            usd,
-        }
+        let usd = self.cost_of(&reply);
+        let outcome = match status_within(&reply) {
+            Some(status) => Err(response.refusal(status)),
+            None => Ok(reply),
+        };
+        Billed { outcome, usd }
     }
 
     async fn exchange(&self, client: &Client, body: Bytes) -> reqwest::Result<Response> {
@@ -172,14 +151,9 @@ impl Model<'_> {
         }
     }
 
-    /// Jev and chat models have different names for the same counts.
-    fn cost_of(&self, usage: &Value) -> Option<f64> {
-        let input = usage["input_tokens"]
-            .as_u64()
-            .or(usage["prompt_tokens"].as_u64())?;
-        let output = usage["output_tokens"]
-            .as_u64()
-            .or(usage["completion_tokens"].as_u64())?;
+    fn cost_of(&self, reply: &Value) -> Option<f64> {
+        let input = usage::input_tokens(reply)?;
+        let output = usage::output_tokens(reply)?;
         Some(self.price(input as usize, output as usize))
     }
 }
@@ -187,32 +161,6 @@ impl Model<'_> {
 /// About half a second, doubled for each retry. It varies so that calls do not come back together.
 fn backoff(retries: u32) -> Duration {
     Duration::from_millis(fastrand::u64(375..=500) << retries)
-}
-
-fn refusal(response: &Response) -> Miss {
-    let text = &response.text;
-    if response.status == StatusCode::PAYLOAD_TOO_LARGE
-        || TOO_LONG_SIGNS.iter().any(|sign| text.contains(sign))
-    {
-        return Miss::Final(Failure::TooLong);
-    }
-    let body: Value = serde_json::from_str(text).unwrap_or_default();
-    let message = MESSAGE_PLACES
-        .iter()
-        .find_map(|place| body.pointer(place)?.as_str());
-    let status = response.status.as_u16();
-    let why = format!(
-        "the model's server answered {status}: {}",
-        shortened(message.unwrap_or(text))
-    );
-    match status {
-        408 | 429 | 500.. => Miss::Passing {
-            why,
-            wait: response.retry_after,
-        },
-        401 | 403 => Miss::Final(format!("{why}; check its key").into()),
-        _ => Miss::Final(why.into()),
-    }
 }
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {

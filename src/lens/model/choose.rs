@@ -30,14 +30,14 @@ const TYPESAFE: Vendor = Vendor {
     key_variable: "TYPESAFE_API_KEY",
     url_variable: "TYPESAFE_BASE_URL",
     base_url: "https://api.typesafe.ai",
-    path: "v1/systemone",
+    path: "/v1/systemone",
 };
 
 const OPENAI: Vendor = Vendor {
     key_variable: "OPENAI_API_KEY",
     url_variable: "OPENAI_BASE_URL",
     base_url: "https://api.openai.com/v1",
-    path: "chat/completions",
+    path: "/chat/completions",
 };
 
 /// The models that the settings define, and the connections to all models.
@@ -151,13 +151,17 @@ impl Vendor {
             .url
             .as_deref()
             .or_else(|| variable(environment, self.url_variable));
-        let base = given.unwrap_or(self.base_url).trim_end_matches('/');
-        match Url::parse(&format!("{base}/{}", self.path)) {
-            Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
-            _ => Err(format!(
-                "the url of the model {name} must start with http:// or https://"
-            )),
-        }
+        let mut url = Url::parse(given.unwrap_or(self.base_url))
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or_else(|| {
+                format!("the url of the model {name} must start with http:// or https://")
+            })?;
+        // Some hosts give out the whole address, and not its base.
+        let path = url.path().trim_end_matches('/');
+        let base = path.strip_suffix(self.path).unwrap_or(path);
+        url.set_path(&format!("{base}{}", self.path));
+        Ok(url)
     }
 }
 

@@ -1,12 +1,13 @@
 //! The HTTP clients and the queues for models, which all jobs share.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use reqwest::Client;
 use tokio::sync::Semaphore;
 use url::{Origin, Url};
 
+use super::habits::Habits;
 use crate::lens::failure::Failure;
 use crate::outbound;
 
@@ -14,7 +15,7 @@ use crate::outbound;
 pub struct Connections {
     /// A client that could not be built is remembered by its reason.
     clients: Mutex<HashMap<Origin, Result<Client, String>>>,
-    turns: Mutex<HashMap<Queue, Arc<Semaphore>>>,
+    endpoints: Mutex<HashMap<Queue, Arc<Endpoint>>>,
 }
 
 /// The calls that wait for the same turns.
@@ -23,6 +24,18 @@ pub struct Queue {
     pub url: Url,
     pub model: String,
     pub concurrency: usize,
+}
+
+/// One model at one address.
+pub struct Endpoint {
+    pub turns: Semaphore,
+    habits: Mutex<Habits>,
+}
+
+impl Endpoint {
+    pub fn habits(&self) -> MutexGuard<'_, Habits> {
+        self.habits.lock().unwrap()
+    }
 }
 
 impl Connections {
@@ -35,10 +48,15 @@ impl Connections {
         }
     }
 
-    pub fn turns(&self, queue: Queue) -> Arc<Semaphore> {
-        let mut turns = self.turns.lock().unwrap();
-        let new = |queue: &Queue| Arc::new(Semaphore::new(queue.concurrency));
-        turns.entry(queue).or_insert_with_key(new).clone()
+    pub fn endpoint(&self, queue: Queue) -> Arc<Endpoint> {
+        let mut endpoints = self.endpoints.lock().unwrap();
+        let new = |queue: &Queue| {
+            Arc::new(Endpoint {
+                turns: Semaphore::new(queue.concurrency),
+                habits: Mutex::default(),
+            })
+        };
+        endpoints.entry(queue).or_insert_with_key(new).clone()
     }
 }
 

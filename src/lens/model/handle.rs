@@ -1,11 +1,11 @@
 //! A model that is ready to be called: its address, its key, its limits and its prices.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use url::Url;
 
-use super::connections::Connections;
+use super::connections::{Connections, Endpoint, Queue};
 use crate::flow::{ModelApi, ModelDef};
 use crate::lens::budget::Account;
 use crate::lens::window::Limits;
@@ -99,6 +99,14 @@ impl Model<'_> {
     /// How many calls may be under way at once.
     pub fn concurrency(&self) -> usize {
         self.def.concurrency.unwrap_or(4).clamp(1, 256)
+    }
+
+    pub(super) fn endpoint(&self) -> Arc<Endpoint> {
+        self.connections.endpoint(Queue {
+            url: self.url.clone(),
+            model: self.id.clone(),
+            concurrency: self.concurrency(),
+        })
     }
 
     pub(super) fn timeout(&self) -> Duration {

@@ -31,7 +31,10 @@ pub struct Candidate {
 }
 
 pub fn probability(value: &Value) -> Result<f64, Failure> {
-    match value.as_f64() {
+    let number = value
+        .as_f64()
+        .or_else(|| value.as_str()?.trim().parse().ok());
+    match number {
         Some(probability @ 0.0..=1.0) => Ok(probability),
         _ => Err(nonsense("a probability", value)),
     }
@@ -47,10 +50,14 @@ pub fn text_field(reply: &Value, name: &str) -> Result<String, Failure> {
 
 /// The index of the passage that `choice` names, or `None` for the way out.
 pub fn on_menu(window: &Window, choice: &Value) -> Result<Option<usize>, Failure> {
-    if choice == WAY_OUT {
+    let named = match choice.as_f64() {
+        Some(number) => number.to_string(),
+        None => choice.as_str().unwrap_or_default().trim().to_lowercase(),
+    };
+    if named == WAY_OUT {
         return Ok(None);
     }
-    match window.labels().position(|label| choice == label) {
+    match window.labels().position(|label| named == label) {
         Some(index) => Ok(Some(index)),
         None => Err(format!(
             "the model's answer, {}, is not on the menu",

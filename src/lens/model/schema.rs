@@ -19,8 +19,10 @@ pub fn text() -> Value {
     json!({"type": "string"})
 }
 
+/// The choices are strings, since some hosts refuse a list of numbers and others ignore a number's bounds.
 pub fn probability() -> Value {
-    json!({"type": "number", "enum": [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]})
+    let tenths = (0..=10).map(|tenths| (f64::from(tenths) / 10.0).to_string());
+    json!({"type": "string", "enum": tenths.collect::<Vec<_>>()})
 }
 
 /// The label of one of the window's passages, or the way out.

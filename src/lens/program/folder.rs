@@ -1,20 +1,33 @@
 //! The scratch folder that a program runs in: the job's files go in, and what changed comes out.
 
 use std::collections::HashMap;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use tempfile::TempDir;
 
+use super::names::Names;
 use crate::packet::File;
 use crate::packet::limits::{FILE_BYTES, FILES, MIB, ORDER_BYTES};
+use crate::private;
 
-/// It is removed when it is dropped.
+const PYTHON_STARTUP: &str = include_str!("../../../assets/lenses/python/sitecustomize.py");
+
+/// Only our own user can enter it. It is removed when it is dropped.
 pub struct Folder(TempDir);
 
 impl Folder {
-    pub fn holding(files: &[File]) -> io::Result<Self> {
-        let folder = Self(tempfile::Builder::new().prefix("signoff-").tempdir()?);
+    pub fn holding(files: &[File], names: &Names) -> io::Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = Self(builder.prefix("signoff-").tempdir()?);
+        private::create_folder(&folder.path())?;
+        private::create_folder(&folder.python_startup())?;
+        fs::write(
+            folder.python_startup().join("sitecustomize.py"),
+            PYTHON_STARTUP,
+        )?;
         for file in files {
             let stays_inside = Path::new(&file.name)
                 .components()
@@ -25,15 +38,21 @@ impl Folder {
                     file.name
                 )));
             }
-            let path = folder.path().join(&file.name);
-            fs::create_dir_all(path.parent().unwrap_or(folder.path()))?;
+            let path = folder.path().join(names.given(&file.name));
+            private::create_folder(path.parent().expect("it is inside the folder"))?;
             fs::write(path, &file.bytes)?;
         }
         Ok(folder)
     }
 
-    pub fn path(&self) -> &Path {
-        self.0.path()
+    /// Where the job's files are.
+    pub fn path(&self) -> PathBuf {
+        self.0.path().join("files")
+    }
+
+    /// Where the module is that Python is to run first. No submitted file can get there.
+    pub fn python_startup(&self) -> PathBuf {
+        self.0.path().join("python")
     }
 
     /// The files that are new or differ from `originals`, in order of name. Links are not followed.

@@ -1,15 +1,20 @@
 //! Runs the program of a lens or a `run` step: with no shell, in a folder of its own that holds a
 //! copy of the job's files.
 
+mod environment;
 mod folder;
+mod names;
 mod process;
 
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf, absolute};
 use std::process::ExitStatus;
 use std::time::Duration;
 
 use folder::Folder;
+use names::Names;
+pub use names::Purpose;
 use process::Running;
 use serde_json::Value;
 use tokio::process::Command;
@@ -19,8 +24,6 @@ use super::failure::Failure;
 use super::step::StepRun;
 use crate::packet::FileRole;
 
-/// How many programs may run at once, over all jobs.
-pub const MOST_AT_ONCE: usize = 8;
 const DEFAULT_TIMEOUT_SECONDS: u64 = 300;
 
 /// A program that has ended by itself, well or badly.
@@ -36,20 +39,23 @@ pub struct Finished {
 /// Runs the command `words`. Its standard input is the object `input`, with the files' names added.
 pub async fn execute(
     run: StepRun<'_>,
+    purpose: Purpose,
     words: &[String],
     timeout_seconds: Option<u64>,
     mut input: Value,
 ) -> Result<Finished, Failure> {
     let name = &words[0];
-    let _turn = run.shared.program_turns.acquire().await;
-    let folder = blocking(|| Folder::holding(run.job.files))
+    let turns = run.shared.program_turns.of(&run.job.service.name, words);
+    let _turn = turns.acquire().await;
+    let names = Names::new(purpose, words);
+    let folder = blocking(|| Folder::holding(run.job.files, &names))
         .map_err(|why| format!("cannot copy the files for {name}: {why}"))?;
-    input["work"] = file_names(run, FileRole::Work).collect();
-    input["sources"] = file_names(run, FileRole::Source).collect();
-    input["references"] = file_names(run, FileRole::Reference).collect();
+    input["work"] = file_names(run, FileRole::Work, &names).collect();
+    input["sources"] = file_names(run, FileRole::Source, &names).collect();
+    input["references"] = file_names(run, FileRole::Reference, &names).collect();
 
     run.report_progress(&format!("running {name}"));
-    let running = command(run, words, folder.path())
+    let running = command(run, words, &names, &folder)
         .and_then(Running::start)
         .map_err(|why| format!("cannot start {name}: {why}"))?;
     let seconds = timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
@@ -61,22 +67,24 @@ pub async fn execute(
         })?
         .map_err(|why| format!("{name} was stopped: {why}"))?;
 
-    let last_words = String::from_utf8_lossy(&output.stderr);
+    let stderr = names.restored(&output.stderr);
+    let last_words = String::from_utf8_lossy(&stderr);
     let complaint = format!("{name} failed ({}) {}", output.status, last_words.trim());
     Ok(Finished {
         folder,
         status: output.status,
-        stdout: output.stdout,
+        stdout: names.restored(&output.stdout),
         complaint: complaint.trim_end().into(),
     })
 }
 
-fn file_names(run: StepRun<'_>, role: FileRole) -> impl Iterator<Item = &str> {
-    run.documents(role).map(|document| document.name.as_str())
+fn file_names(run: StepRun, role: FileRole, names: &Names) -> impl Iterator<Item = String> {
+    run.documents(role)
+        .map(|document| names.given(&document.name))
 }
 
 /// The paths in `words` start from where signoff runs, so that no submitted file can stand in for a script.
-fn command(run: StepRun, words: &[String], folder: &Path) -> io::Result<Command> {
+fn command(run: StepRun, words: &[String], names: &Names, folder: &Folder) -> io::Result<Command> {
     let name = &words[0];
     let program = if name.contains('/') {
         absolute(name)?
@@ -87,36 +95,33 @@ fn command(run: StepRun, words: &[String], folder: &Path) -> io::Result<Command>
     for word in &words[1..] {
         if word == "{files}" {
             // With `./`, a file's name cannot be read as an option.
-            command.args(file_names(run, FileRole::Work).map(|name| format!("./{name}")));
-        } else if word.starts_with("./") || word.starts_with("../") {
-            command.arg(absolute(word)?);
+            command.args(file_names(run, FileRole::Work, names).map(|name| format!("./{name}")));
         } else {
-            command.arg(word);
+            command.arg(argument(word, names.purpose)?);
         }
     }
     command
         .env_clear()
-        .envs(public_variables(run))
-        .env("PWD", folder)
-        .current_dir(folder);
+        .envs(environment::variables(run, folder)?)
+        .current_dir(folder.path());
     Ok(command)
 }
 
-/// The environment without our own settings, the models' keys and the webhooks' secrets.
-fn public_variables(run: StepRun<'_>) -> impl Iterator<Item = (&String, &String)> {
-    let service = run.job.service;
-    let webhook_secrets = service
-        .webhooks
-        .iter()
-        .map(|webhook| webhook.secret_env.as_str());
-    let secrets: Vec<_> = run
-        .shared
-        .models
-        .key_variables(service)
-        .chain(webhook_secrets)
-        .collect();
-    run.shared
-        .environment
-        .iter()
-        .filter(move |(name, _)| !name.starts_with("SIGNOFF_") && !secrets.contains(&name.as_str()))
+/// A word of the command, with the path that it is or that it gives to an option made absolute.
+fn argument(word: &str, purpose: Purpose) -> io::Result<OsString> {
+    let is_path = |text: &str| text.starts_with("./") || text.starts_with("../");
+    if is_path(word) {
+        return Ok(absolute(word)?.into());
+    }
+    // A maker's option may name a file that it is about to write, as in `--out=./a.csv`.
+    if let Some((option, path)) = word.split_once('=')
+        && option.starts_with('-')
+        && is_path(path)
+        && (purpose == Purpose::Judging || Path::new(path).is_file())
+    {
+        let mut argument = OsString::from(format!("{option}="));
+        argument.push(absolute(path)?);
+        return Ok(argument);
+    }
+    Ok(word.into())
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::lens::Lens;
 use crate::lens::blocking::blocking;
-use crate::lens::program;
+use crate::lens::program::{self, Purpose};
 use crate::lens::report::Report;
 use crate::lens::step::StepRun;
 use crate::packet::Review;
@@ -13,7 +13,14 @@ use crate::work;
 pub async fn look(run: StepRun<'_>, lens: &Lens) -> Report {
     let command = &lens.def.run;
     let input = json!({"brief": run.brief()});
-    let finished = match program::execute(run, command, lens.def.timeout_seconds, input).await {
+    let running = program::execute(
+        run,
+        Purpose::Judging,
+        command,
+        lens.def.timeout_seconds,
+        input,
+    );
+    let finished = match running.await {
         Ok(finished) => finished,
         Err(failure) => return Report::failed(failure),
     };

@@ -18,7 +18,7 @@ pub struct Limits {
 /// The passages of one request. There is always at least one.
 #[derive(Clone)]
 pub struct Window<'a> {
-    work: &'a Work,
+    pub work: &'a Work,
     pub passages: Vec<Passage>,
     brief: Option<&'a str>,
     /// The bytes that are kept for excerpts of references and of an unpaired source.

@@ -7,4 +7,4 @@ mod passage;
 
 pub use cover::{Limits, Window, cover};
 pub use excerpt::Excerpt;
-pub use passage::passages;
+pub use passage::{Passage, passages};

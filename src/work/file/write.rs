@@ -34,6 +34,17 @@ impl Document {
         self.as_edits(&patches)
     }
 
+    /// The edits after which a string table says that it is in `language`, and has that language's plural forms.
+    pub fn adapt(&self, language: &str) -> Result<Vec<Edit>, String> {
+        let Some(format) = formats::by_id(self.format.id()) else {
+            return Ok(Vec::new());
+        };
+        let mut patches = format.adapt(self, language)?;
+        patches.retain(|patch| self.buffer.file[patch.range.clone()] != patch.text);
+        patches.sort_by_key(|patch| patch.range.start);
+        self.as_edits(&patches)
+    }
+
     /// The edit that removes the end of a line of text or code, and so joins the next line to it.
     pub fn line_end(&self, segment: usize) -> Option<Edit> {
         if !self.editable || !self.format.is_lines() {

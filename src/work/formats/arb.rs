@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use serde_json::{Map, Value};
 
 use super::common::contract::{Extensions, Fault, FileFormat, Reader, TextReader, Writer};
+use super::common::patch::Patch;
 use super::json::{self, Json};
 use crate::packet::JsonOutline;
 use crate::work::model::{Document, Format, Layout, PlaceholderDialect, Step, TableString, Unit};
@@ -36,6 +37,21 @@ impl FileFormat for Arb {
 
     fn writer(&self) -> Writer {
         Json.writer()
+    }
+
+    /// Its plural forms are cases inside its messages, so only `@@locale` changes.
+    fn adapt(&self, table: &Document, language: &str) -> Result<Vec<Patch>, String> {
+        let mut patches = Vec::new();
+        json::walk(&table.buffer.file, &mut |path, node| {
+            if matches!(path, [Step::Name(name)] if name == "@@locale") {
+                let text = Value::from(language.replace('-', "_")).to_string();
+                patches.push(Patch {
+                    range: node.value.clone(),
+                    text,
+                });
+            }
+        });
+        Ok(patches)
     }
 
     fn key_paths(&self, table: &Document, strings: &[usize]) -> Vec<Vec<Step>> {

@@ -1,5 +1,7 @@
 //! XLIFF 1.2 and 2.0. A unit holds its own source, and inline codes stay in the text as they are written.
 
+mod adapt;
+
 use roxmltree::Node;
 
 use super::common::contract::{Extensions, Fault, FileFormat, Reader, Shared, TextReader, Writer};
@@ -52,6 +54,10 @@ impl FileFormat for Xliff {
 
     fn writer(&self) -> Writer {
         Writer::Text(write)
+    }
+
+    fn adapt(&self, table: &Document, language: &str) -> Result<Vec<Patch>, String> {
+        adapt::adapt(table, language)
     }
 }
 
@@ -118,6 +124,7 @@ fn add_unit(table: &mut Table, unit: Node, context: &str) {
         if parts.len() > 1 {
             string.key = format!("{}[{}]", shared.key, index + 1);
             string.whole = part.range();
+            string.plural = None;
             string.path = vec![Step::Index(index)];
         }
         add_part(table, part, string);
@@ -136,6 +143,7 @@ fn describe_unit(unit: Node, context: &str) -> TableString {
     let mut string = TableString {
         key: unit.attribute("id").unwrap_or_default().into(),
         context: context.into(),
+        plural: adapt::plural_of(unit),
         whole: unit.range(),
         ..TableString::default()
     };

@@ -47,6 +47,10 @@ pub struct Document {
     pub source_language: Option<String>,
     /// How many forms a gettext catalogue says that each plural message has.
     pub plural_count: Option<usize>,
+    /// The `Plural-Forms` that a catalogue's header states.
+    pub plural_formula: Option<String>,
+    /// The bytes of a catalogue's header, as it is written.
+    pub(in crate::work) header: Option<Range<usize>>,
     pub(in crate::work) format: Format,
     pub(in crate::work) charset: Charset,
     pub(in crate::work) buffer: Buffer,
@@ -118,6 +122,8 @@ impl Document {
             language: None,
             source_language: None,
             plural_count: None,
+            plural_formula: None,
+            header: None,
             format,
             charset: Charset::default(),
             buffer: Buffer::default(),
@@ -295,6 +301,11 @@ impl Document {
     pub fn has_flag(&self, segment: usize, flag: &str) -> bool {
         let string = self.strings.get(segment);
         string.is_some_and(|string| string.has_flag(flag))
+    }
+
+    /// A string's source, in a format that holds it beside the value.
+    pub fn own_source(&self, segment: usize) -> Option<&str> {
+        self.strings.get(segment)?.source.as_deref()
     }
 
     /// The segments of each row of a sheet.

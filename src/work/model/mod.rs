@@ -3,6 +3,7 @@
 mod cell;
 mod document;
 mod format;
+mod formula;
 mod joined;
 mod language;
 mod languages;
@@ -18,6 +19,7 @@ mod work;
 pub use cell::{Cell, column_name};
 pub use document::{Document, Remarks, Translation};
 pub use format::{Format, Layout, PlaceholderDialect, Unit};
+pub use formula::Formula;
 pub use joined::Joined;
 pub use language::Language;
 pub use languages::language_in_name;

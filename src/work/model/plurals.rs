@@ -28,6 +28,15 @@ impl PluralRules {
         Self::of(&Language::parse(language)?, PluralRuleType::Ordinal)
     }
 
+    /// The rules for the message whose forms share the key `group`. i18next marks an ordinal one in its key.
+    pub fn of_message(group: &str, language: &str) -> Option<Self> {
+        if group.ends_with("_ordinal") {
+            Self::ordinal(language)
+        } else {
+            Self::cardinal(language)
+        }
+    }
+
     fn of(language: &Language, kind: PluralRuleType) -> Option<Self> {
         let locale: icu_locale_core::Locale = language.to_string().parse().ok()?;
         let rules = icu_plurals::PluralRules::try_new(locale.into(), kind.into());

@@ -11,6 +11,7 @@ use crate::support::block_on;
 
 #[derive(Clone, Debug)]
 pub struct Request {
+    /// With its query.
     pub path: String,
     pub authorization: Option<String>,
     pub body: Value,
@@ -66,7 +67,7 @@ impl Mock {
                     .map(|value| value.to_str().unwrap().to_owned());
                 let body = serde_json::from_str(&body).unwrap();
                 let request = Request {
-                    path: uri.path().into(),
+                    path: uri.to_string(),
                     authorization,
                     body,
                     number: requests.len(),
@@ -197,7 +198,7 @@ impl Request {
                 )),
             )
         };
-        chat(match self.asks_for() {
+        let mut reply = chat(match self.asks_for() {
             "check" => json!({"probability": sure}).to_string(),
             "menu" => {
                 json!({"segment": pick, "severity": "high", "says": "The reviewer's own words.", "suggest": "Mended."})
@@ -206,7 +207,11 @@ impl Request {
             "strings" => Value::Object(segments.iter().map(translated).collect()).to_string(),
             _ if state.get("findings").is_some() => "A mended draft.".into(),
             _ => "```markdown\nA draft with a FAULT.\n```".into(),
-        })
+        });
+        // A count that stays the same as prompts grow is the sign that they were cut.
+        let tokens = self.body["messages"].to_string().len() / 4;
+        reply["usage"]["prompt_tokens"] = tokens.max(1000).into();
+        reply
     }
 }
 

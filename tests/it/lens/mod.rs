@@ -6,11 +6,14 @@ mod complete;
 mod corpus;
 mod damage;
 mod eval;
+mod hosts;
 mod making;
 pub mod mock;
 mod placeholders;
+mod plurals;
 mod programs;
 mod real;
+mod steering;
 mod tie_out;
 
 use std::collections::BTreeMap;

@@ -9,4 +9,4 @@ mod syntax;
 mod tags;
 
 pub use parser::{Context, may_hold_tokens, parse};
-pub use syntax::{Family, Flaw, Message, Token, ValueKind};
+pub use syntax::{Branch, Choice, Family, Flaw, Message, Token, ValueKind};

@@ -1,12 +1,14 @@
 //! Android's strings.xml. Values read as the app shows them: unescaped, with blanks collapsed and `<xliff:g>` gone.
 
+mod adapt;
 mod escapes;
 mod read;
 mod write;
 
 use super::common::contract::{Extensions, FileFormat, Reader, Shared, TextReader, Writer};
+use super::common::patch::Patch;
 use super::common::xml;
-use crate::work::model::{Format, Layout, PlaceholderDialect, Unit};
+use crate::work::model::{Document, Format, Layout, PlaceholderDialect, Unit};
 
 pub struct Android;
 
@@ -42,6 +44,10 @@ impl FileFormat for Android {
 
     fn writer(&self) -> Writer {
         Writer::Text(write::write)
+    }
+
+    fn adapt(&self, table: &Document, language: &str) -> Result<Vec<Patch>, String> {
+        adapt::adapt(table, language)
     }
 }
 

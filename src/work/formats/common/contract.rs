@@ -20,6 +20,12 @@ pub trait FileFormat {
     /// How a fix is written into it.
     fn writer(&self) -> Writer;
 
+    /// Makes a table one for `language` to be filled into: it states that language, and has its plural forms.
+    /// Most formats have no place for either.
+    fn adapt(&self, _table: &Document, _language: &str) -> Result<Vec<Patch>, String> {
+        Ok(Vec::new())
+    }
+
     /// The steps down to each of these strings of a table, whose indexes are in order. They are
     /// asked for only where a translation lacks the strings, so a format whose keys all nest may
     /// work them out here and save its reader the cost.

@@ -3,6 +3,7 @@
 pub mod backslash;
 pub mod contract;
 pub mod escapes;
+pub mod forms;
 pub mod inline;
 pub mod lines;
 pub mod package;

@@ -1,5 +1,6 @@
 //! JSON string tables, flat or nested.
 
+mod adapt;
 mod escapes;
 mod insert;
 mod read;
@@ -7,8 +8,9 @@ mod walk;
 mod write;
 
 pub use self::read::read_except;
-pub use self::walk::too_deep;
+pub use self::walk::{too_deep, walk};
 use super::common::contract::{Extensions, FileFormat, Reader, TextReader, Writer};
+use super::common::patch::Patch;
 use crate::work::model::{Document, Format, Layout, PlaceholderDialect, Step, Unit};
 
 pub struct Json;
@@ -41,6 +43,10 @@ impl FileFormat for Json {
         Writer::Text(write::write)
     }
 
+    fn adapt(&self, table: &Document, language: &str) -> Result<Vec<Patch>, String> {
+        adapt::adapt(table, language)
+    }
+
     /// A dotted key alone does not say how it nests, so the file is walked again.
     fn key_paths(&self, table: &Document, strings: &[usize]) -> Vec<Vec<Step>> {
         let mut wanted = strings
@@ -48,7 +54,7 @@ impl FileFormat for Json {
             .map(|&index| &table.strings[index].whole)
             .peekable();
         let mut paths = Vec::new();
-        walk::walk(&table.buffer.file, &mut |path, node| {
+        walk(&table.buffer.file, &mut |path, node| {
             while wanted
                 .next_if(|whole| **whole == node.whole() || whole.is_empty())
                 .is_some()

@@ -1,11 +1,13 @@
 //! gettext catalogues. Each plural form is a segment.
 
+mod adapt;
 mod quoted;
 mod read;
 mod write;
 
 use super::common::contract::{Extensions, FileFormat, Reader, TextReader, Writer};
-use crate::work::model::{Format, Layout, PlaceholderDialect, Unit};
+use super::common::patch::Patch;
+use crate::work::model::{Document, Format, Layout, PlaceholderDialect, Unit};
 
 pub struct Po;
 
@@ -35,6 +37,10 @@ impl FileFormat for Po {
 
     fn writer(&self) -> Writer {
         Writer::Text(write::write)
+    }
+
+    fn adapt(&self, table: &Document, language: &str) -> Result<Vec<Patch>, String> {
+        adapt::adapt(table, language)
     }
 }
 

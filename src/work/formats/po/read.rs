@@ -157,6 +157,7 @@ fn add(table: &mut Table, message: &Message) {
     let context = message.value("msgctxt", file);
     if id.is_empty() && context.is_none() {
         let header = message.value("msgstr", file).unwrap_or_default();
+        table.document.header = message.fields.last().map(|field| field.strings.clone());
         return read_header(table.document, &header);
     }
     let mut shared = TableString {
@@ -205,6 +206,9 @@ fn read_header(document: &mut Document, header: &str) {
     document.plural_count = header
         .split_once("nplurals")
         .and_then(|(_, rest)| rest.split(['=', ';']).nth(1)?.trim().parse().ok());
+    document.plural_formula = header
+        .lines()
+        .find_map(|line| Some(line.strip_prefix("Plural-Forms:")?.into()));
     let lines: Vec<_> = header.lines().collect();
     document
         .notices
