@@ -10,6 +10,8 @@ pub struct Coverage {
     pub unchecked: Vec<String>,
     /// A lens did check an earlier version of one of them.
     pub is_outdated: bool,
+    /// Another tool looked at the work, and did not say at which files.
+    pub has_other_tool: bool,
     /// The work files that were checked only on the word of a review that came with them.
     pub claimed: Vec<String>,
     /// At most one for each file.
@@ -38,6 +40,8 @@ impl Coverage {
             } else {
                 by_submitter.extend(unchanged);
             }
+            coverage.has_other_tool |=
+                review.checked.is_none() && !is_services_own(review) && !review.signals.is_empty();
             for shortfall in review.shortfalls() {
                 let file = shortfall.file.as_str();
                 if !edited.contains(file) && counted.insert(file) {

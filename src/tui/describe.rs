@@ -74,7 +74,13 @@ pub fn unchecked(coverage: &Coverage, most: usize) -> Option<String> {
         ""
     };
     let files = some_of(&coverage.unchecked, most);
-    Some(format!("No lens has checked {version}{files}"))
+    // Another tool's findings are listed under lenses too.
+    let whose = if coverage.has_other_tool {
+        " of ours"
+    } else {
+        ""
+    };
+    Some(format!("No lens{whose} has checked {version}{files}"))
 }
 
 pub fn review_title(review: &Review, packet: &Packet) -> Text {

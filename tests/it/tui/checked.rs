@@ -31,7 +31,7 @@ fn half_written(empty_until: usize) -> Packet {
 
 #[test]
 fn a_file_that_no_lens_checked_is_named_quietly_on_every_screen() {
-    let line = "No lens has checked change.diff";
+    let line = "No lens of ours has checked change.diff";
     let mut ui = Driven::queue(&[packet(diff(), 1)], SIZE);
     ui.sees(line).keys("<enter>").sees(line);
     assert_eq!(ui.keys("a").screen().matches(line).count(), 2);
@@ -42,7 +42,7 @@ fn a_file_that_no_lens_checked_is_named_quietly_on_every_screen() {
 #[test]
 fn the_details_say_what_each_lens_compared() {
     let mut ui = Driven::open(half_written(50), SIZE);
-    ui.lacks("No lens has checked").keys("i");
+    ui.lacks("has checked").keys("i");
     ui.sees("complete   compared de.json with en.json");
     ui.sees("hidden     vouches for no file");
 }
