@@ -34,6 +34,7 @@ impl<'a> Subject<'a> {
             (Some(to), None) => to.code() != "en" || is_foreign(sample()),
             // A table of figures is right to be the same as its source.
             (None, _) if document.layout == Layout::Grid => false,
+            (None, _) if is_partly_rewritten(work, index) => false,
             (None, _) => !is_revision(pairs(work, index)),
         };
         Self {
@@ -76,6 +77,18 @@ impl<'a> Subject<'a> {
 fn is_foreign<'a>(pairs: impl Iterator<Item = Pair<'a>>) -> bool {
     let words: Vec<_> = pairs.flat_map(|pair| words(pair.source)).collect();
     words.len() >= TELLING_WORDS && !words.iter().any(|word| is_common_english(word))
+}
+
+/// Whether prose keeps most of its source's lines, and has dropped, added or rewritten others.
+fn is_partly_rewritten(work: &Work, index: usize) -> bool {
+    let document = &work.documents[index];
+    if document.layout != Layout::Prose {
+        return false;
+    }
+    let all = pairs(work, index).count();
+    let same = pairs(work, index).filter(|pair| pair.text == pair.source);
+    let same = same.count();
+    document.revised || (same < all && same * 2 > all)
 }
 
 /// Whether the segments that differ from their sources keep most of their words. A plain copy has
