@@ -59,6 +59,16 @@ impl Cases {
             let Some(other) = branches.iter().find(|branch| key(branch) == "other") else {
                 continue;
             };
+            // Flutter takes `=1` for all of `one`, so where that has 21 too, its name should say so.
+            if self.dialect == PlaceholderDialect::Flutter
+                && COMMON_NUMBERS
+                    .into_iter()
+                    .any(|n| n > 1 && rules.form_of(n) == "one")
+                && branches.iter().all(|branch| key(branch) != "one")
+                && let Some(exact) = branches.iter().find(|branch| key(branch) == "=1")
+            {
+                return Some((exact.key.clone(), "one".into()));
+            }
             if let Some(form) = self.absent(&message, rules, &branches).first() {
                 let at = other.key.start;
                 let body = message.written(&other.body);
