@@ -12,8 +12,16 @@ use super::samples::{attesting, packet, strings, text};
 
 /// Wide enough for the work to be read beside a sheet.
 const ROOMY: (u16, u16) = (130, 24);
+const WORK_COLUMNS: usize = 22;
 const AMOUNTS: [u32; 3] = [400, 700, 900];
 const SENTENCES: [&str; 2] = ["The sum is right.", "Nothing is owed."];
+/// What a sheet says once it has been confirmed. Enter does nothing then.
+const WAITS: [&str; 4] = [
+    "Waiting for the lenses",
+    "Checking your fixes",
+    "Sending your first",
+    "Signing…",
+];
 
 fn seeds(usual: u64) -> std::ops::Range<u64> {
     let asked = std::env::var("SIGNOFF_TEST_SEEDS");
@@ -65,8 +73,12 @@ impl Seen {
         };
         let is_signed =
             |sentence: &&str| screen.contains(&format!("sample, reviewer: “{sentence}”"));
-        // A finding may quote the old words, and then a quotation mark comes before them.
-        let is_shown = |amount: &u32| screen.contains(&format!(" Owed {amount}"));
+        // A finding may quote other words, so only the work's columns beside the sheet are read.
+        let work: String = screen
+            .lines()
+            .flat_map(|line| line.chars().take(WORK_COLUMNS))
+            .collect();
+        let is_shown = |amount: &u32| work.contains(&format!("Owed {amount}"));
         Some(Self {
             amount: AMOUNTS.into_iter().find(is_shown)?,
             verdict,
@@ -156,9 +168,7 @@ impl Run {
 
     fn enter(&mut self) {
         let screen = self.ui.screen();
-        let is_waiting = screen
-            .lines()
-            .any(|line| line.contains('┃') && line.contains('…'));
+        let is_waiting = WAITS.iter().any(|wait| screen.contains(wait));
         let is_covered = !screen.contains('┏');
         if !is_waiting && !is_covered {
             self.confirmed = Seen::on(&screen);
