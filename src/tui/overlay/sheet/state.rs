@@ -26,8 +26,8 @@ pub enum Wait {
 
 pub(super) enum Stage {
     Asking,
-    /// An Enter counts at this time, unless it turns out to be held down.
-    EnterInDoubt(Instant),
+    /// An Enter on this subject counts at this time, unless it turns out to be held down.
+    EnterInDoubt(Box<Subject>, Instant),
     Confirmed(Box<Confirmation>, Wait),
     /// The packet changed while the note was being typed. The sheet can only be closed.
     Outdated,
@@ -135,7 +135,7 @@ impl Sheet {
     pub fn restate(&mut self, wording: Wording, reading: &Reading, news: &str) {
         let has_other_draft = match &self.stage {
             Stage::Confirmed(confirmation, _) => !confirmation.still_describes(reading),
-            Stage::Asking | Stage::EnterInDoubt(_) | Stage::Outdated => {
+            Stage::Asking | Stage::EnterInDoubt(..) | Stage::Outdated => {
                 wording.sends_other_than(&self.wording)
             }
         };
@@ -161,6 +161,10 @@ impl Sheet {
 
     /// Makes the value that posting and signing need, or says on the sheet why it cannot.
     pub fn confirm(&mut self, reading: &Reading) -> Option<Confirmation> {
+        if let Stage::EnterInDoubt(subject, _) = &self.stage {
+            // What counts is the frame that the Enter was pressed on, and not a later one.
+            self.drawn = Drawn::Whole(Subject::clone(subject));
+        }
         let confirmation = match &self.drawn {
             Drawn::Whole(subject) => Confirmation::new(subject.clone(), reading, self.verdict)
                 .map_err(|refusal| self.explain(&refusal, reading)),
@@ -214,7 +218,7 @@ impl Sheet {
     /// When an Enter that is in doubt will count.
     pub fn enter_due(&self) -> Option<Instant> {
         match self.stage {
-            Stage::EnterInDoubt(at) => Some(at),
+            Stage::EnterInDoubt(_, at) => Some(at),
             Stage::Asking | Stage::Confirmed(..) | Stage::Outdated => None,
         }
     }
@@ -235,10 +239,10 @@ impl Sheet {
             Stage::Outdated if is_enter => return SheetReply::Close,
             // The person has gone on, so the Enter was meant. This key was meant for a packet that
             // has not been painted yet, and must not act there.
-            Stage::EnterInDoubt(_) if !is_enter && !typing.is_pasted() => {
+            Stage::EnterInDoubt(..) if !is_enter && !typing.is_pasted() => {
                 return SheetReply::Confirm;
             }
-            Stage::EnterInDoubt(_) => self.stage = Stage::Asking,
+            Stage::EnterInDoubt(..) => self.stage = Stage::Asking,
             Stage::Asking | Stage::Outdated => {}
         }
         self.remark = None;
@@ -280,8 +284,8 @@ impl Sheet {
                 return SheetReply::Stay;
             }
             // An Enter that came before the sheet was drawn must not count once it has been.
-            (None, Press::Unsure) if matches!(self.drawn, Drawn::Whole(_)) => {
-                self.stage = Stage::EnterInDoubt(now + REPEAT);
+            (None, Press::Unsure) if let Drawn::Whole(subject) = &self.drawn => {
+                self.stage = Stage::EnterInDoubt(Box::new(subject.clone()), now + REPEAT);
                 return SheetReply::Stay;
             }
             (None, Press::Unsure | Press::Meant) => return SheetReply::Confirm,
@@ -320,7 +324,7 @@ impl Sheet {
     pub fn paste(&mut self, text: &str, reading: &mut Reading) {
         match self.stage {
             Stage::Confirmed(..) => return,
-            Stage::EnterInDoubt(_) => self.stage = Stage::Asking,
+            Stage::EnterInDoubt(..) => self.stage = Stage::Asking,
             Stage::Asking | Stage::Outdated => {}
         }
         self.remark = None;

@@ -154,7 +154,7 @@ impl Sheet {
         match self.stage {
             Stage::Outdated => "see the work",
             _ if self.is_note_open => "end the note",
-            Stage::Asking | Stage::EnterInDoubt(_) | Stage::Confirmed(..) => &self.wording.verb,
+            Stage::Asking | Stage::EnterInDoubt(..) | Stage::Confirmed(..) => &self.wording.verb,
         }
     }
 
