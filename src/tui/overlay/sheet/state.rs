@@ -139,7 +139,9 @@ impl Sheet {
                 wording.sends_other_than(&self.wording)
             }
         };
-        if wording.warns_of_more_than(&self.wording) {
+        if wording.subject != self.wording.subject {
+            self.outdate();
+        } else if wording.warns_of_more_than(&self.wording) {
             self.ask_again(news.into());
         } else if has_other_draft {
             self.ask_again("This is no longer what you confirmed. Read it again".into());

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::state::{Drawn, Remark, Sheet, Stage, Wait};
-use crate::reading::{Reading, Subject};
+use crate::reading::Reading;
 use crate::tui::canvas::{Canvas, Hit, below, inset, row};
 use crate::tui::overlay::dialog::{
     Dialog, Placement, draw_boxed_field, field_rows, inner_width, row_count,
@@ -58,7 +58,7 @@ impl Sheet {
             height: upper.height - kept_for_checklist,
             ..upper
         };
-        let used = self.draw_wording(&paragraphs, reading, canvas, wording);
+        let used = self.draw_wording(&paragraphs, canvas, wording);
         self.draw_checklist(&checklist, canvas, below(upper, used + 1));
 
         let foot = below(area, upper.height + 1);
@@ -75,13 +75,7 @@ impl Sheet {
     }
 
     /// Returns the rows used.
-    fn draw_wording(
-        &mut self,
-        paragraphs: &[Text],
-        reading: &Reading,
-        canvas: &mut Canvas,
-        mut area: Rect,
-    ) -> u16 {
+    fn draw_wording(&mut self, paragraphs: &[Text], canvas: &mut Canvas, mut area: Rect) -> u16 {
         let width = usize::from(area.width);
         let all_rows = row_count(paragraphs, width);
         let used = area.height.min(all_rows as u16);
@@ -112,7 +106,7 @@ impl Sheet {
         let essential_rows = row_count(&self.wording.essentials, width);
         let has_shown_essentials = !area.is_empty() && self.shown_rows.end >= essential_rows;
         if has_shown_essentials {
-            self.drawn = Drawn::Whole(Subject::of(reading.packet()));
+            self.drawn = Drawn::Whole(self.wording.subject.clone());
         } else if let Drawn::Nothing = self.drawn {
             self.drawn = Drawn::InPart;
         }

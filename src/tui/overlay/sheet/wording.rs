@@ -1,7 +1,7 @@
 //! What a sheet says: what the verdict means, what goes with it, and what should give pause.
 
 use crate::packet::{Packet, TaskKind, Verdict, When};
-use crate::reading::{Coverage, Reading, RecheckStatus, Summary};
+use crate::reading::{Coverage, Reading, RecheckStatus, Subject, Summary};
 use crate::tui::describe::{some_of, unchecked};
 use crate::tui::text::{Text, Tone, count};
 
@@ -9,6 +9,8 @@ use crate::tui::text::{Text, Tone, count};
 const NAMED: usize = 3;
 
 pub struct Wording {
+    /// What these words are about.
+    pub(super) subject: Subject,
     /// What the verdict is called here, such as "Sign".
     pub(super) title: String,
     /// What the hint beside Enter calls it.
@@ -33,6 +35,7 @@ impl Wording {
         warnings.extend(about_findings(&summary, packet, verdict));
         warnings.extend(about_unseen(&summary, verdict));
         Self {
+            subject: Subject::of(packet),
             title: if packet.task.blind {
                 format!("First look: {verb}")
             } else {
