@@ -126,6 +126,13 @@ fn a_sentence_that_starts_with_a_verdict_key_or_ends_with_one_decides_nothing() 
 }
 
 #[test]
+fn a_sentence_that_strayed_into_the_work_is_shown_on_the_sheet() {
+    let mut ui = Driven::open(packet(text("a.txt", "Invoice one.\n", &[]), 1), (120, 36));
+    ui.keys("the sum is wrong<enter>a")
+        .sees("✎ #1 Invoice one.{+ sum is wrong+}");
+}
+
+#[test]
 fn a_stray_letter_costs_one_more_enter_until_escape() {
     let mut ui = two_packets();
     ui.keys("w").wait(LATER).keys("a<enter>").wait(LATER);

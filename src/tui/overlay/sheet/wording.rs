@@ -1,12 +1,17 @@
 //! What a sheet says: what the verdict means, what goes with it, and what should give pause.
 
 use crate::packet::{Packet, TaskKind, Verdict, When};
-use crate::reading::{Coverage, Reading, RecheckStatus, Subject, Summary};
+use crate::reading::{Coverage, Fix, Reading, RecheckStatus, Subject, Summary};
 use crate::tui::describe::{some_of, unchecked};
-use crate::tui::text::{Text, Tone, count};
+use crate::tui::text::{Text, Tone, count, head, tail};
+use crate::tui::words;
+use crate::work::Position;
 
-/// Of what was not shown, opened or checked, this many are named.
+/// Of what was not shown, opened or checked, and of the fixes, this many are named.
 const NAMED: usize = 3;
+/// Of a fix, this many cells before it are shown, and this many bytes of its old and its new words.
+const CONTEXT: usize = 16;
+const CHANGED: usize = 40;
 
 pub struct Wording {
     /// What these words are about.
@@ -18,6 +23,7 @@ pub struct Wording {
     /// The work's title, and what the verdict means. It cannot be confirmed before these are seen.
     pub(super) essentials: Vec<Text>,
     sent: Text,
+    fixes: Vec<Text>,
     /// What the lenses do not vouch for. That is true of much work, so it is no warning.
     remarks: Vec<String>,
     warnings: Vec<String>,
@@ -47,6 +53,7 @@ impl Wording {
                 meaning(reading, verdict, name),
             ],
             sent: sent(&summary, packet),
+            fixes: first_fixes(reading),
             remarks: about_coverage(&reading.loaded().coverage, verdict),
             warnings,
         }
@@ -65,6 +72,7 @@ impl Wording {
         let mut paragraphs = self.essentials.clone();
         paragraphs.push(Text::default());
         paragraphs.push(self.sent.clone());
+        paragraphs.extend_from_slice(&self.fixes);
         for remark in &self.remarks {
             paragraphs.push(Text::new(remark, Tone::Muted));
         }
@@ -173,6 +181,30 @@ fn about_coverage(coverage: &Coverage, verdict: Verdict) -> Vec<String> {
         remarks.push(format!("Only its submitter's lenses have checked {files}"));
     }
     remarks
+}
+
+/// A sentence typed with no field open can end up in the work, so the sheet shows what was changed.
+fn first_fixes(reading: &Reading) -> Vec<Text> {
+    let by_document = reading.draft().fixes.iter();
+    let all = by_document.flat_map(|(&document, fixes)| {
+        fixes
+            .iter()
+            .map(move |(&segment, fix)| (Position { document, segment }, fix))
+    });
+    let line = |(at, fix): (Position, &Fix)| {
+        let place = format!("  ✎ {} ", reading.place_name(at));
+        let mut line = Text::new(place, Tone::Muted).hanging();
+        if let Some((bytes, new)) = fix.splices.first() {
+            line.push(tail(&fix.was[..bytes.start], CONTEXT), Tone::Plain);
+            let old = head(&fix.was[bytes.clone()], CHANGED);
+            line.append(&words::merged(&old, &head(new, CHANGED)));
+        }
+        if fix.splices.len() > 1 {
+            line.push(format!(" and {} more", fix.splices.len() - 1), Tone::Muted);
+        }
+        line
+    };
+    all.take(NAMED).map(line).collect()
 }
 
 fn about_fixes(summary: &Summary) -> Option<String> {
