@@ -14,8 +14,8 @@ pub fn pair(work: &Document, source: &Document) -> Vec<Option<u32>> {
     }
     let mut pairs = vec![None; work.len()];
     for (ours, theirs) in work.sections.iter().zip(&source.sections) {
-        let ours = Sheet::of(work, ours);
-        let theirs = Sheet::of(source, theirs);
+        let ours = Worksheet::of(work, ours);
+        let theirs = Worksheet::of(source, theirs);
         if ours.rows.len() != theirs.rows.len() || ours.width != theirs.width {
             return Vec::new();
         }
@@ -24,14 +24,14 @@ pub fn pair(work: &Document, source: &Document) -> Vec<Option<u32>> {
     pairs
 }
 
-struct Sheet<'a> {
+struct Worksheet<'a> {
     document: &'a Document,
     /// The cells of each row that has anything in it.
     rows: Vec<Range<usize>>,
     width: usize,
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> Worksheet<'a> {
     fn of(document: &'a Document, section: &Section) -> Self {
         let is_filled = |&cell: &usize| !document.text(cell).trim().is_empty();
         let rows = document.rows(section);
@@ -66,7 +66,7 @@ impl<'a> Sheet<'a> {
     }
 }
 
-fn pair_cells(ours: &Sheet, theirs: &Sheet, pairs: &mut [Option<u32>]) {
+fn pair_cells(ours: &Worksheet, theirs: &Worksheet, pairs: &mut [Option<u32>]) {
     let our_headings = ours.headings();
     let their_headings = theirs.headings();
     let mut columns = Matching::new(ours.width);

@@ -119,7 +119,7 @@ fn read_text(file: &File, role: FileRole, allowed: usize, extension: &str) -> Do
     document.buffer.file = text.into_owned();
     // A sheet is measured from its cells' text, which can be read only once the buffer holds the file.
     if document.format.unit == Unit::Cell {
-        formats::add_sheet(&mut document, file.name.clone(), None, 0);
+        formats::add_worksheet(&mut document, file.name.clone(), None, 0);
     }
     document
 }

@@ -8,7 +8,7 @@ pub use self::common::contract::{
 pub use self::common::package::Package;
 pub use self::common::patch::{Change, Changes, Patch, common_ends};
 pub use self::common::references::with_references;
-pub use self::common::sheet::add_sheet;
+pub use self::common::worksheet::add_worksheet;
 pub use self::diff::is_coloured as is_coloured_diff;
 pub use self::json::too_deep as json_too_deep;
 use super::model::{Document, Format, Step};

@@ -229,12 +229,14 @@ impl Document {
         }
     }
 
-    /// `Sheet!B7`, or `B7` in a format that has no sheets.
+    /// `Worksheet!B7`, or `B7` in a format that has no sheets.
     fn cell_key(&self, segment: usize) -> String {
         let Segment { row, column, .. } = self.segments[segment];
         let cell = Cell { row, column };
         match self.section_of(segment) {
-            Some(sheet) if self.format.unit == Unit::SheetCell => format!("{}!{cell}", sheet.name),
+            Some(sheet) if self.format.unit == Unit::WorksheetCell => {
+                format!("{}!{cell}", sheet.name)
+            }
             _ => cell.to_string(),
         }
     }

@@ -49,8 +49,8 @@ pub enum Unit {
     Value,
     /// A cell of the file's only table, with a key such as `B7`.
     Cell,
-    /// A cell of a named sheet, with a key such as `Sheet!B7`.
-    SheetCell,
+    /// A cell of a named sheet, with a key such as `Worksheet!B7`.
+    WorksheetCell,
     /// The format yields no segments.
     Nothing,
 }

@@ -88,14 +88,16 @@ impl Document {
         keys
     }
 
-    /// The segment that `Sheet!B7` names. `B7` is enough where there is one sheet.
+    /// The segment that `Worksheet!B7` names. `B7` is enough where there is one sheet.
     fn find_cell(&self, key: &str) -> Option<usize> {
         let (sheet_name, cell_name) = match key.rsplit_once('!') {
             Some((sheet, cell)) => (Some(sheet), cell),
             None => (None, key),
         };
         let sheet = match (sheet_name, &self.sections[..]) {
-            (Some(name), _) if self.format.unit == Unit::SheetCell => self.find_sheet(name)?,
+            (Some(name), _) if self.format.unit == Unit::WorksheetCell => {
+                self.find_worksheet(name)?
+            }
             (_, [only]) => only,
             _ => return None,
         };
@@ -109,7 +111,7 @@ impl Document {
     }
 
     /// The name may be quoted as in Excel's formulas: `'Bob''s sheet'`.
-    fn find_sheet(&self, name: &str) -> Option<&Section> {
+    fn find_worksheet(&self, name: &str) -> Option<&Section> {
         let unquoted = name
             .strip_prefix('\'')
             .and_then(|name| name.strip_suffix('\''))

@@ -2,7 +2,7 @@
 
 mod json;
 mod page;
-mod sheet;
+mod worksheet;
 mod writer;
 
 use std::io::{BufWriter, ErrorKind, IsTerminal, Write};

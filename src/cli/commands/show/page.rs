@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::sheet::{self, Cell};
+use super::worksheet::{self, Cell};
 use super::writer::{Style, Writer, shown};
 use crate::packet::{FileRole, Finding};
 use crate::work::{Document, Intake, Kind, Layout, Position, Section, Spot, Work, column_name};
@@ -350,7 +350,7 @@ impl<W: Write> DocumentPage<'_, '_, W> {
             self.out.line("", Style::Bold, &heading)?;
         }
         let margin = " ".repeat(self.digits + 2);
-        if let Some(letters) = sheet::column_letters(sheet) {
+        if let Some(letters) = worksheet::column_letters(sheet) {
             self.out.line(&margin, Style::Dim, &letters)?;
         }
         for row in self.document.rows(sheet) {
@@ -375,7 +375,8 @@ impl<W: Write> DocumentPage<'_, '_, W> {
             Style::Plain
         };
         let number = format!("{:>digits$}  ", first.row, digits = self.digits);
-        self.out.line(&number, style, &sheet::row(sheet, cells))?;
+        self.out
+            .line(&number, style, &worksheet::row(sheet, cells))?;
         for index in segments {
             if let Some(note) = document.note(index) {
                 let cell = &document.segments[index];

@@ -9,6 +9,6 @@ pub mod lines;
 pub mod package;
 pub mod patch;
 pub mod references;
-pub mod sheet;
 pub mod table;
+pub mod worksheet;
 pub mod xml;

@@ -13,7 +13,7 @@ use self::cells::{FilledCell, Workbook};
 use self::surroundings::Surroundings;
 use super::common::contract::{BinaryReader, Extensions, FileFormat, Reader, Writer};
 use super::common::package::{self, Package};
-use super::common::sheet::add_sheet;
+use super::common::worksheet::add_worksheet;
 use super::common::xml;
 use crate::work::model::{Cell, Document, Format, Kind, Layout, PlaceholderDialect, Segment, Unit};
 
@@ -35,7 +35,7 @@ impl FileFormat for Xlsx {
             id: "xlsx",
             name: "XLSX",
             layout: Layout::Grid,
-            unit: Unit::SheetCell,
+            unit: Unit::WorksheetCell,
             placeholders: PlaceholderDialect::Inferred,
             opens_in_viewer: true,
         }
@@ -78,7 +78,7 @@ fn read(bytes: &[u8], document: &mut Document) -> Result<()> {
             document.notices.push(format!("The sheet {name} is empty"));
         }
         let remark = (sheet.visible != SheetVisible::Visible).then(|| "hidden".into());
-        add_sheet(document, name, remark, start);
+        add_worksheet(document, name, remark, start);
     }
     for (prefix, what) in UNSHOWN_PARTS {
         if package.has_any(prefix) {

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::sheet::{Amount, Row, Sheet};
 use super::sum::{CheckedTotal, Sum};
+use super::worksheet::{Amount, Row, Worksheet};
 use crate::lens::builtin::tie_out::table::is_total;
 use crate::packet::Severity::High;
 
@@ -13,7 +13,7 @@ const REACH: usize = 64;
 const SAMPLED_ROWS: usize = 256;
 
 /// A cell that has a fault in `earlier` is not faulted again.
-pub fn check(sheet: &Sheet, earlier: &[CheckedTotal]) -> Vec<CheckedTotal> {
+pub fn check(sheet: &Worksheet, earlier: &[CheckedTotal]) -> Vec<CheckedTotal> {
     let faulted: HashSet<_> = earlier
         .iter()
         .filter(|total| total.fault.is_some())
@@ -42,7 +42,7 @@ pub fn check(sheet: &Sheet, earlier: &[CheckedTotal]) -> Vec<CheckedTotal> {
 }
 
 /// The column from which the most rows add up to `total_column`. At least half of them must.
-fn first_covered_column(sheet: &Sheet, total_column: usize) -> Option<usize> {
+fn first_covered_column(sheet: &Worksheet, total_column: usize) -> Option<usize> {
     let mut best = None;
     // A start that no row bears out is never taken, and of two that are as good, the nearer is.
     let mut most_agreeing = 1;
@@ -63,7 +63,7 @@ fn first_covered_column(sheet: &Sheet, total_column: usize) -> Option<usize> {
 
 /// For each row that can be added up, the sum from the column `first` on, and the total that it states.
 fn row_sums<'a>(
-    sheet: &'a Sheet,
+    sheet: &'a Worksheet,
     first: usize,
     total_column: usize,
 ) -> impl Iterator<Item = (Sum, &'a Amount<'a>)> {

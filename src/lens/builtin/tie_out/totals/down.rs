@@ -3,8 +3,8 @@
 //! A table does not say which rows a total covers. That is learned from the columns in which the
 //! total does add up, and guessed from the layout only where there is no such column.
 
-use super::sheet::{Amount, Row, Sheet};
 use super::sum::{CheckedTotal, Sum};
+use super::worksheet::{Amount, Row, Worksheet};
 use crate::packet::Severity::{self, High, Medium};
 
 /// How many rows a total may reach back beyond those that lead straight up to it.
@@ -60,7 +60,7 @@ struct Cover {
 }
 
 /// Also notes in the sheet what each wrong total should be.
-pub fn check(sheet: &mut Sheet) -> Vec<CheckedTotal> {
+pub fn check(sheet: &mut Worksheet) -> Vec<CheckedTotal> {
     let mut checked = Vec::new();
     let mut open = OpenRows::default();
     for index in 0..sheet.rows.len() {
@@ -87,7 +87,7 @@ pub fn check(sheet: &mut Sheet) -> Vec<CheckedTotal> {
 }
 
 /// Tries every rule on every number of rows, for the total in row `index`.
-fn find_cover(sheet: &Sheet, index: usize, open: &OpenRows) -> Option<Cover> {
+fn find_cover(sheet: &Worksheet, index: usize, open: &OpenRows) -> Option<Cover> {
     let totals = &sheet.rows[index].amounts;
     let expected_rows = rows_by_layout(sheet, &sheet.rows[index], open);
     // The cover that adds up in the most columns.
@@ -130,7 +130,7 @@ fn find_cover(sheet: &Sheet, index: usize, open: &OpenRows) -> Option<Cover> {
 }
 
 /// How many of the open rows the layout suggests that `total` covers.
-fn rows_by_layout(sheet: &Sheet, total: &Row, open: &OpenRows) -> usize {
+fn rows_by_layout(sheet: &Worksheet, total: &Row, open: &OpenRows) -> usize {
     let before_run = open.rows.iter().rev().skip(open.run).take(REACH);
     let mut earlier_totals = before_run
         .map(|&row| &sheet.rows[row])
@@ -148,7 +148,7 @@ fn rows_by_layout(sheet: &Sheet, total: &Row, open: &OpenRows) -> usize {
 }
 
 /// How many columns add up, if that is proof of a cover: all of them do, or one with several terms does.
-fn proving_columns(sheet: &Sheet, totals: &[Amount], sums: &[Sum]) -> Option<usize> {
+fn proving_columns(sheet: &Worksheet, totals: &[Amount], sums: &[Sum]) -> Option<usize> {
     let mut agreeing = 0;
     let mut any_real_sum = false;
     for (sum, total) in sums.iter().zip(totals) {
@@ -169,7 +169,7 @@ fn distance(totals: &[Amount], sums: &[Sum]) -> f64 {
 
 /// Whether a total that adds up in no column is meant as the sum of the rows above it all the same.
 /// Statements also list totals whose parts are elsewhere, and those are seldom near the sum.
-fn is_meant_as_sum(sheet: &Sheet, index: usize, sums: &[Sum]) -> bool {
+fn is_meant_as_sum(sheet: &Worksheet, index: usize, sums: &[Sum]) -> bool {
     let row = &sheet.rows[index];
     let is_bare = row.label.split_whitespace().count() == 1 || row.label.starts_with("grand");
     let is_last = sheet.rows[index + 1..]
@@ -183,7 +183,7 @@ fn is_meant_as_sum(sheet: &Sheet, index: usize, sums: &[Sum]) -> bool {
 }
 
 /// Compares each amount of the total in row `index` with its sum.
-fn judge(sheet: &mut Sheet, index: usize, cover: &Cover, checked: &mut Vec<CheckedTotal>) {
+fn judge(sheet: &mut Worksheet, index: usize, cover: &Cover, checked: &mut Vec<CheckedTotal>) {
     for (nth, sum) in cover.sums.iter().enumerate() {
         let total = sheet.rows[index].amounts[nth];
         let segment = total.cell.segment;

@@ -2,11 +2,11 @@
 
 mod across;
 mod down;
-mod sheet;
 mod sum;
+mod worksheet;
 
-use sheet::Sheet;
 pub use sum::CheckedTotal;
+use worksheet::Worksheet;
 
 use super::digits::DecimalMark;
 use super::table::{Cell, Table};
@@ -51,7 +51,7 @@ fn decimal_mark(table: &Table) -> Option<DecimalMark> {
 }
 
 fn check_with(table: &Table, mark: DecimalMark) -> Vec<CheckedTotal> {
-    let mut sheet = Sheet::read(table, mark);
+    let mut sheet = Worksheet::read(table, mark);
     let mut checked = down::check(&mut sheet);
     checked.extend(across::check(&sheet, &checked));
     checked

@@ -1,6 +1,6 @@
 //! Adds amounts up, and says whether and how a total differs from their sum.
 
-use super::sheet::{Amount, Sheet};
+use super::worksheet::{Amount, Worksheet};
 use crate::lens::builtin::notes::Fault;
 use crate::lens::builtin::tie_out::digits::write_like;
 use crate::packet::Severity;
@@ -60,7 +60,7 @@ impl Sum {
         self.terms >= 2
     }
 
-    pub fn matches(&self, total: &Amount, sheet: &Sheet) -> bool {
+    pub fn matches(&self, total: &Amount, sheet: &Worksheet) -> bool {
         let rounding = if sheet.rounded || total.percent {
             // Each term, and the total, may be off by half of the coarsest unit.
             let unit = 10f64.powi(-total.decimals.min(self.decimals));
@@ -76,7 +76,7 @@ impl Sum {
     pub fn fault(
         &self,
         total: &Amount,
-        sheet: &Sheet,
+        sheet: &Worksheet,
         severity: Severity,
         whereabouts: &str,
     ) -> Fault {

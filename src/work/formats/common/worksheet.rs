@@ -12,7 +12,7 @@ const SAMPLE_ROWS: usize = 200;
 const HEADER_ROWS: usize = 30;
 
 /// Makes the segments from `start` on a sheet, unless there are none.
-pub fn add_sheet(document: &mut Document, name: String, remark: Option<String>, start: usize) {
+pub fn add_worksheet(document: &mut Document, name: String, remark: Option<String>, start: usize) {
     let mut sheet = Section {
         name,
         remark,

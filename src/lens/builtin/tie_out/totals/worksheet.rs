@@ -97,7 +97,7 @@ impl<'a> Row<'a> {
     }
 }
 
-pub struct Sheet<'a> {
+pub struct Worksheet<'a> {
     pub rows: Vec<Row<'a>>,
     /// By column, the last text above the table's figures, in lower case.
     pub headings: BTreeMap<usize, String>,
@@ -106,7 +106,7 @@ pub struct Sheet<'a> {
     pub rounded: bool,
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> Worksheet<'a> {
     pub fn read(table: &'a Table<'a>, mark: DecimalMark) -> Self {
         let mut sheet = Self {
             rows: Vec::new(),
