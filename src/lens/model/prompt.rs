@@ -97,10 +97,15 @@ impl Model<'_> {
     /// prompt to one length, so a count of `tokens` is that of a cut prompt if a longer one gets it too.
     async fn was_cut(&self, mut prompt: Prompt<'_>, tokens: u64) -> Result<bool, Failure> {
         let endpoint = self.endpoint();
+        let sent = format!("{}{}", prompt.system, prompt.user);
         if endpoint.habits().cuts_to == Some(tokens) {
             return Ok(true);
         }
-        if !usage::may_be_cut(&format!("{}{}", prompt.system, prompt.user), tokens) {
+        if usage::is_far_too_few(&sent, tokens) {
+            endpoint.habits().cuts_to = Some(tokens);
+            return Ok(true);
+        }
+        if !usage::may_be_cut(&sent, tokens) {
             return Ok(false);
         }
         prompt.system += &format!("\n{}", WORDING.material);

@@ -6,6 +6,8 @@ use serde_json::Value;
 const SHORTEST_CUT_BYTES: usize = 2048;
 /// Few texts have more characters to a token.
 const MOST_CHARACTERS_A_TOKEN: u64 = 6;
+/// No text has this many, once its runs of one character are counted as one.
+const IMPOSSIBLE_CHARACTERS_A_TOKEN: u64 = 7;
 /// People set a context to a multiple of one of these, and a prompt is cut to all or half of it.
 const ROUND_SIZES: [u64; 2] = [500, 512];
 /// How far from such a size a cut prompt ends up.
@@ -33,6 +35,17 @@ pub fn output_tokens(reply: &Value) -> Option<u64> {
     let total = usage["total_tokens"].as_u64();
     let beyond_input = total.and_then(|total| total.checked_sub(input_tokens(reply)?));
     with_thinking.max(beyond_input)
+}
+
+/// Whether `tokens` is too few for `prompt` under any tokenizer, so that part of it was dropped.
+pub fn is_far_too_few(prompt: &str, tokens: u64) -> bool {
+    if prompt.len() < SHORTEST_CUT_BYTES || tokens == 0 {
+        return false;
+    }
+    // A run of one character, such as an indent or a rule, may be a single token.
+    let mut characters: Vec<_> = prompt.chars().collect();
+    characters.dedup();
+    tokens < characters.len() as u64 / IMPOSSIBLE_CHARACTERS_A_TOKEN
 }
 
 /// Whether a count of `tokens` is reason to think that the server read only part of `prompt`.
@@ -67,6 +80,13 @@ mod tests {
         assert_eq!(output(10, Value::Null, json!(1010)), Some(910));
         assert_eq!(output(10, json!(900), Value::Null), Some(910));
         assert_eq!(output_tokens(&json!({"usage": {"prompt_tokens": 1}})), None);
+    }
+
+    #[test]
+    fn half_of_a_prompts_tokens_are_too_few_unless_it_is_mostly_indents() {
+        assert!(is_far_too_few(&"the rest of it ".repeat(1100), 2100));
+        assert!(!is_far_too_few(&"the rest of it ".repeat(1100), 4400));
+        assert!(!is_far_too_few(&format!("{:40}x\n", "").repeat(400), 1200));
     }
 
     #[test]
