@@ -13,6 +13,7 @@ mod placeholders;
 mod plurals;
 mod programs;
 mod real;
+mod reconciling;
 mod steering;
 mod tie_out;
 

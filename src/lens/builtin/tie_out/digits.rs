@@ -4,6 +4,11 @@
 
 use std::ops::Range;
 
+use crate::work::Language;
+
+/// Languages that mark decimals in one way wherever they are written, Switzerland aside.
+const POINT_LANGUAGES: &str = "en ja zh ko he hi th";
+const COMMA_LANGUAGES: &str = "de fr it pt nl pl cs sk ru uk bg sv da nb fi hu ro el tr id vi";
 /// The zeros of the Arabic, Persian, Devanagari, Bengali and full-width digits.
 const OTHER_ZEROS: [u32; 5] = [0x660, 0x6f0, 0x966, 0x9e6, 0xff10];
 
@@ -14,6 +19,15 @@ pub enum DecimalMark {
 }
 
 impl DecimalMark {
+    pub fn of(language: &Language) -> Option<Self> {
+        let is_among = |codes: &str| codes.split(' ').any(|code| code == language.code());
+        if is_among(POINT_LANGUAGES) {
+            return Some(Self::Point);
+        }
+        let is_swiss = language.to_string().ends_with("-CH");
+        (is_among(COMMA_LANGUAGES) && !is_swiss).then_some(Self::Comma)
+    }
+
     fn character(self) -> char {
         match self {
             Self::Point => '.',

@@ -1,23 +1,33 @@
 //! `tie-out`: figures that differ from the source's or are in no reference, and totals that do not add up.
 //!
-//! There are three checks. `totals` adds up tables. `source` compares a segment with its pair.
-//! Where there is no pair, each amount is traced to the `evidence` in the source and the references.
+//! There are four checks. `totals` adds up tables. `source` compares a segment with its pair. A sheet with
+//! no pair is compared with a reference that lists the same rows, by `reconcile`. Each amount that
+//! is left is traced to the `evidence` in the source and the references.
 
+mod counts;
+mod currency;
 mod digits;
 mod evidence;
 mod figure;
+mod ledger;
 mod numbering;
+mod order;
+mod reconcile;
 mod source;
 mod table;
 mod totals;
 mod words;
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
-use digits::is_digit;
-use evidence::Evidence;
+use digits::{DecimalMark, is_digit};
+use evidence::{Evidence, shown_sign};
 use figure::{Figure, figures};
+use ledger::{Ledger, ledgers};
 use numbering::{is_amount, is_numbering};
+use reconcile::reconcile;
+use source::Marks;
 
 use super::declaration::{BuiltIn, Compared};
 use super::glossary::is_glossary;
@@ -30,7 +40,7 @@ use crate::work::{Document, Kind, Layout, Position, Tracked, Work};
 pub const LENS: BuiltIn = BuiltIn {
     name: "tie-out",
     aliases: &["numeric tie-out"],
-    revision: 2,
+    revision: 3,
     suits,
     check,
 };
@@ -67,6 +77,7 @@ fn references_with_figures(work: &Work) -> impl Iterator<Item = &Document> {
 fn check<'a>(work: &'a Work, _: &LensDef, notes: &mut Notes) -> Vec<Compared<'a>> {
     let references: Vec<_> = references_with_figures(work).collect();
     let in_references = Evidence::of(&references);
+    let reference_ledgers = LazyCell::new(|| ledgers(&references).unwrap_or_default());
     notes.doubt_unread_sources();
     if let Some(why) = why_a_reference_is_unread(work) {
         notes.doubt(format!("the reference {why}"));
@@ -84,23 +95,30 @@ fn check<'a>(work: &'a Work, _: &LensDef, notes: &mut Notes) -> Vec<Compared<'a>
             in_references: &in_references,
         };
         let summed = tie_out.add_up_totals(notes);
+        let mut covered = summed.clone();
         if let Some(source) = source
             && source.is_empty()
         {
             notes.doubt(format!("{} has no text to compare with", source.name));
         }
         let mut with = Vec::new();
-        if !summed.is_empty() {
-            with.push(document);
+        let needs_references = !references.is_empty() && !document.lines_up();
+        if needs_references && document.layout == Layout::Grid {
+            with = tie_out.compare_rows(&reference_ledgers, &mut covered, notes);
+        }
+        // Totals that add up say nothing of whether the rows are the reference's.
+        if !summed.is_empty() && (!needs_references || !with.is_empty()) {
+            with.insert(0, document);
         }
         if has_paired_figures(work, index) {
             tie_out.compare_pairs(notes);
             with.push(source.unwrap_or(document));
         }
         let traceable = source.is_some() || !references.is_empty();
-        if traceable && !document.lines_up() && tie_out.trace_amounts(&summed, notes) {
+        // That each figure is somewhere in a reference does not show that none is missing, doubled or
+        // in the wrong place, so tracing vouches for nothing against a reference.
+        if traceable && !document.lines_up() && tie_out.trace_amounts(&covered, notes) {
             with.extend(source);
-            with.extend(&references);
         }
         with.dedup_by_key(|document| std::ptr::from_ref(*document));
         if !with.is_empty() {
@@ -159,20 +177,57 @@ impl TieOut<'_> {
         summed
     }
 
+    /// Compares its sheets with the references that list the same rows, and adds the cells that were
+    /// compared to `covered`. It gives those references only if they account for all of the document.
+    fn compare_rows<'r>(
+        &self,
+        references: &[Ledger<'r>],
+        covered: &mut HashSet<usize>,
+        notes: &mut Notes,
+    ) -> Vec<&'r Document> {
+        if references.is_empty() {
+            return Vec::new();
+        }
+        let mut with = Vec::new();
+        // A row that has moved from one sheet to another would not show.
+        let mut is_whole = self.document.sections.len() == 1;
+        for ledger in ledgers(&[self.document]).unwrap_or_default() {
+            let Some(reconciled) = reconcile(&ledger, references, covered) else {
+                continue;
+            };
+            for (segment, fault) in reconciled.faults {
+                notes.add(self.at(segment), fault);
+            }
+            covered.extend(reconciled.cells);
+            with.extend(reconciled.with);
+            is_whole &= reconciled.is_whole;
+        }
+        if is_whole { with } else { Vec::new() }
+    }
+
     fn compare_pairs(&self, notes: &mut Notes) {
+        let language = self.work.language(self.index);
+        let source_language = self.work.source_language(self.index);
+        let marks = Marks {
+            work: language.as_ref().and_then(DecimalMark::of),
+            source: source_language.as_ref().and_then(DecimalMark::of),
+        };
         let is_supported = |figure: &Figure| self.in_references.supports(figure);
         // A clause that is added or removed changes the numbers of those after it.
         let is_compared =
             |text: &str, figure: &Figure| !(self.document.revised && is_numbering(text, figure));
         for Pair { at, text, source } in pairs(self.work, self.index) {
             if text != source {
-                notes.add_all(at, source::faults(text, source, is_compared, is_supported));
+                notes.add_all(
+                    at,
+                    source::faults(text, source, marks, is_compared, is_supported),
+                );
             }
         }
     }
 
-    /// Looks for each amount that neither of the other checks has covered, and says whether there was any.
-    fn trace_amounts(&self, summed: &HashSet<usize>, notes: &mut Notes) -> bool {
+    /// Looks for each amount that none of the other checks has covered, and says whether there was any.
+    fn trace_amounts(&self, covered: &HashSet<usize>, notes: &mut Notes) -> bool {
         let mut any_traced = false;
         let document = self.document;
         let in_source = Evidence::of(self.source.as_slice());
@@ -184,7 +239,7 @@ impl TieOut<'_> {
         for segment in 0..document.len() {
             let at = self.at(segment);
             if !states_facts(document, segment)
-                || summed.contains(&segment)
+                || covered.contains(&segment)
                 || self.work.source_of(at).is_some()
             {
                 continue;
@@ -194,13 +249,21 @@ impl TieOut<'_> {
                 let needs_evidence =
                     is_amount(text, &figure) && !is_deleted(document.tracked(segment), &figure);
                 any_traced |= needs_evidence;
-                if needs_evidence
-                    && !in_source.supports(&figure)
-                    && !self.in_references.supports(&figure)
-                {
-                    let says = format!("{} is {nowhere}", figure.written(text));
-                    notes.add(at, Fault::new(Severity::Medium, says).on(figure.range));
+                if !needs_evidence {
+                    continue;
                 }
+                let evidence = [&in_source, self.in_references];
+                let written = figure.written(text);
+                let says = if !evidence.iter().any(|it| it.supports(&figure)) {
+                    format!("{written} is {nowhere}")
+                } else if let Some(sign) = shown_sign(text, &figure)
+                    && !evidence.iter().any(|it| it.supports_as(&figure, sign))
+                {
+                    format!("{written} is {nowhere} with this sign")
+                } else {
+                    continue;
+                };
+                notes.add(at, Fault::new(Severity::Medium, says).on(figure.range));
             }
         }
         any_traced

@@ -1,8 +1,9 @@
 //! Compares a segment's figures with its source's, allowing for numbers that one side writes in another way.
 
-use super::digits::is_digit;
+use super::digits::{DecimalMark, Readings, is_digit};
 use super::figure::{Figure, alone, figures};
 use super::words::{ToMetric, may_spell, spelled};
+use super::{counts, currency, order};
 use crate::lens::builtin::message::{self, Context};
 use crate::lens::builtin::notes::Fault;
 use crate::packet::Severity::{High, Medium};
@@ -15,19 +16,30 @@ const MOST_WORD_BYTES: usize = 4_000;
 /// The share of its exact value by which a conversion may be rounded.
 const ROUNDING: f64 = 0.1;
 
+/// The decimal marks of the two languages, where they are known.
+#[derive(Clone, Copy, Default)]
+pub struct Marks {
+    pub work: Option<DecimalMark>,
+    pub source: Option<DecimalMark>,
+}
+
 /// `is_compared` chooses among the figures of either text. `is_supported` excuses a figure that the
 /// source lacks.
 pub fn faults(
     text: &str,
     source: &str,
+    marks: Marks,
     is_compared: impl Fn(&str, &Figure) -> bool,
     is_supported: impl Fn(&Figure) -> bool,
 ) -> Vec<Fault> {
     if !text.contains(is_digit) && !source.contains(is_digit) {
         return Vec::new();
     }
-    let work = Side::read(text, &is_compared);
-    let source = Side::read(source, &is_compared);
+    let mut work = Side::read(text, &is_compared);
+    let mut source = Side::read(source, &is_compared);
+    let out_of_order = order::faults(work.text, &work.figures, source.text, &source.figures);
+    work.settle_readings(marks.work, &source);
+    source.settle_readings(marks.source, &work);
     let mut added = work.unmatched_in(&source);
     let mut lost = source.unmatched_in(&work);
     added.retain(|figure| !is_supported(figure));
@@ -35,6 +47,10 @@ pub fn faults(
     source.drop_written_otherwise(&mut lost, &work);
 
     let mut faults = changed_signs(&work, &source);
+    faults.extend(out_of_order);
+    if lost.is_empty() {
+        faults.extend(changed_currency(&work, &source));
+    }
     // The figures that came and went are paired off in order.
     let is_only_change = added.len() == 1 && lost.len() == 1;
     let mut lost = lost.into_iter();
@@ -55,7 +71,7 @@ pub fn faults(
             );
         }
     }
-    for figure in lost.filter(|figure| needs_digits(figure)) {
+    for figure in lost.filter(|figure| !may_be_in_words(figure, &source, &work)) {
         faults.push(Fault::new(
             Medium,
             format!("the source's {} is missing", figure.written(source.text)),
@@ -98,12 +114,30 @@ fn changed_signs(work: &Side, source: &Side) -> Vec<Fault> {
     faults
 }
 
-/// A small or round figure, such as 40 or 2,000, may be a word in a language that we cannot read.
-fn needs_digits(figure: &Figure) -> bool {
+/// A cell may leave its currency to a heading.
+fn changed_currency(work: &Side, source: &Side) -> Option<Fault> {
+    let sign = currency::lost(work.text, source.text, &source.figures)?;
+    if currency::is_replaced(work.text, source.text, &source.figures) {
+        let says = format!("the source's amount is in {sign}, and this is in another currency");
+        return Some(Fault::new(High, says));
+    }
+    let says = format!("the source's currency, {sign}, is missing");
+    (!work.is_one_figure()).then(|| Fault::new(Medium, says))
+}
+
+/// Whether the work may have the source's `figure` in words, as a small or round one such as 4 or 2,000.
+fn may_be_in_words(figure: &Figure, source: &Side, work: &Side) -> bool {
     let is_round =
         |size: f64| size >= 1.0 && (size / 10f64.powf(size.log10().floor())).fract() == 0.0;
     let could_be_word = figure.is_small() || figure.sizes().any(is_round);
-    !figure.label && (figure.money || figure.percent || !could_be_word)
+    if figure.label || figure.money || figure.percent || !could_be_word {
+        return figure.label;
+    }
+    // "3D" and "2FA" are names, which a language may have its own word for.
+    let is_name = source.text[figure.range.end..].starts_with(|c: char| c.is_ascii_uppercase());
+    let words = work.first_words();
+    let is_spelled = |size: f64| counts::may_have(&words, size * figure.scale);
+    is_name || figure.sizes().any(is_spelled)
 }
 
 /// Equality, but for the last digit that a float holds.
@@ -113,7 +147,9 @@ fn same(a: f64, b: f64) -> bool {
 
 /// Whether two figures can be read as one number. One with no scale may have it in a word that we do not know.
 fn agree(a: &Figure, b: &Figure) -> bool {
-    let one_is_unscaled = a.scale == 1.0 || b.scale == 1.0;
+    // Other languages have no word for 万 or 億, so their digits must differ.
+    let is_myriad = [a.scale, b.scale].iter().any(|it| [1e4, 1e8].contains(it));
+    let one_is_unscaled = (a.scale == 1.0 || b.scale == 1.0) && !is_myriad;
     a.sizes().any(|x| {
         b.sizes()
             .any(|y| same(x * a.scale, y * b.scale) || (one_is_unscaled && same(x, y)))
@@ -159,6 +195,40 @@ impl<'a> Side<'a> {
         let mut figures = figures_outside_placeholders(text);
         figures.retain(|figure| is_compared(text, figure));
         Self { text, figures }
+    }
+
+    /// Leaves a figure such as "1.250" the one reading that it has in its language. Digits that `other`
+    /// has just as they are may be a name or a version, unless they are money or a rate.
+    fn settle_readings(&mut self, mark: Option<DecimalMark>, other: &Self) {
+        for figure in &mut self.figures {
+            let Readings {
+                with_point: Some(point),
+                with_comma: Some(comma),
+            } = figure.readings
+            else {
+                continue;
+            };
+            if point == comma {
+                continue;
+            }
+            let written = figure.written(self.text);
+            let copy = other
+                .first_figures()
+                .find(|it| it.written(other.text) == written);
+            let has_unit = |figure: &Figure| figure.money || figure.percent;
+            if copy.is_some_and(|copy| !has_unit(figure) && !has_unit(copy)) {
+                continue;
+            }
+            let reading = match mark {
+                Some(DecimalMark::Point) => point,
+                Some(DecimalMark::Comma) => comma,
+                None => continue,
+            };
+            figure.readings = Readings {
+                with_point: Some(reading),
+                with_comma: None,
+            };
+        }
     }
 
     fn is_one_figure(&self) -> bool {
@@ -271,7 +341,7 @@ mod tests {
     use super::*;
 
     fn said(source: &str, text: &str) -> Vec<String> {
-        faults(text, source, |_, _| true, |_| false)
+        faults(text, source, Marks::default(), |_, _| true, |_| false)
             .into_iter()
             .map(|fault| fault.says)
             .collect()
