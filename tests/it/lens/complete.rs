@@ -6,19 +6,19 @@ use signoff::work::{FindingKeys, Work};
 
 use super::{assert_doubt, brief, file, made_from, reference, review};
 
-fn beside(name: &str, text: &str, source_name: &str, source: &str) -> Vec<File> {
+pub fn beside(name: &str, text: &str, source_name: &str, source: &str) -> Vec<File> {
     vec![
         made_from(source_name, file(name, text)),
         file(source_name, source),
     ]
 }
 
-fn strings(name: &str, work: Value, source: Value) -> Vec<File> {
+pub fn strings(name: &str, work: Value, source: Value) -> Vec<File> {
     beside(name, &work.to_string(), "en.json", &source.to_string())
 }
 
 /// Each of `complete`'s findings, after the key of its string if it has one.
-fn said(files: Vec<File>) -> Vec<String> {
+pub fn said(files: Vec<File>) -> Vec<String> {
     let findings = review(&["complete"], files).findings.into_iter();
     let line = |finding: signoff::packet::Finding| match finding.at.unwrap().key {
         Some(key) => format!("{key}: {}", finding.says),

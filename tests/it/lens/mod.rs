@@ -3,6 +3,7 @@
 mod asking;
 mod built_in;
 mod complete;
+mod complete_remains;
 mod corpus;
 mod damage;
 mod eval;

@@ -1,7 +1,7 @@
 //! Whether a text stops before its source does.
 
 use super::subject::Subject;
-use super::words::weight;
+use super::words::{weight, words};
 use crate::lens::builtin::select::{last_written, pairs};
 use crate::work::Layout;
 
@@ -19,6 +19,13 @@ const PARAGRAPH: f64 = 80.0;
 const BROKEN_OFF: f64 = 0.65;
 const FEWER_SENTENCES: f64 = 0.55;
 const STUMP: f64 = 0.25;
+/// Prose is translated more closely than a product's strings, so a smaller loss tells.
+const LOST_SENTENCE: f64 = 0.76;
+/// A full stop after less than this ends an abbreviation or a number, and no sentence.
+const SHORTEST_SENTENCE: f64 = 15.0;
+/// A word before a full stop that is this short, and has a capital, may be one such as "Mrs".
+const LONGEST_TITLE: usize = 3;
+const BRACKETS: [(char, char); 2] = [('[', ']'), ('(', ')')];
 /// How many pairs it takes to learn how long this file's translations are, and how many are read.
 const TELLING_PAIRS: std::ops::Range<usize> = 20..500;
 
@@ -28,6 +35,8 @@ pub struct Lengths {
     usual: f64,
     /// The last line of prose, which is where a model that runs out of tokens stops.
     last_line: Option<usize>,
+    /// In translated prose, the usual share in the lines that have all of their sentences.
+    usual_in_prose: Option<f64>,
 }
 
 impl Lengths {
@@ -44,11 +53,19 @@ impl Lengths {
             // A file in which every text is cut must not set the standard.
             usual: median.map_or(1.0, |median| median.clamp(0.8, 1.2)),
             last_line: last_written(subject.document).filter(|_| is_prose),
+            usual_in_prose: (is_prose && subject.is_translation).then(|| usual_when_whole(subject)),
         }
     }
 
     /// Says how a segment's text falls short of its source, if it does.
     pub fn shortfall(&self, segment: usize, text: &str, source: &str) -> Option<&'static str> {
+        let (text, source) = comparable_forms(text, source);
+        if is_elided(text, source) {
+            return Some("a remark in brackets stands for part of the source");
+        }
+        if self.lacks_sentence(text, source) {
+            return Some("this has fewer sentences than its source, and is much shorter");
+        }
         let is_broken_off = breaks_off(text, source);
         if is_broken_off && self.last_line == Some(segment) {
             return Some(STOPS_MIDWAY);
@@ -67,6 +84,66 @@ impl Lengths {
             && count_sentences(text) < count_sentences(source);
         (lost_sentences || share < STUMP).then_some("this is much shorter than its source")
     }
+
+    fn lacks_sentence(&self, text: &str, source: &str) -> bool {
+        let Some(usual) = self.usual_in_prose else {
+            return false;
+        };
+        let source_weight = weight(source);
+        source_weight >= PARAGRAPH
+            && weight(text) < source_weight * usual * LOST_SENTENCE
+            && text.trim_end_matches(CLOSERS).ends_with(SENTENCE_ENDS)
+            && count_sentences(text) < count_full_sentences(source)
+    }
+}
+
+fn usual_when_whole(subject: &Subject) -> f64 {
+    let pairs = pairs(subject.work, subject.index).take(TELLING_PAIRS.end);
+    let whole = pairs.filter(|pair| {
+        pair.text != pair.source && count_sentences(pair.text) >= count_full_sentences(pair.source)
+    });
+    // The weights start level, so that a heading or two do not set the standard.
+    let mut written = PARAGRAPH;
+    let mut given = PARAGRAPH;
+    for pair in whole {
+        written += weight(pair.text);
+        given += weight(pair.source);
+    }
+    (written / given).min(1.2)
+}
+
+/// Symfony and Vue put a message's plural forms between bars, and languages differ in how many
+/// they have. The last form is the general one.
+fn comparable_forms<'a>(text: &'a str, source: &'a str) -> (&'a str, &'a str) {
+    let Some((earlier, general)) = source.rsplit_once('|') else {
+        return (text, source);
+    };
+    let earlier: foldhash::HashSet<_> = words(earlier).collect();
+    let shared = words(general).filter(|word| earlier.contains(word)).count();
+    if shared == 0 || shared * 2 < words(general).count() {
+        return (text, source);
+    }
+    let last = text.rsplit('|').next().unwrap_or(text);
+    (last.trim(), general.trim())
+}
+
+/// Whether brackets that the source lacks stand where sentences are gone, as "[The rest is
+/// unchanged.]" does in any language.
+fn is_elided(text: &str, source: &str) -> bool {
+    BRACKETS.into_iter().any(|(open, close)| {
+        let Some((before, rest)) = text.split_once(open) else {
+            return false;
+        };
+        let Some((_, after)) = rest.split_once(close) else {
+            return false;
+        };
+        let before = before.trim_end();
+        let stands_alone = before.is_empty() || before.ends_with(SENTENCE_ENDS);
+        stands_alone
+            && !source.contains([open, '（', '【'])
+            && weight(before) + weight(after) < weight(source) * BROKEN_OFF
+            && count_sentences(before) + count_sentences(after) < count_full_sentences(source)
+    })
 }
 
 pub const STOPS_MIDWAY: &str = "this stops in the middle of a sentence";
@@ -87,6 +164,27 @@ fn count_sentences(text: &str) -> usize {
         .count()
 }
 
+/// Counts only what is surely a sentence, where `count_sentences` counts all that may be one.
+fn count_full_sentences(text: &str) -> usize {
+    let is_title = |word: &str| word.len() <= LONGEST_TITLE && word.starts_with(char::is_uppercase);
+    let mut count = 0;
+    let mut start = 0;
+    for (at, mark) in text.match_indices(SENTENCE_ENDS) {
+        let after = text[at + mark.len()..].trim_start_matches(CLOSERS);
+        let is_set_off = !mark.is_ascii() || after.is_empty() || after.starts_with(' ');
+        let goes_on = after.trim_start().starts_with(char::is_lowercase);
+        if !is_set_off || goes_on {
+            continue;
+        }
+        let sentence = &text[start..at];
+        start = at + mark.len();
+        let last_word = sentence.rsplit([' ', '.']).next().unwrap_or_default();
+        let is_abbreviated = !after.is_empty() && (is_title(last_word) || last_word.len() == 1);
+        count += usize::from(weight(sentence) >= SHORTEST_SENTENCE && !is_abbreviated);
+    }
+    count
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -96,6 +194,7 @@ mod tests {
         let lengths = Lengths {
             usual: 1.0,
             last_line: None,
+            usual_in_prose: None,
         };
         let source = "Your order has been sent and will arrive on Monday.";
         let is_cut = |text| lengths.shortfall(0, text, source).is_some();

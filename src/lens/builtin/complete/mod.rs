@@ -4,6 +4,8 @@
 //! shows. Both write in a `tally`, which makes one finding of many that are alike.
 
 mod cut;
+mod debris;
+mod leftover;
 mod plurals;
 mod refusal;
 mod rows;

@@ -14,6 +14,19 @@ use crate::work::{Document, Kind, Layout, PLURAL_FORMS, PlaceholderDialect, Plur
 /// hardly any translation writes.
 const LARGEST_COUNT: u64 = 200;
 
+/// The languages whose gettext catalogues, by custom, have fewer forms than CLDR gives them.
+const CUSTOMARY_COUNTS: [(usize, &[&str]); 4] = [
+    (
+        1,
+        &[
+            "az", "fa", "hu", "hy", "ka", "kk", "ky", "tr", "tt", "ug", "uz",
+        ],
+    ),
+    (2, &["br", "cy", "he", "iw", "se"]),
+    (3, &["ga"]),
+    (4, &["gv", "kw", "mt"]),
+];
+
 /// What each message lacks, by its first segment.
 type Lacks = BTreeMap<usize, String>;
 
@@ -27,6 +40,7 @@ pub fn check(subject: &Subject, tally: &mut Tally) {
         in_catalogue(document, &mut lacks);
     }
     if let Some(forms) = LanguageForms::of(subject) {
+        in_header(document, &forms, &mut lacks);
         in_keys(subject, &forms, &mut lacks);
         in_messages(subject, &forms, &mut lacks);
     }
@@ -119,6 +133,27 @@ fn in_catalogue(document: &Document, lacks: &mut Lacks) {
                 format!("this has {count} of the {wanted} plural forms that the header states");
             lacks.insert(first, says);
         }
+    }
+}
+
+/// A header that states too few forms is faulted once, at the first message that it spoils.
+fn in_header(document: &Document, forms: &LanguageForms, lacks: &mut Lacks) {
+    let Some(stated) = document.plural_count else {
+        return;
+    };
+    let code = forms.code.as_str();
+    let customary = CUSTOMARY_COUNTS
+        .iter()
+        .find(|(_, codes)| codes.contains(&code));
+    let needed = customary.map_or(forms.cardinal.0.len(), |(count, _)| *count);
+    let is_written_plural = |&segment: &usize| {
+        document.plural(segment) == Some("0") && !document.text(segment).is_empty()
+    };
+    if stated < needed
+        && let Some(first) = (0..document.len()).find(is_written_plural)
+    {
+        let says = format!("the header states nplurals={stated}, and {code} needs {needed} forms");
+        lacks.insert(first, says);
     }
 }
 

@@ -35,6 +35,17 @@ const ERROR: &str = concat!(
     r"|^[a-z_.]*[A-Z][A-Za-z]+(?:Error|Exception): |^HTTP/[0-9.]+ [45][0-9][0-9]\b",
     r"|\b(?:429 Too Many Requests|500 Internal Server Error|502 Bad Gateway|503 Service Unavailable|504 Gateway Time-?out)",
 );
+/// How a model hands over a translation.
+const CHATTER: &str = concat!(
+    r"^(?:[^.!:]{1,20}[.!,] )?(?:",
+    r"(?:[Hh]ere(?: is|'s|’s| are)|[Bb]elow is) (?:the|your|a|my) [^.:]{0,30}translat",
+    r"|[Hh]ier ist (?:die|Ihre|deine) [^.:]{0,20}Übersetzung|[Vv]oici (?:la|votre) traduction",
+    r"|[Aa]quí (?:está|tienes?) la traducción|[Ee]cco la traduzione|[Aa]qui está a tradução",
+    r"|[Вв]от (?:ваш )?перевод|[Oo]to tłumaczenie)",
+    r"|^(?:[A-Z][a-z]+ )?[Tt]ranslat(?:ion|ed text):|^以下[はが是][^。]{0,20}(?:翻訳|翻译)",
+);
+/// A source that speaks of translation may rightly be translated by such words.
+const TRANSLATION: &str = r"(?i)transl|übersetz|tradu|перев|tłumacz|vertal|翻訳|翻译|翻譯|번역";
 
 struct Patterns {
     english_refusal: Regex,
@@ -73,6 +84,13 @@ pub fn in_place_of(text: &str, source: &str, language: Option<&Language>) -> Opt
     let in_english = is_new(&PATTERNS.english_refusal) && !(may_be_english && regrets(source));
     let in_another = is_new(&PATTERNS.other_refusal) && !regrets(source);
     (in_english || in_another).then_some("this is a model's refusal, not the work")
+}
+
+/// Whether `text` opens with a model's words to its user, which `source` does not account for.
+pub fn has_chatter(text: &str, source: &str) -> bool {
+    static HANDS_OVER: LazyLock<Regex> = LazyLock::new(|| compile(CHATTER));
+    static TOPIC: LazyLock<Regex> = LazyLock::new(|| compile(TRANSLATION));
+    HANDS_OVER.is_match(opening(text)) && !TOPIC.is_match(opening(source))
 }
 
 pub const AN_ERROR: &str = "this is an error message, not the work";

@@ -1,10 +1,10 @@
 //! Judges each segment by its source.
 
 use super::cut::Lengths;
-use super::refusal;
 use super::subject::Subject;
 use super::tally::{Gap, Tally};
 use super::untranslated::Untranslated;
+use super::{debris, leftover, refusal};
 use crate::work::{Document, Kind, LITERAL, Layout, UNTRANSLATABLE};
 
 /// What is written where a translation is still to come.
@@ -44,6 +44,12 @@ pub fn check(subject: &Subject, tally: &mut Tally) -> usize {
             }
         } else if let Some(says) = refusal::in_place_of(text, source, subject.language.as_ref()) {
             tally.add(Gap::NotWork, at, says);
+        } else if let Some(says) = debris::in_place_of(subject, segment, text, source) {
+            tally.add(Gap::Debris, at, says);
+        } else if refusal::has_chatter(text, source) {
+            tally.add(Gap::Chatter, at, "this has a model's remark to its user");
+        } else if let Some(says) = leftover::find(subject, text, source) {
+            tally.add(Gap::Untranslated, at, says);
         } else if let Some(says) = lengths.shortfall(segment, text, source) {
             tally.add(Gap::CutShort, at, says);
         }
@@ -56,6 +62,18 @@ fn is_called_for(subject: &Subject, segment: usize) -> bool {
     document.segments[segment].kind != Kind::Meta
         && !document.has_flag(segment, UNTRANSLATABLE)
         && !is_extension_note(document, segment)
+        && !is_translators_note(document, segment)
+}
+
+/// JSON has no comments, so a note for translators goes under a key such as `@info`.
+fn is_translators_note(document: &Document, segment: usize) -> bool {
+    if document.layout != Layout::Strings || !document.name.ends_with(".json") {
+        return false;
+    }
+    let key = document.key(segment).unwrap_or_default();
+    let name = key.rsplit('.').next().unwrap_or_default();
+    // A key that is its own text, such as "@mention", is a message.
+    name.starts_with('@') && !name.contains(' ') && name != document.text(segment)
 }
 
 /// In a browser extension's `messages.json`, only each `message` is shown to people.

@@ -13,9 +13,13 @@ const MOST_APART: usize = 20;
 pub enum Gap {
     /// A model's refusal or a program's error stands in the work's place.
     NotWork,
+    /// A key, bare marks or misread bytes stand in its place.
+    Debris,
     Missing,
     Empty,
     Untranslated,
+    /// A model's words to its user are mixed with the work.
+    Chatter,
     /// A gettext message that is marked as a guess.
     Fuzzy,
     PluralForms,
@@ -27,9 +31,9 @@ pub enum Gap {
 impl Gap {
     fn severity(self) -> Severity {
         match self {
-            Self::NotWork | Self::Missing | Self::Empty => Severity::High,
+            Self::NotWork | Self::Debris | Self::Missing | Self::Empty => Severity::High,
             Self::Untranslated | Self::Fuzzy | Self::PluralForms => Severity::Medium,
-            Self::CutShort | Self::LeftOut => Severity::Medium,
+            Self::Chatter | Self::CutShort | Self::LeftOut => Severity::Medium,
         }
     }
 
@@ -37,6 +41,8 @@ impl Gap {
     fn of_many(self) -> &'static str {
         match self {
             Self::NotWork => "are a refusal or an error in place of the work",
+            Self::Debris => "are keys, bare marks or garbled letters",
+            Self::Chatter => "have a model's remarks in them",
             Self::Missing => "are missing",
             Self::Empty => "are empty",
             Self::Untranslated => "are not translated",

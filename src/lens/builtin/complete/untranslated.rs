@@ -79,7 +79,7 @@ impl<'a> Untranslated<'a> {
 }
 
 /// A word with a capital may be a name.
-fn is_plain(word: &str) -> bool {
+pub fn is_plain(word: &str) -> bool {
     !word.contains(char::is_uppercase)
 }
 
@@ -92,7 +92,7 @@ fn has_more_than_capitals(text: &str) -> bool {
 }
 
 /// The text with spaces in place of its placeholders, its tags, ICU's syntax and `code`.
-fn without_code(text: &str) -> String {
+pub fn without_code(text: &str) -> String {
     let printed = message::parse(text, Context::default()).own_words();
     let outside_backticks: Vec<_> = printed.split('`').step_by(2).collect();
     outside_backticks.join(" ")
