@@ -41,7 +41,7 @@ fn what_stands_in_for_a_translation_is_named() {
 }
 
 #[test]
-fn marks_quotations_and_plural_forms_may_be_right() {
+fn marks_quotations_and_notes_may_be_right() {
     for (text, source) in [
         ("/", "of"),
         ("Naprawdę??", "Really?"),
@@ -52,10 +52,6 @@ fn marks_quotations_and_plural_forms_may_be_right() {
         (
             "Uruchom `show all of the logs`",
             "Run `show all of the logs`",
-        ),
-        (
-            "Koszyk musi mieć {{ n }} lub więcej rzeczy.",
-            "Your basket must hold {{ n }} item or more.|Your basket must hold {{ n }} items or more.",
         ),
     ] {
         assert_eq!(of_string("pl.json", text, source), [""; 0], "{text}");
@@ -114,4 +110,27 @@ fn a_header_must_state_the_forms_that_its_language_needs() {
         assert_eq!(check(language, plural), [""; 0], "{language}");
     }
     assert_eq!(check("ru", "msgid \"Day\"\nmsgstr \"День\"\n"), [""; 0]);
+}
+
+#[test]
+fn one_form_between_bars_is_a_fault_only_if_the_file_has_no_more() {
+    let source = json!({
+        "a": "Your basket must hold {n} item or more.|Your basket must hold {n} items or more.",
+        "b": "{n} day left|{n} days left",
+    });
+    let check = |days: &str| {
+        let work = json!({"a": "Koszyk musi mieć {n} lub więcej rzeczy.", "b": days});
+        said(strings("pl.json", work, source.clone()))
+    };
+    assert_eq!(
+        check("Został {n} dzień|Zostały {n} dni|Zostało {n} dni"),
+        [""; 0]
+    );
+    assert_eq!(
+        check("Został {n} dzień"),
+        [
+            "a: this has 1 of the 3 plural forms that pl needs",
+            "b: this has 1 of the 3 plural forms that pl needs",
+        ]
+    );
 }

@@ -1,7 +1,8 @@
 //! Whether a text stops before its source does.
 
+use super::plurals::general_form;
 use super::subject::Subject;
-use super::words::{weight, words};
+use super::words::weight;
 use crate::lens::builtin::select::{last_written, pairs};
 use crate::work::Layout;
 
@@ -112,19 +113,13 @@ fn usual_when_whole(subject: &Subject) -> f64 {
     (written / given).min(1.2)
 }
 
-/// Symfony and Vue put a message's plural forms between bars, and languages differ in how many
-/// they have. The last form is the general one.
+/// Languages differ in how many plural forms they have, so only the general ones are compared.
 fn comparable_forms<'a>(text: &'a str, source: &'a str) -> (&'a str, &'a str) {
-    let Some((earlier, general)) = source.rsplit_once('|') else {
+    let Some(general) = general_form(source) else {
         return (text, source);
     };
-    let earlier: foldhash::HashSet<_> = words(earlier).collect();
-    let shared = words(general).filter(|word| earlier.contains(word)).count();
-    if shared == 0 || shared * 2 < words(general).count() {
-        return (text, source);
-    }
     let last = text.rsplit('|').next().unwrap_or(text);
-    (last.trim(), general.trim())
+    (last.trim(), general)
 }
 
 /// Whether brackets that the source lacks stand where sentences are gone, as "[The rest is

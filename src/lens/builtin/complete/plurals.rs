@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::subject::Subject;
 use super::tally::{Gap, Tally};
+use super::words::words;
 use crate::lens::builtin::message::{self, Context, Family, Message};
 use crate::lens::builtin::select::pairs;
 use crate::work::{Document, Kind, Layout, PLURAL_FORMS, PlaceholderDialect, PluralRules};
@@ -41,6 +42,7 @@ pub fn check(subject: &Subject, tally: &mut Tally) {
     }
     if let Some(forms) = LanguageForms::of(subject) {
         in_header(document, &forms, &mut lacks);
+        between_bars(subject, &forms, &mut lacks);
         in_keys(subject, &forms, &mut lacks);
         in_messages(subject, &forms, &mut lacks);
     }
@@ -95,6 +97,13 @@ impl LanguageForms {
         })
     }
 
+    /// How many forms a message has where they go by their order, and have no names.
+    fn count(&self) -> usize {
+        let mut customs = CUSTOMARY_COUNTS.iter();
+        let custom = customs.find(|(_, codes)| codes.contains(&self.code.as_str()));
+        custom.map_or(self.cardinal.0.len(), |(count, _)| *count)
+    }
+
     /// Says what a message with these keys lacks, if anything.
     fn fault(&self, keys: &[&str], is_ordinal: bool) -> Option<String> {
         let forms = if is_ordinal {
@@ -142,10 +151,7 @@ fn in_header(document: &Document, forms: &LanguageForms, lacks: &mut Lacks) {
         return;
     };
     let code = forms.code.as_str();
-    let customary = CUSTOMARY_COUNTS
-        .iter()
-        .find(|(_, codes)| codes.contains(&code));
-    let needed = customary.map_or(forms.cardinal.0.len(), |(count, _)| *count);
+    let needed = forms.count();
     let is_written_plural = |&segment: &usize| {
         document.plural(segment) == Some("0") && !document.text(segment).is_empty()
     };
@@ -154,6 +160,35 @@ fn in_header(document: &Document, forms: &LanguageForms, lacks: &mut Lacks) {
     {
         let says = format!("the header states nplurals={stated}, and {code} needs {needed} forms");
         lacks.insert(first, says);
+    }
+}
+
+/// Symfony and Vue put a message's forms between bars. Gives the last, if `source` is such a message.
+pub fn general_form(source: &str) -> Option<&str> {
+    let (earlier, general) = source.rsplit_once('|')?;
+    let earlier: foldhash::HashSet<_> = words(earlier).collect();
+    let shared = words(general).filter(|word| earlier.contains(word)).count();
+    let is_alike = shared > 0 && shared * 2 >= words(general).count();
+    is_alike.then(|| general.trim())
+}
+
+/// One wording may suit every count, so single forms are faulted only in a file that has no others.
+fn between_bars(subject: &Subject, forms: &LanguageForms, lacks: &mut Lacks) {
+    let pairs = pairs(subject.work, subject.index);
+    let translated = pairs.filter(|pair| pair.text != pair.source);
+    let plurals: Vec<_> = translated
+        .filter(|pair| general_form(pair.source).is_some())
+        .collect();
+    let needed = forms.count();
+    if needed == 1 || plurals.iter().any(|pair| pair.text.contains('|')) {
+        return;
+    }
+    for pair in plurals {
+        let says = format!(
+            "this has 1 of the {needed} plural forms that {} needs",
+            forms.code
+        );
+        lacks.insert(pair.at.segment, says);
     }
 }
 
