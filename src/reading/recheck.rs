@@ -204,12 +204,12 @@ fn faults_in(files: Vec<File>, bar: Severity) -> Result<Vec<Fault>, String> {
 
 fn link_to_findings(faults: &mut [Fault], loaded: &Loaded, draft: &Draft) {
     let findings = Findings::new(loaded, draft);
-    let mut keys = FindingKeys::new(&loaded.work, &loaded.packet.digest);
     for fault in faults {
         let Some(at) = fault.at else { continue };
         for index in findings.at(at).filter(|&index| index < loaded.given.len()) {
-            let given = keys.identify_at(&loaded.given[index], findings.get(index).spot);
-            if Identities::from_iter([given]).likeness(&fault.identity) >= Likeness::SameConcern {
+            // The quotes are left out of this, as a lens may quote the very words that were fixed.
+            let given = &loaded.given[index];
+            if given.lens == fault.finding.lens && given.says == fault.finding.says {
                 fault.known_as.push(index);
             }
         }

@@ -4,6 +4,7 @@ mod accidents;
 mod checked;
 mod driven;
 mod early;
+mod echoes;
 mod end_to_end;
 mod fixing;
 mod late;
