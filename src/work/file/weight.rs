@@ -5,7 +5,7 @@ use crate::packet::File;
 use crate::packet::limits::MIB;
 use crate::work::formats::{self, Package};
 use crate::work::model::{Format, Layout, Unit};
-use crate::work::text::{extension, lines};
+use crate::work::text::{extension, line_count};
 
 /// A document that unpacks to less than this cannot come near the limit with cells or paragraphs.
 const LIGHT_UNPACKED_BYTES: u64 = 16 * MIB as u64;
@@ -20,9 +20,9 @@ pub struct Foreseen {
 impl Foreseen {
     pub fn of(format: Format, text: &str) -> Self {
         let kept = match format.unit {
-            Unit::Line => lines(text).count(),
+            Unit::Line => line_count(text),
             // Each line may also start a section.
-            Unit::DiffLine => 2 * lines(text).count(),
+            Unit::DiffLine => 2 * line_count(text),
             _ => 0,
         };
         let is_xml = format.layout == Layout::Strings && text.trim_start().starts_with('<');

@@ -17,6 +17,14 @@ pub fn lines(text: &str) -> impl Iterator<Item = Range<usize>> + Clone {
     })
 }
 
+/// How many ranges `lines` gives. Counting bytes is many times as fast as walking the lines.
+pub fn line_count(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let terminator = terminator(text);
+    let last_is_unended = bytes.last().is_some_and(|&last| last != terminator);
+    memchr::memchr_iter(terminator, bytes).count() + usize::from(last_is_unended)
+}
+
 /// The byte that ends lines: a line feed, except in the files of old Macs.
 fn terminator(text: &str) -> u8 {
     let has = |byte| memchr::memchr(byte, text.as_bytes()).is_some();
@@ -90,6 +98,13 @@ impl<'a> LineCounter<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn lines_are_counted_as_they_are_walked() {
+        for text in ["", "a", "a\n", "a\r\nb", "a\rb\r", "\n\n", "a\rb\nc"] {
+            assert_eq!(line_count(text), lines(text).count(), "{text:?}");
+        }
+    }
 
     fn split(text: &str) -> Vec<&str> {
         lines(text).map(|line| &text[line]).collect()

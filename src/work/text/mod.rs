@@ -7,5 +7,5 @@ mod name;
 mod repertoire;
 
 pub use encoding::{Charset, Decoded, decode, is_binary};
-pub use lines::{LineCounter, indent_at, line_end, lines, numbered};
+pub use lines::{LineCounter, indent_at, line_count, line_end, lines, numbered};
 pub use name::{extension, starts_with_drive};
